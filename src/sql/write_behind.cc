@@ -1,90 +1,37 @@
 #include "sql/write_behind.h"
 
-#include <fcntl.h>
 #include <sqlite3.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <chrono>
 #include <cstring>
 #include <future>
-#include <map>
 #include <memory>
-#include <mutex>
 #include <utility>
+
+#include "sql/second_descriptor.h"
 
 namespace filedge::sql {
 namespace {
 
-constexpr int kDiskBlockBytes = 4096;
 constexpr int kLargestPageBytes = 65'536;
-constexpr int kRunBytes = 4 << 20;
-constexpr int kShortestDirectRun = 256 << 10;
+constexpr int kRunBytes = 1 << 20;  // which stay in the processor's cache
+constexpr int kShortestRunToSend = 256 << 10;
 
 // Pages that follow one another in the file.
 struct Run {
-  struct alignas(kDiskBlockBytes) Memory {
-    char bytes[kRunBytes];
-  };
-  std::unique_ptr<Memory> memory = std::make_unique_for_overwrite<Memory>();
+  std::unique_ptr<char[]> bytes = std::make_unique_for_overwrite<char[]>(kRunBytes);
   int64_t offset = 0;
   int size = 0;
 };
 
-// Closing any descriptor of a file drops every lock that this process has on it. So the connections to a file share
-// one for direct writes, and it is closed only after the last of them.
-class DirectDescriptor {
- public:
-  explicit DirectDescriptor(const char* path) : path_(path) {
-    struct stat status{};
-    if (path == nullptr || ::stat(path, &status) != 0) return;
-    const std::scoped_lock lock(mutex);
-    shared_ = files.try_emplace({status.st_dev, status.st_ino}).first;
-    ++shared_->second.users;
-  }
-  DirectDescriptor(const DirectDescriptor&) = delete;
-  DirectDescriptor& operator=(const DirectDescriptor&) = delete;
-
-  ~DirectDescriptor() {
-    const std::scoped_lock lock(mutex);
-    if (shared_ == files.end() || --shared_->second.users > 0) return;
-    if (shared_->second.descriptor >= 0) ::close(shared_->second.descriptor);
-    files.erase(shared_);
-  }
-
-  // Negative if the file cannot be written directly.
-  int get() const {
-    const std::scoped_lock lock(mutex);
-    if (shared_ == files.end()) return -1;
-    int& descriptor = shared_->second.descriptor;
-    if (descriptor < 0) descriptor = ::open(path_, O_WRONLY | O_DIRECT | O_CLOEXEC);
-    return descriptor;
-  }
-
- private:
-  struct Shared {
-    int descriptor = -1;
-    int users = 0;
-  };
-  using Files = std::map<std::pair<dev_t, ino_t>, Shared>;
-
-  static inline std::mutex mutex;
-  static Files files;
-
-  const char* path_;
-  Files::iterator shared_ = files.end();
-};
-
-DirectDescriptor::Files DirectDescriptor::files;
-
 class Writer {
  public:
-  Writer(sqlite3_file* file, const char* path) : file_(file), direct_(path) {}
+  Writer(sqlite3_file* file, const char* path) : file_(file), second_(path ? path : "") {}
 
   int write(const void* bytes, int size, int64_t offset) {
-    const bool can_wait = is_enabled_ && size % kDiskBlockBytes == 0 && offset % kDiskBlockBytes == 0;
-    if (!can_wait) {
+    if (!is_enabled_ || size > kLargestPageBytes) {
       drain();
       note(file_->pMethods->xWrite(file_, bytes, size, offset));
       return take_error();
@@ -94,7 +41,7 @@ class Writer {
       if (sent_.valid()) sync_early();
     }
     if (filling_.size == 0) filling_.offset = offset;
-    std::memcpy(filling_.memory->bytes + filling_.size, bytes, size);
+    std::memcpy(filling_.bytes.get() + filling_.size, bytes, size);
     filling_.size += size;
     return take_error();
   }
@@ -126,13 +73,13 @@ class Writer {
 
   void write_plainly(Run& run) {
     for (int done = 0; done < run.size; done += kLargestPageBytes) {
-      note(file_->pMethods->xWrite(file_, run.memory->bytes + done, std::min(kLargestPageBytes, run.size - done),
+      note(file_->pMethods->xWrite(file_, run.bytes.get() + done, std::min(kLargestPageBytes, run.size - done),
                                    run.offset + done));
     }
     run.size = 0;
   }
 
-  // Whatever made a direct write fail, the plain way either works or gives SQLite's own error.
+  // Whatever made the other thread's write fail, the plain way either works or gives SQLite's own error.
   void await() {
     if (!sent_.valid()) return;
     if (!sent_.get()) write_plainly(flying_);
@@ -141,22 +88,23 @@ class Writer {
   void send() {
     if (filling_.size == 0) return;
     await();
-    if (filling_.size < kShortestDirectRun) return write_plainly(filling_);
-    const int direct = has_moved() ? -1 : direct_.get();
-    if (direct < 0 || has_moved()) return write_plainly(filling_);
+    if (filling_.size < kShortestRunToSend) return write_plainly(filling_);
+    const int descriptor = has_moved() ? -1 : second_.get();
+    if (descriptor < 0 || has_moved()) return write_plainly(filling_);
     std::swap(filling_, flying_);
     filling_.size = 0;
-    sent_ = std::async(std::launch::async | std::launch::deferred, [this, direct] {
-      return ::pwrite(direct, flying_.memory->bytes, flying_.size, flying_.offset) == flying_.size;
+    sent_ = std::async(std::launch::async | std::launch::deferred, [this, descriptor] {
+      return ::pwrite(descriptor, flying_.bytes.get(), flying_.size, flying_.offset) == flying_.size;
     });
   }
 
-  // Empties the disk's own cache along the way, which leaves little for the commit to wait for.
+  // Keeps the disk busy along the way, which leaves little for the commit to wait for.
   void sync_early() {
     if (synced_.valid() && synced_.wait_for(std::chrono::seconds(0)) == std::future_status::timeout) return;
     await_early_sync();
-    const int direct = direct_.get();
-    synced_ = std::async(std::launch::async | std::launch::deferred, [direct] { return ::fdatasync(direct) == 0; });
+    const int descriptor = second_.get();
+    synced_ =
+        std::async(std::launch::async | std::launch::deferred, [descriptor] { return ::fdatasync(descriptor) == 0; });
   }
 
   void await_early_sync() {
@@ -171,7 +119,7 @@ class Writer {
   }
 
   sqlite3_file* file_;
-  DirectDescriptor direct_;
+  SecondDescriptor second_;
   bool is_enabled_ = true;
   int error_ = SQLITE_OK;
   Run filling_;

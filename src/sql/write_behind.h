@@ -1,5 +1,5 @@
-// A SQLite file system for bulk loads. Long runs of appended pages go to the disk from another thread, past the
-// page cache, while SQLite builds the next ones. Otherwise the copying and the final sync take as long as SQLite.
+// A SQLite file system for bulk loads. Long runs of appended pages are written and synced by other threads, while
+// SQLite builds the next ones. Otherwise the copying and the final sync take as long as SQLite.
 //
 // A write is only ever delayed, and never past a read, a sync or an unlock, so the journal protects as before.
 #pragma once

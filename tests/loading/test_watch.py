@@ -198,7 +198,7 @@ def test_descriptors_threads_and_memory_stay_flat(site, runs):
     watcher = Watcher(site, NO_POLLING)
     footprints = []
     for number in range(1, runs + 1):
-        # Large enough for SQLite's direct writes.
+        # Large enough for SQLite's pages to be written from another thread.
         site.drop("a.csv", csv_of(range(number, number + 20_000)))
         watcher.wait_for_total("committed", number)
         footprints.append(watcher.footprint())

@@ -29,6 +29,8 @@ class Value {
   // Each converts from the other kind. NULL gives 0 or "".
   int64_t integer() const;
   std::string text() const;
+  // Of a value that is text.
+  const std::string& stored_text() const { return std::get<std::string>(value_); }
   std::optional<int64_t> optional_integer() const { return is_null() ? std::nullopt : std::optional(integer()); }
   std::optional<std::string> optional_text() const { return is_null() ? std::nullopt : std::optional(text()); }
 

@@ -21,17 +21,26 @@ constexpr size_t kMostCachedStatements = 64;
 constexpr int kStepsBetweenStopChecks = 100'000;
 
 // To SQLite "$2" is a name, numbered by where it first appears.
-int bind_all(sqlite3_stmt* statement, const Row& parameters) {
+std::vector<size_t> parameter_of_each_slot(sqlite3_stmt* statement) {
+  std::vector<size_t> parameters;
   for (int slot = 1; slot <= sqlite3_bind_parameter_count(statement); ++slot) {
-    const Value& value = parameters.at(std::strtoul(sqlite3_bind_parameter_name(statement, slot) + 1, nullptr, 10) - 1);
+    parameters.push_back(std::strtoul(sqlite3_bind_parameter_name(statement, slot) + 1, nullptr, 10) - 1);
+  }
+  return parameters;
+}
+
+// Texts are not copied: every slot is bound anew before the statement runs again.
+int bind_all(sqlite3_stmt* statement, const std::vector<size_t>& parameter_of_slot, const Row& parameters) {
+  for (int slot = 1; slot <= std::ssize(parameter_of_slot); ++slot) {
+    const Value& value = parameters.at(parameter_of_slot[slot - 1]);
     int code = SQLITE_OK;
     if (value.is_null()) {
       code = sqlite3_bind_null(statement, slot);
     } else if (value.is_integer()) {
       code = sqlite3_bind_int64(statement, slot, value.integer());
     } else {
-      const std::string text = value.text();
-      code = sqlite3_bind_text64(statement, slot, text.data(), text.size(), SQLITE_TRANSIENT, SQLITE_UTF8);
+      const std::string& text = value.stored_text();
+      code = sqlite3_bind_text64(statement, slot, text.data(), text.size(), SQLITE_STATIC, SQLITE_UTF8);
     }
     if (code != SQLITE_OK) return code;
   }
@@ -110,21 +119,22 @@ bool Sqlite::wait_for_lock(int attempt) {
   return true;
 }
 
-sqlite3_stmt* Sqlite::prepared(const std::string& statement) {
+const Sqlite::Statement& Sqlite::prepared(const std::string& statement) {
   if (!handle_) open();
   // SQLite prepares any other statement again when the schema changes. This one would read the freed schema.
   if (statement.starts_with("EXPLAIN")) statements_.erase(statement);
-  if (const auto found = statements_.find(statement); found != statements_.end()) return found->second.get();
+  if (const auto found = statements_.find(statement); found != statements_.end()) return found->second;
   if (statements_.size() >= kMostCachedStatements) statements_.clear();
   sqlite3_stmt* compiled = nullptr;
   check(sqlite3_prepare_v2(handle_.get(), statement.c_str(), -1, &compiled, nullptr));
-  statements_.emplace(statement, Statement(compiled, sqlite3_finalize));
-  return compiled;
+  return statements_.emplace(statement, Statement{{compiled, sqlite3_finalize}, parameter_of_each_slot(compiled)})
+      .first->second;
 }
 
 int64_t Sqlite::run(const std::string& statement, const Row& parameters, const RowHandler& on_row) {
-  const Statement running(prepared(statement), sqlite3_reset);
-  check(bind_all(running.get(), parameters));
+  const auto& [compiled, parameter_of_slot] = prepared(statement);
+  const decltype(Statement::handle) running(compiled.get(), sqlite3_reset);
+  check(bind_all(running.get(), parameter_of_slot, parameters));
   Row row;
   int code = SQLITE_OK;
   while ((code = sqlite3_step(running.get())) == SQLITE_ROW) {

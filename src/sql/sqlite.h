@@ -26,14 +26,17 @@ class Sqlite : public Connection {
   const std::string& path() const { return path_; }
 
  private:
-  using Statement = std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)>;
+  struct Statement {
+    std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> handle;
+    std::vector<size_t> parameter_of_slot;
+  };
 
   void begin() override;
   void commit() override;
   void roll_back() noexcept override;
 
   void open();
-  sqlite3_stmt* prepared(const std::string& statement);
+  const Statement& prepared(const std::string& statement);
   bool wait_for_lock(int attempt);
   void check(int code) const;
 

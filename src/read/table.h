@@ -36,6 +36,9 @@ class Part {
   // How many lines it has passed. Those of earlier Parts are added to the line of each row and fault.
   virtual int64_t lines() const { return 0; }
 
+  // From 0 to 1, by bytes; 0 if that is not known.
+  virtual double share_of_file() const { return 0; }
+
   // Roughly what it holds while it is read. Further Parts wait while much is held.
   virtual size_t memory_bytes() const { return 0; }
 };

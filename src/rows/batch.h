@@ -55,6 +55,7 @@ struct Batch {
   size_t size = 0;
   int64_t first_row = 1;            // the File's first data row is 1
   std::vector<ColumnView> columns;  // as declared
+  int64_t likely_rows_in_file = 0;  // judged by the rows so far; 0 if there is no telling
   // CDC only, one per row. In a delete, every column but the keys and the sequence is NULL.
   const Operation* operations = nullptr;
 

@@ -187,6 +187,7 @@ class BatchMaker : public PieceMaker {
     if (plan_.discards_values) return;
     auto memory = std::make_shared<std::vector<read::Buffer>>();
     batch.columns.reserve(builders_.size());
+    memory->reserve(builders_.size() * 3);
     for (ColumnBuilder& builder : builders_) batch.columns.push_back(builder.finish(*memory));
     protector_.protect(batch, *memory);
     if (plan_.operation_column) {

@@ -36,9 +36,12 @@ void pack_bits(Buffer& bytes) {
 
 const char* hand_over(Buffer& buffer, std::vector<Buffer>& owner) {
   buffer.reserve(0);
-  const Buffer& full = owner.emplace_back(std::exchange(buffer, {}));
-  buffer.reserve(full.size() + full.size() / 16);  // the next batch will be much like it
-  return full.data();
+  return owner.emplace_back(std::exchange(buffer, {})).data();
+}
+
+// The next batch will be much like the last.
+void make_room(Buffer& buffer, size_t& last_bytes) {
+  if (const size_t bytes = std::exchange(last_bytes, 0); bytes > 0) buffer.reserve(bytes + bytes / 16);
 }
 
 constexpr uint32_t bit_of(CellKind kind) { return uint32_t{1} << static_cast<int>(kind); }
@@ -242,8 +245,13 @@ void ColumnBuilder::append(std::span<const Cell> cells, read::TextFacts facts, c
                            std::vector<read::RowFault>& faults) {
   const Input input{cells, excused, faults};
   const pipeline::ColumnType type = rules_.column.stored_type();
+  make_room(values_, last_values_bytes_);
+  make_room(text_, last_text_bytes_);
   std::memset(valid_.extend(cells.size()), 1, cells.size());
-  if (holds_text(type.id) && values_.size() == 0) std::memset(values_.extend(sizeof(int32_t)), 0, sizeof(int32_t));
+  if (holds_text(type.id) && values_.size() == 0) {
+    values_.reserve((cells.size() + 1) * sizeof(int32_t));
+    std::memset(values_.extend(sizeof(int32_t)), 0, sizeof(int32_t));
+  }
 
   using canonical::Number;
   const auto to_integer = [](const Number& number, int64_t& value) {
@@ -297,6 +305,8 @@ ColumnView ColumnBuilder::finish(std::vector<Buffer>& owner) {
     pack_bits(valid_);
     view.validity = reinterpret_cast<const uint8_t*>(owner.emplace_back(valid_.view()).data());
   }
+  last_values_bytes_ = values_.size();
+  last_text_bytes_ = text_.size();
   if (view.type.id == TypeId::kBoolean) pack_bits(values_);
   view.values = hand_over(values_, owner);
   if (holds_text(view.type.id)) view.text = hand_over(text_, owner);

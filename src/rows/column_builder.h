@@ -50,7 +50,9 @@ class ColumnBuilder {
   size_t value_bytes_;
   size_t rows_ = 0;
   size_t unstored_bytes_ = 0;  // of texts that were only checked
-  read::Buffer values_;        // a byte for each boolean, until finish
+  size_t last_values_bytes_ = 0;
+  size_t last_text_bytes_ = 0;
+  read::Buffer values_;  // a byte for each boolean, until finish
   read::Buffer text_;
   read::Buffer valid_;  // likewise
 };

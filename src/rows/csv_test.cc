@@ -15,6 +15,15 @@ TEST(Csv, QuotesHoldDelimitersBreaksAndQuotes) {
             (Lines{"1|a,b", "2|c\r\n\n\"d\"", "3|NULL", "4|\""}));
 }
 
+TEST(Csv, AQuoteMayStandAnywhereInALongField) {
+  for (size_t length = 0; length < 200; ++length) {
+    const std::string plain(length, 'a');
+    const Lines expected = {fmt::format("1|{0}\"{0}", plain), fmt::format("2|\"{}\"", plain)};
+    EXPECT_EQ(csv(fmt::format("id,name\n1,\"{0}\"\"{0}\"\n2,\"\"\"{0}\"\"\"", plain)), expected);
+    EXPECT_EQ(csv(fmt::format("id,name\n1,{0}\\\"{0}\n2,\"\\\"{0}\\\"\"", plain), "csv: {escape: '\\'}"), expected);
+  }
+}
+
 TEST(Csv, AQuoteInsideAFieldIsText) {
   EXPECT_EQ(csv("id,name\n1,3\" pipe\n2,\"a\nb\"\n3,12\"\n4, \"x\n"),
             (Lines{"1|3\" pipe", "2|a\nb", "3|12\"", "4| \"x"}));

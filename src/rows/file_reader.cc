@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 
 #include "base/secret.h"
 
@@ -50,6 +51,8 @@ class Pass {
     piece->batch.first_row += rows_;
     rows_ += piece->rows;
     lines_ += piece->part_lines;
+    share_ += piece->part_share;
+    if (piece->part_share > 0) piece->batch.likely_rows_in_file = std::llround(static_cast<double>(rows_) / share_);
     failure_ = piece->failure;
     return piece;
   }
@@ -76,6 +79,7 @@ class Pass {
   std::unique_ptr<read::Table> table_;
   int64_t lines_;
   int64_t rows_ = 0;
+  double share_ = 0;
   int threads_ = 0;
   std::exception_ptr failure_;
   std::optional<PartScheduler> scheduler_;

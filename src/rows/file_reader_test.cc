@@ -25,6 +25,16 @@ TEST(FileReader, StartsOverWhenALateValueOverturnsTheConvention) {
   EXPECT_EQ(reader.fraction_read(), 1);
 }
 
+TEST(FileReader, TheFirstBatchTellsHowManyRowsAreLikelyUnlessTheTextIsDecoded) {
+  const auto input = store::memory_input("data", "v\n" + repeated("\"a\nb\"\n", 10'000));
+  const auto likely_rows = [&](std::string_view settings) {
+    const auto reading = reading_of("csv", {"v string"}, settings);
+    return FileReader(reading, *input, {.threads = 4, .block_bytes = 600}).next()->likely_rows_in_file;
+  };
+  EXPECT_EQ(likely_rows(""), 10'000);
+  EXPECT_EQ(likely_rows("encoding: cp1252"), 0);
+}
+
 TEST(FileReader, ThrowsTheFirstFault) {
   const auto reading = reading_of("csv", {"a integer", "b integer"});
   const auto input = store::memory_input("data", "a,b\n" + repeated("1,2\n", 700) + "1,x\n" + repeated("y,2\n", 700));

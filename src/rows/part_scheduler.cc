@@ -16,7 +16,7 @@ constexpr size_t kMostHeldBytes = 32 << 20;
 void tune_allocator() {
 #ifdef __GLIBC__
   // Blocks, batches and DuckDB's buffers come and go. Given back to the kernel, each would be faulted in again.
-  mallopt(M_MMAP_THRESHOLD, 4 << 20);
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
   mallopt(M_TRIM_THRESHOLD, 256 << 20);
   // Each thread's arena reserves 64 MiB of addresses.
   if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) mallopt(M_ARENA_MAX, 1);
@@ -32,7 +32,10 @@ Piece make_piece(PieceMaker& maker, read::Part& part) {
   try {
     throw_if_stop_requested();
     piece.ends_part = !maker.fill(part, piece);
-    if (piece.ends_part) piece.part_lines = part.lines();
+    if (piece.ends_part) {
+      piece.part_lines = part.lines();
+      piece.part_share = part.share_of_file();
+    }
   } catch (...) {
     piece.failure = std::current_exception();
     piece.ends_part = true;

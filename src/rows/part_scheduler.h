@@ -25,7 +25,9 @@ struct Piece {
   std::exception_ptr failure;      // met after these rows; ends the File
 
   bool ends_part = false;
-  int64_t part_lines = 0;  // set when it does
+  // Set when it does:
+  int64_t part_lines = 0;
+  double part_share = 0;
 };
 
 // Turns the next rows of a Part into a Piece. Each thread has its own.

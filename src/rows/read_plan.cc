@@ -76,6 +76,8 @@ ReadPlan::ReadPlan(const Reading& declared, const ReadOptions& options)
       discards_values(options.discards_values),
       masks_secrets(options.masks_secrets) {
   const bool has_secrets = read::has_secrets(declared);
+  columns.reserve(declared.columns.size());
+  keys.reserve(declared.columns.size());
   for (const Column& column : declared.columns) {
     // A few rows out of their File say too little about its conventions for 1.250 to be taken at its face.
     columns.push_back({.column = column,

@@ -51,6 +51,7 @@ class CsvPart : public Part {
   }
 
   int64_t lines() const override { return tokenizer_.lines(); }
+  double share_of_file() const override { return chunk_.share_of_file; }
   size_t memory_bytes() const override { return chunk_.text.size(); }
 
  private:

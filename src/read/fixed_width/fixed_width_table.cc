@@ -107,6 +107,7 @@ class FixedWidthPart : public Part {
   }
 
   int64_t lines() const override { return lines_.count(); }
+  double share_of_file() const override { return chunk_.share_of_file; }
   size_t memory_bytes() const override { return chunk_.text.size(); }
 
  private:

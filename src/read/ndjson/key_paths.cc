@@ -7,6 +7,7 @@
 namespace filedge::read {
 
 KeyPaths::KeyPaths(const std::vector<std::string>& sources, bool nested) {
+  paths_.reserve(sources.size());
   for (const std::string& source : sources) {
     for (size_t dot = source.find('.'); nested && dot != std::string::npos; dot = source.find('.', dot + 1)) {
       const size_t parent = add(source.substr(0, dot));

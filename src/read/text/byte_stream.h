@@ -35,6 +35,7 @@ class FileBytes : public ByteStream {
  public:
   explicit FileBytes(const store::Input& input) : input_(input) {}
 
+  uint64_t size() const { return input_.size(); }
   // Safe from any thread.
   double fraction_read() const;
 

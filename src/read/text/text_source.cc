@@ -71,6 +71,7 @@ std::optional<Chunk> TextSource::next_chunk(const Cut& cut) {
   const auto [text, at_end] = find_cut(block_bytes_, cut);
   if (text.empty()) return std::nullopt;
   Chunk chunk{.text = text, .is_last = at_end};
+  if (stream_ == &file_) chunk.share_of_file = static_cast<double>(text.size()) / static_cast<double>(file_.size());
   const std::string_view rest = at_end ? std::string_view() : window_.view().substr(start_ + text.size());
   // Copy whichever is smaller.
   if (text.size() < rest.size()) {

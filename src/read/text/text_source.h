@@ -14,6 +14,7 @@ struct Chunk {
   Buffer memory;
   std::string_view text;  // padded; not yet known to be UTF-8
   bool is_last = false;
+  double share_of_file = 0;  // 0 if the File is compressed or in another encoding
 };
 
 class TextSource {

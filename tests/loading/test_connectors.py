@@ -288,7 +288,9 @@ def test_a_large_file_comes_back_equal_and_in_order(any_site):
     assert [list(map(as_written, row, types.values())) for row in stored] == table
 
 
-@pytest.mark.parametrize(("width", "length", "count"), [(60, 5, 10_000), (1, 3000, 12_000), (1, 500, 130_000)])
+@pytest.mark.parametrize(
+    ("width", "length", "count"), [(60, 5, 10_000), (1, 3000, 12_000), (1, 500, 130_000), (1, 100, 260_000)]
+)
 def test_large_rows_come_back_equal_and_in_order_after_a_failed_file(make_site, width, length, count):
     site = make_site("duckdb")
     names = [f"c{number}" for number in range(width)]

@@ -89,10 +89,12 @@ def test_a_full_disk_charges_no_attempt(make_site, kind):
     assert site.destination.query("SELECT count(*), count(DISTINCT id) FROM t") == [(400_001, 400_001)]
 
 
-def test_a_sync_that_fails_in_the_middle_of_a_load_commits_nothing(site, tmp_path):
+@pytest.mark.parametrize(("kind", "message"), [("sqlite", "disk I/O error"), ("duckdb", "Input/output error")])
+def test_a_sync_that_fails_in_the_middle_of_a_load_commits_nothing(make_site, kind, message, tmp_path):
+    site = make_site(kind)
     site.drop("a.csv", csv_of(range(400_000)))
     failing = {"LD_PRELOAD": preloadable(pathlib.Path(__file__).with_name("failing_sync.c"), tmp_path)}
-    assert "disk I/O error" in site.run(expect=1, env=failing).stderr
+    assert message in site.run(expect=1, env=failing).stderr
     assert site.records() == [("a.csv", "PENDING", 0)]
     assert site.ids() == []
     site.run()
@@ -178,6 +180,15 @@ def test_a_lock_held_by_a_stranger_is_an_error_that_charges_nothing(site):
     assert "stayed locked by another process" in site.run(expect=1).stderr
     stranger.close()
     assert site.records() == [("a.csv", "PENDING", 0)]
+
+
+def test_a_duckdb_file_stays_locked_from_one_load_to_the_next(make_site):
+    site = make_site("duckdb")
+    site.drop("a.csv", csv_of([1]))
+    run = site.start(pause_at="dest.committed").wait_until_paused()
+    with pytest.raises(duckdb.IOException, match="lock"):
+        duckdb.connect(site.destination.path)
+    run.resume().finish()
 
 
 def test_a_duckdb_file_that_is_open_elsewhere_gets_a_clear_error(make_site):

@@ -5,12 +5,14 @@
 
 #include <array>
 #include <deque>
+#include <system_error>
 #include <utility>
 
 #include "base/sha256.h"
 #include "base/stop.h"
 #include "base/text.h"
 #include "base/time.h"
+#include "dest/duckdb/early_sync.h"
 
 namespace filedge::dest {
 namespace {
@@ -120,6 +122,7 @@ void DuckDbConnection::try_to_open() {
   for (const auto& [name, value] : settings)
     check(driver_->DatabaseSetOption(&database_, name, value.c_str(), &error_));
   check(driver_->DatabaseInit(&database_, &error_));
+  second_descriptor_.emplace(path_);
   check(driver_->ConnectionNew(&connection_, &error_));
   check(driver_->ConnectionInit(&connection_, &database_, &error_));
 }
@@ -147,6 +150,7 @@ void DuckDbConnection::close() noexcept {
   if (database_.private_data) driver_->DatabaseRelease(&database_, nullptr);
   connection_ = {};
   database_ = {};
+  second_descriptor_.reset();
   views_.clear();
   cores_ = 0;
 }
@@ -227,6 +231,7 @@ std::string DuckDbConnection::view_of_feed() {
 
 int64_t DuckDbConnection::execute_from(const std::string& statement, const sql::Row& parameters, BatchFeed feed) {
   feed_ = std::move(feed);
+  EarlySync early_sync(second_descriptor_ ? second_descriptor_->get() : -1);
   int64_t changed = 0;
   try {
     changed = execute(statement + " FROM " + view_of_feed(), parameters);
@@ -234,6 +239,7 @@ int64_t DuckDbConnection::execute_from(const std::string& statement, const sql::
     if (!feed_.failure) throw;
   }
   if (feed_.failure) std::rethrow_exception(feed_.failure);
+  if (const int error = early_sync.finish()) fail("cannot sync the file: " + std::generic_category().message(error));
   return changed;
 }
 

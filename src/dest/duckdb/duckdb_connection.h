@@ -5,6 +5,7 @@
 
 #include "dest/duckdb/arrow_export.h"
 #include "sql/connection.h"
+#include "sql/second_descriptor.h"
 
 namespace filedge::dest {
 
@@ -47,6 +48,7 @@ class DuckDbConnection : public sql::Connection {
   AdbcDatabase database_{};
   AdbcConnection connection_{};
   AdbcError error_{};
+  std::optional<sql::SecondDescriptor> second_descriptor_;
   // The views read whatever feed is here.
   BatchFeed feed_;
   ArrowArrayStream stream_ = export_stream(feed_);

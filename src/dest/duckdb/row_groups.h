@@ -9,7 +9,7 @@ namespace filedge::dest {
 
 using NextBatch = std::function<std::optional<rows::Batch>()>;
 
-// How many row groups of such rows DuckDB has the memory to work on at once; at least 1.
+// How many row groups of this File DuckDB can work on at once, and has the memory for; at least 1.
 int64_t row_groups_at_once(const rows::Batch& sample);
 
 // The same rows, in batches of a row group each; shorter ones only at the end, or where the rows are very large.

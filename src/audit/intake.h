@@ -38,9 +38,10 @@ struct Settlement {
 
 class Intake {
  public:
-  // New positions lie above `position_floor`, also if the Audit DB was restored or replaced.
-  Intake(Database& database, RunIdentity identity, int64_t position_floor)
-      : database_(database), identity_(std::move(identity)), position_floor_(position_floor) {}
+  Intake(Database& database, RunIdentity identity) : database_(database), identity_(std::move(identity)) {}
+
+  // New positions then lie above it, also if the Audit DB was restored or replaced. Call it before any write.
+  void set_position_floor(int64_t position) { position_floor_ = position; }
 
   std::vector<Record> records();
   std::optional<Record> record_of(const std::string& hash);
@@ -51,6 +52,8 @@ class Intake {
   std::vector<Record> unowned_records();
   FlatMap<KnownPath> known_paths();
 
+  // How many to note at once: others wait for the lock meanwhile, and on a server each takes several round trips.
+  size_t most_sightings() const { return database_.is_postgres() ? 1000 : 5000; }
   // In the order in which they should load.
   std::vector<Arrival> note_sightings(std::span<const Sighting> sightings);
   // Pairs of a path and a reason.
@@ -73,7 +76,7 @@ class Intake {
 
   Database& database_;
   RunIdentity identity_;
-  int64_t position_floor_;
+  int64_t position_floor_ = 0;
 };
 
 }  // namespace filedge::audit

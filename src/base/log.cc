@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <climits>
 #include <cstdio>
 #include <mutex>
 
@@ -16,11 +17,18 @@ namespace {
 
 constexpr std::string_view kEraseLine = "\r\x1b[K";
 
+constexpr double kBurstSeconds = 0.01;
+
 struct State {
   std::mutex mutex;
   Settings settings;
   std::string status_line;
+  std::string line;       // the one being made
+  std::string unwritten;  // whole lines
+  double written_at = 0;
 };
+
+thread_local int bursts = 0;
 
 State& state() {
   static State instance;
@@ -28,6 +36,14 @@ State& state() {
 }
 
 void emit(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
+
+void write_out(State& shared) {
+  if (shared.unwritten.empty()) return;
+  if (!shared.status_line.empty()) shared.unwritten.insert(0, kEraseLine).append(shared.status_line);
+  emit(shared.unwritten);
+  shared.unwritten.clear();
+  shared.written_at = steady_seconds();
+}
 
 std::string text_line(Level level, std::string_view message) {
   constexpr const char* kPrefixes[] = {"", "", "Warning: ", "Error: "};
@@ -38,17 +54,19 @@ void append_value(std::string& line, int64_t number) { line += std::to_string(nu
 
 // A run writes several lines for each File, and nearly all their text needs no escape.
 void append_value(std::string& line, std::string_view text) {
-  if (std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; })) {
+  int escapes = 0;
+  for (const char c : text) escapes += c < ' ' || c > '~' || c == '"' || c == '\\' ? 1 : 0;
+  if (escapes == 0) {
     line.append(1, '"').append(text).push_back('"');
   } else {
     line += dump_json(text);
   }
 }
 
-std::string json_line(const Settings& settings, Level level, std::string_view event, std::string_view message,
-                      const Fields& fields) {
+void make_json_line(std::string& line, const Settings& settings, Level level, std::string_view event,
+                    std::string_view message, const Fields& fields) {
   constexpr const char* kNames[] = {"DEBUG", "INFO", "WARNING", "ERROR"};
-  std::string line;
+  line.clear();
   const auto add = [&](std::string_view name, const auto& value) {
     line.append(line.empty() ? "{\"" : ",\"").append(name).append("\":");
     append_value(line, value);
@@ -62,7 +80,6 @@ std::string json_line(const Settings& settings, Level level, std::string_view ev
   }
   if (!message.empty()) add("message", message);
   line += '}';
-  return line;
 }
 
 }  // namespace
@@ -77,9 +94,27 @@ void write(Level level, std::string_view event, std::string_view message, const 
   const std::scoped_lock lock(shared.mutex);
   const bool as_text = shared.settings.format == Format::kText;
   if (level < shared.settings.level || (as_text && message.empty())) return;
-  const std::string line =
-      as_text ? text_line(level, message) : json_line(shared.settings, level, event, message, fields);
-  emit(std::string(shared.status_line.empty() ? "" : kEraseLine) + line + "\n" + shared.status_line);
+  if (as_text) {
+    shared.line = text_line(level, message);
+  } else {
+    make_json_line(shared.line, shared.settings, level, event, message, fields);
+  }
+  // In a pipe that other processes write to, only a write of up to this size stays whole.
+  if (shared.unwritten.size() + shared.line.size() >= PIPE_BUF) write_out(shared);
+  shared.unwritten.append(shared.line).push_back('\n');
+  if (bursts == 0 || !message.empty() || steady_seconds() - shared.written_at > kBurstSeconds) write_out(shared);
+}
+
+Burst::Burst() { ++bursts; }
+
+Burst::~Burst() {
+  --bursts;
+  flush();
+}
+
+void flush() {
+  const std::scoped_lock lock(state().mutex);
+  write_out(state());
 }
 
 bool stderr_is_terminal() { return ::isatty(STDERR_FILENO) == 1; }

@@ -40,6 +40,19 @@ inline void error(std::string_view event, std::string_view message, const Fields
   write(Level::kError, event, message, fields);
 }
 
+// While it lives, this thread's lines without a message share a write when they come in quick succession. Any other
+// line, from any thread, takes those before it along, so the order is kept.
+class Burst {
+ public:
+  Burst();
+  Burst(const Burst&) = delete;
+  Burst& operator=(const Burst&) = delete;
+  ~Burst();
+};
+
+// Writes what a Burst holds back. For before a long wait.
+void flush();
+
 bool stderr_is_terminal();
 int terminal_width();
 

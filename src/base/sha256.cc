@@ -17,7 +17,9 @@ void check(int result) {
 
 Sha256::Sha256() : context_(EVP_MD_CTX_new(), EVP_MD_CTX_free) {
   if (!context_) throw std::bad_alloc();
-  check(EVP_DigestInit_ex(context_.get(), EVP_sha256(), nullptr));
+  // With EVP_sha256() each hash would look the algorithm up again.
+  static const EVP_MD* const algorithm = EVP_MD_fetch(nullptr, "SHA256", nullptr);
+  check(EVP_DigestInit_ex(context_.get(), algorithm, nullptr));
 }
 
 void Sha256::update(std::string_view bytes) { check(EVP_DigestUpdate(context_.get(), bytes.data(), bytes.size())); }

@@ -80,7 +80,9 @@ void Attempt::claim(std::span<Job> jobs) {
 void Attempt::load_all() {
   std::vector<Item*> group;
   size_t held_bytes = 0;
+  const log::Burst burst;
   const auto flush = [&] {
+    log::flush();
     if (turn_.begins.valid()) turn_.begins.get();
     load_together(group);
     group.clear();

@@ -71,10 +71,14 @@ std::optional<rows::Batch> FileRows::next() {
 }
 
 std::optional<rows::Batch> FileRows::next_whole() {
-  if (!held_) return read();
-  if (next_held_ < held_->size()) return (*held_)[next_held_++];
-  store::confirm_unchanged(path_, fingerprint_);
-  return std::nullopt;
+  std::optional<rows::Batch> batch;
+  if (!held_) {
+    batch = read();
+  } else if (next_held_ < held_->size()) {
+    batch = (*held_)[next_held_++];
+  }
+  if (!batch) store::confirm_unchanged(path_, fingerprint_);
+  return batch;
 }
 
 std::optional<rows::Batch> FileRows::read() {
@@ -99,7 +103,6 @@ std::optional<rows::Batch> FileRows::read() {
 }
 
 void FileRows::check_whole_file() {
-  store::confirm_unchanged(path_, fingerprint_);
   const int64_t rows = reader_->rows_read();
   check_row_count(pipeline_, rows);
   if (bad_rows_) bad_rows_->check_whole_file(rows);

@@ -24,6 +24,7 @@ void Progress::finish_phase() {
 }
 
 void Progress::add_work(int64_t bytes, int64_t rows) {
+  if (!shows_bar_) return;
   const std::scoped_lock lock(mutex_);
   bytes_ += bytes;
   rows_ += rows;

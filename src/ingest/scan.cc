@@ -14,7 +14,6 @@
 #include "base/time.h"
 #include "cloud/object.h"
 #include "ingest/returns.h"
-#include "store/hash_many.h"
 #include "store/location.h"
 
 namespace filedge::ingest {
@@ -23,8 +22,6 @@ namespace {
 using audit::Arrival;
 using pipeline::WriteMode;
 
-constexpr size_t kSightingsPerTransaction = 1000;
-constexpr size_t kFilesHashedAhead = 1000;
 constexpr size_t kLeftOutNamed = 5;
 // A wave of objects waits for this much, so that small Files share transactions, then takes what else has come.
 constexpr size_t kLeastFilesPerWave = 500;
@@ -58,13 +55,36 @@ void Scan::start(std::vector<std::string> own_files) {
   listing_ = std::async(std::launch::async | std::launch::deferred, [this, own = std::move(own_files)] {
     choice_ = choose_files(options_.directory, pipeline_, own);
     known_paths_ = intake_.known_paths();
+    if (!options_.gate && !store::is_remote(options_.directory)) hash_what_has_changed();
   });
+}
+
+// Whatever `look` learns, it will want these.
+void Scan::hash_what_has_changed() {
+  std::vector<const ChosenFile*> changed;
+  for (const ChosenFile& file : choice_.files) {
+    const auto known = known_paths_.find(storable(file.path));
+    if (known == known_paths_.end() || compare(known->second, file.stamp) == Likeness::kNone) changed.push_back(&file);
+  }
+  std::ranges::sort(changed, natural_less, &ChosenFile::path);
+  start_hashing(changed);
+}
+
+void Scan::start_hashing(const std::vector<const ChosenFile*>& files) {
+  std::vector<std::string> paths(files.size());
+  std::ranges::transform(files, paths.begin(), [&](const ChosenFile* file) { return full_path(file->path); });
+  hasher_.add(paths);
 }
 
 void Scan::look(const Records& records, const dest::Ledger& ledger) {
   listing_.get();
   if (options_.gate) options_.gate->after_listing();
   note_left_out();
+  for (audit::Record& record : waiting_before_) {
+    // It may have been taken from a dead worker since.
+    const auto now = records.uncommitted.find(record.hash);
+    if (record.state == audit::State::kProcessing && now != records.uncommitted.end()) record = now->second;
+  }
 
   const bool is_remote = store::is_remote(options_.directory);
   std::multimap<int64_t, const ChosenFile*> to_fetch_again;
@@ -96,7 +116,7 @@ void Scan::look(const Records& records, const dest::Ledger& ledger) {
   std::ranges::sort(to_hash_, natural_less, &ChosenFile::path);
   const auto older = std::views::values(to_fetch_again);
   to_hash_.insert(to_hash_.begin(), older.begin(), older.end());
-  if (!is_remote) return;
+  if (!is_remote) return start_hashing(to_hash_);
 
   // With an Audit DB that is behind the ledger, the order of the Files can only be told from all of them.
   takes_one_wave_ = pipeline_.write_mode != WriteMode::kAppend && !ledger.empty() &&
@@ -141,6 +161,7 @@ void Scan::hash_wave(const dest::Ledger& ledger) {
 
   uint64_t bytes = 0;
   uint64_t room = 0;
+  const log::Burst burst;
   for (const ChosenFile* file : rest) {
     throw_if_stop_requested();
     if (holds_back_) break;
@@ -169,17 +190,8 @@ Present& Scan::add_present(const std::string& hash, const std::string& path, uin
 }
 
 Hashed Scan::hash_local(size_t index) {
-  if (hashed_ahead_.empty()) {
-    std::vector<std::string> paths;
-    for (const ChosenFile* file : to_hash_ | std::views::drop(index) | std::views::take(kFilesHashedAhead)) {
-      paths.push_back(full_path(file->path));
-    }
-    hashed_ahead_ =
-        store::fingerprint_files(paths, [&](size_t bytes) { progress_.add_work(static_cast<int64_t>(bytes), 0); });
-  }
-  std::future<store::Fingerprint> next = std::move(hashed_ahead_.front());
-  hashed_ahead_.pop_front();
-  store::Fingerprint fingerprint = next.get();
+  store::Fingerprint fingerprint = hasher_.take(
+      full_path(to_hash_[index]->path), [&](size_t bytes) { progress_.add_work(static_cast<int64_t>(bytes), 0); });
   if (options_.gate && fingerprint.stamp != to_hash_[index]->stamp)
     throw store::FileChanged("it is being written again");
   return {std::move(fingerprint)};
@@ -289,11 +301,12 @@ void Scan::record_findings(const dest::Ledger& ledger, const dest::TableStatus& 
     mark_returns(sightings_, present_, intake_.records(), ledger, table);
   }
   progress_.start_phase("registering", std::ssize(sightings_), 0);
-  for (size_t first = 0; first < sightings_.size(); first += kSightingsPerTransaction) {
+  for (size_t first = 0; first < sightings_.size(); first += intake_.most_sightings()) {
     throw_if_stop_requested();
     const auto some =
-        std::span(sightings_).subspan(first, std::min(kSightingsPerTransaction, sightings_.size() - first));
+        std::span(sightings_).subspan(first, std::min(intake_.most_sightings(), sightings_.size() - first));
     const std::vector<Arrival> arrivals = intake_.note_sightings(some);
+    const log::Burst burst;
     for (size_t i = 0; i < some.size(); ++i) {
       report(some[i], arrivals[i]);
       progress_.finish_file(full_path(some[i].path));

@@ -12,6 +12,7 @@
 #include "ingest/file_choice.h"
 #include "ingest/progress.h"
 #include "ingest/run.h"
+#include "store/hasher.h"
 
 namespace filedge::ingest {
 
@@ -38,7 +39,7 @@ class Scan {
        Summary& summary)
       : pipeline_(pipeline), options_(options), intake_(intake), progress_(progress), summary_(summary) {}
 
-  // Starts to list the directory, and to read what its paths held before, on another thread.
+  // Starts, on other threads, to list the directory, read what its paths held before, and hash a folder's new files.
   void start(std::vector<std::string> own_files);
   // Finds what is new or has changed.
   void look(const Records& records, const dest::Ledger& ledger);
@@ -53,10 +54,11 @@ class Scan {
 
  private:
   std::string full_path(const std::string& path) const;
+  void hash_what_has_changed();
+  void start_hashing(const std::vector<const ChosenFile*>& files);
   void start_downloads();
   // On one of the downloading threads.
   Hashed download(const ChosenFile& file, const std::function<void(size_t)>& check) const;
-  // Call it for each index of to_hash_ in turn.
   Hashed hash_local(size_t index);
   // Nothing if the file has changed or cannot be read.
   Present* hash_next(std::string& hash);
@@ -80,7 +82,6 @@ class Scan {
   std::vector<const ChosenFile*> to_hash_;
   std::unordered_map<const ChosenFile*, audit::KnownPath> doubtful_;  // those of them that only need a second look
   size_t hashed_count_ = 0;
-  std::deque<std::future<store::Fingerprint>> hashed_ahead_;
   bool takes_one_wave_ = true;
   bool holds_back_ = false;                            // the files after one that cannot be read
   std::unordered_set<std::string> unfinished_hashes_;  // what the files that are being written held before
@@ -89,6 +90,7 @@ class Scan {
   std::vector<std::pair<std::string, std::string>> newly_passed_over_;
   PresentFiles present_;
   // Last, because their threads use the rest.
+  store::Hasher hasher_;
   std::future<void> listing_;
   std::optional<Downloads> downloads_;
 };

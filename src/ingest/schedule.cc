@@ -14,6 +14,8 @@ constexpr size_t kMostFilesPerAttempt = 500;
 constexpr uint64_t kMostBytesPerAttempt = 16 << 20;
 constexpr int64_t kMostWorkersByDefault = 4;
 constexpr int64_t kMostReaderThreads = 8;
+// One writes, one converts, and one waits for the Audit DB.
+constexpr int kThreadsTakingTurns = 3;
 
 int64_t core_count() { return std::max(1U, std::thread::hardware_concurrency()); }
 
@@ -104,7 +106,9 @@ void load_jobs(Workshop& workshop, dest::Connector& connector, std::vector<Job>&
     for (int64_t i = 1; i < workers; ++i) threads.emplace_back([&] { work(workshop, nullptr, queue, reader_threads); });
     // Claiming and converting small Files takes as long as writing them, so a lone writer's threads take turns at it.
     if (workers == 1 && others.size() > kMostFilesPerAttempt && std::ranges::all_of(others, is_small)) {
-      threads.emplace_back([&] { work(workshop, &connector, queue, reader_threads); });
+      while (threads.size() + 1 < kThreadsTakingTurns) {
+        threads.emplace_back([&] { work(workshop, &connector, queue, reader_threads); });
+      }
     }
     work(workshop, &connector, queue, reader_threads);
   }

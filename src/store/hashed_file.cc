@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <future>
 
 #include "base/file.h"
 #include "base/random.h"
@@ -13,17 +12,17 @@
 #include "base/time.h"
 #include "store/location.h"
 #include "store/object_input.h"
+#include "store/read_ahead.h"
 
 namespace filedge::store {
 namespace {
 
 constexpr size_t kBlockBytes = kReadAlignment;
-constexpr size_t kPieceBytes = 32 * kBlockBytes;
 
 [[noreturn]] void throw_changed() { throw FileChanged("it changed while it was being read"); }
 [[noreturn]] void throw_removed() { throw FileChanged("it was removed"); }
 
-std::string_view block_at(std::span<char> bytes, size_t start) {
+std::string_view block_at(std::span<const char> bytes, size_t start) {
   return std::string_view(bytes.data(), bytes.size()).substr(start, kBlockBytes);
 }
 
@@ -45,24 +44,15 @@ std::unique_ptr<Input> open_if_still_there(const std::string& path) {
 Fingerprint fingerprint_of(const Input& input, const Stamp& stamp, const std::function<void(size_t)>& on_progress) {
   Fingerprint result{.stamp = stamp};
   Sha256 hash;
-  const auto read_piece = [&](uint64_t offset, std::vector<char>& piece) {
-    piece.resize(std::min<uint64_t>(input.size() - offset, kPieceBytes));
-    input.read_at(offset, piece);
+  const auto note_blocks = [&](std::string_view piece) {
     for (size_t at = 0; at < piece.size(); at += kBlockBytes) result.blocks.push_back(checksum(block_at(piece, at)));
   };
-  std::vector<char> piece;
-  std::vector<char> next;
-  read_piece(0, piece);
-  for (uint64_t end = piece.size(); !piece.empty(); end += piece.size()) {
+  // SHA-256 is the slow part and cannot be split, so the rest goes on beside it.
+  read_ahead(input, note_blocks, [&](std::string_view piece) {
     throw_if_stop_requested();
-    // SHA-256 is the slow part and cannot be split, so the reading goes on beside it.
-    auto reading = std::async(end < input.size() ? std::launch::async | std::launch::deferred : std::launch::deferred,
-                              read_piece, end, std::ref(next));
-    hash.update({piece.data(), piece.size()});
+    hash.update(piece);
     if (on_progress) on_progress(piece.size());
-    reading.get();
-    std::swap(piece, next);
-  }
+  });
   result.sha256 = hash.finish_hex();
   return result;
 }

@@ -26,8 +26,28 @@ def test_they_are_written_in_order_around_a_bad_one(crowded):
     assert in_written_order(crowded) == [number for number in range(FILES) if number != 700]
 
 
+def test_every_file_is_logged_in_every_phase_and_in_order(crowded):
+    logs = crowded.run().logs
+    paths = [f"in/{number}.csv" for number in range(FILES)]
+    for event in ["hashing.advance", "registering.advance"]:
+        assert [line["path"] for line in logs if line["event"] == f"pipeline.{event}"] == paths
+    actions = collections.defaultdict(list)
+    for line in logs:
+        if line.get("phase") == "loading" and "path" in line:
+            actions[line["path"]].append(line["action"])
+    assert actions == {path: ["file_start", "file_finish", "advance"] for path in paths}
+    assert [line["ts"] for line in logs] == sorted(line["ts"] for line in logs)
+
+
+def test_no_log_line_is_held_back_while_the_destination_is_waited_for(site):
+    for number in range(5):
+        site.drop(f"{number}.csv", csv_of([number]))
+    logs = site.run(crash_at="dest.rows_written").logs
+    assert [line["action"] for line in logs].count("file_start") == 5
+
+
 @pytest.mark.parametrize("point", ["audit.claimed:2", "dest.rows_written:2", "dest.committed:2", "audit.finishing"])
-def test_a_crash_with_two_groups_in_flight_repeats_nothing(crowded, point):
+def test_a_crash_with_several_groups_in_flight_repeats_nothing(crowded, point):
     crowded.run(crash_at=point)
     crowded.run()
     assert in_written_order(crowded) == list(range(FILES))

@@ -117,6 +117,14 @@ def test_a_file_that_was_removed_before_loading_is_noted_once(site):
     assert site.events("a.csv")[-2:] == ["failed", "gone"]
 
 
+def test_a_file_that_left_while_a_dead_worker_held_it_is_noted_at_once(site):
+    site.drop("a.csv", csv_of([1]))
+    site.run(crash_at="audit.claimed")
+    (site.inbox / "a.csv").unlink()
+    assert "removed before it could be loaded" in site.run().stderr
+    assert site.events("a.csv")[-2:] == ["reclaimed", "gone"]
+
+
 def test_without_a_url_every_command_uses_the_default_audit_db(site):
     del site.program.env["FILEDGE_AUDIT_DB_URL"]
     site.drop("a.csv", csv_of([1]))

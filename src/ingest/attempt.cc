@@ -92,6 +92,7 @@ void Attempt::load_all() {
   for (Item& item : items_) {
     throw_if_stop_requested();
     workshop_.progress.log_action("file_start", {{"path", item.path}});
+    if (items_.size() == 1) log::flush();  // it may take long, or be what kills its workers
     std::optional<size_t> held;
     judge(item, [&] { held = open(item); });
     if (item.is_decided) continue;

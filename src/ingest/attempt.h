@@ -13,9 +13,6 @@
 
 namespace filedge::ingest {
 
-// A File up to this size is converted whole before it shares a transaction, so that a bad one never enters.
-constexpr uint64_t kSmallFileBytes = 1 << 20;
-
 struct Job {
   audit::Record record;
   const Present* file;

@@ -107,6 +107,7 @@ void FileRows::check_whole_file() {
   check_row_count(pipeline_, rows);
   if (bad_rows_) bad_rows_->check_whole_file(rows);
   if (has_warned_) return;
+  if (sidecar_.manifest()) store::confirm_unchanged(path_, fingerprint_);  // or a growing File would be warned of
   sidecar_.check_record_count(rows);
   for (const std::string& warning : reader_->warnings()) {
     log::warning("pipeline.reading", path_ + ": " + warning, {{"path", path_}});

@@ -60,16 +60,14 @@ class Run {
   void scan_and_load(audit::Worker& worker) {
     audit::Intake intake(audit_, identity_);
     Scan scan(pipeline_, options_, intake, progress_, summary_);
-    // The listing of a bucket cannot be cut short, and would hold up the news of a fault in the Destination.
-    const bool is_bucket = store::is_remote(options_.directory);
-    if (!is_bucket) scan.start(own_files(pipeline_, options_.audit_url));
+    if (scan.may_start_early()) scan.start(own_files(pipeline_, options_.audit_url));
     refuse_if_table_is_lost();
     const dest::TableStatus table =
         with_retries(pipeline_.outage_timeout_seconds, [&] { return connector_->prepare(); });
     intake.set_position_floor(table.head_position);
     Reconciler reconciler(pipeline_, audit_, intake, *connector_, table, summary_);
     reclaim(worker);
-    if (is_bucket) scan.start(own_files(pipeline_, options_.audit_url));
+    if (!scan.may_start_early()) scan.start(own_files(pipeline_, options_.audit_url));
     reconciler.compare();
     scan.look(reconciler.records(), reconciler.ledger());
 

@@ -49,14 +49,19 @@ bool waits(const audit::Record& record) {
 
 std::string Scan::full_path(const std::string& path) const { return join_path(options_.directory, path); }
 
+// A bucket's listing would hold up the news of a fault in the Destination, and a gate judges files by a fresh one.
+bool Scan::may_start_early() const { return !options_.gate && !store::is_remote(options_.directory); }
+
 void Scan::start(std::vector<std::string> own_files) {
   waiting_before_ = intake_.uncommitted_records();
   if (options_.gate) options_.gate->before_listing();
-  listing_ = std::async(std::launch::async | std::launch::deferred, [this, own = std::move(own_files)] {
+  // Named, because a temporary would be moved from twice if no thread can be started.
+  const auto list = [this, own = std::move(own_files)] {
     choice_ = choose_files(options_.directory, pipeline_, own);
     known_paths_ = intake_.known_paths();
-    if (!options_.gate && !store::is_remote(options_.directory)) hash_what_has_changed();
-  });
+    if (may_start_early()) hash_what_has_changed();
+  };
+  listing_ = std::async(std::launch::async | std::launch::deferred, list);
 }
 
 // Whatever `look` learns, it will want these.
@@ -80,11 +85,7 @@ void Scan::look(const Records& records, const dest::Ledger& ledger) {
   listing_.get();
   if (options_.gate) options_.gate->after_listing();
   note_left_out();
-  for (audit::Record& record : waiting_before_) {
-    // It may have been taken from a dead worker since.
-    const auto now = records.uncommitted.find(record.hash);
-    if (record.state == audit::State::kProcessing && now != records.uncommitted.end()) record = now->second;
-  }
+  catch_up_with(records);
 
   const bool is_remote = store::is_remote(options_.directory);
   std::multimap<int64_t, const ChosenFile*> to_fetch_again;
@@ -122,6 +123,15 @@ void Scan::look(const Records& records, const dest::Ledger& ledger) {
   takes_one_wave_ = pipeline_.write_mode != WriteMode::kAppend && !ledger.empty() &&
                     (known_paths_.empty() || ledger.size() > records.all.size());
   start_downloads();
+}
+
+// Since the start, other workers may have loaded some Files, and dead workers' claims have been freed.
+void Scan::catch_up_with(const Records& records) {
+  std::erase_if(waiting_before_,
+                [&](const audit::Record& record) { return !records.uncommitted.contains(record.hash); });
+  for (audit::Record& record : waiting_before_) {
+    if (record.state == audit::State::kProcessing) record = records.uncommitted.at(record.hash);
+  }
 }
 
 void Scan::start_downloads() {
@@ -167,6 +177,7 @@ void Scan::hash_wave(const dest::Ledger& ledger) {
     if (holds_back_) break;
     const bool is_enough = wave_.size() >= kLeastFilesPerWave || bytes >= kLeastBytesPerWave;
     if (!takes_one_wave_ && is_enough && (room >= Downloads::kRoom || !downloads_->next_is_ready())) break;
+    if (downloads_ || file->stamp.size > kSmallFileBytes) log::flush();
     std::string hash;
     Present* present = hash_next(hash);
     if (!present || !downloads_) continue;
@@ -242,6 +253,7 @@ void Scan::note_unreadable(const ChosenFile& file, const Unavailable& error) {
   if (pipeline_.write_mode == WriteMode::kAppend || !has_more()) return;
   const auto following = static_cast<int64_t>(to_hash_.size() - hashed_count_);
   holds_back_ = true;
+  hasher_.give_up();
   summary_.put_off += following;
   log::warning("pipeline.scan", fmt::format("put off {} after {}, to keep their order. Make it readable, or remove it.",
                                             count_of(following, "file"), quote(file.path)));

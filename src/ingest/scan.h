@@ -16,6 +16,9 @@
 
 namespace filedge::ingest {
 
+// A File up to this size is converted whole before it shares a transaction, so that a bad one never enters.
+constexpr uint64_t kSmallFileBytes = 1 << 20;
+
 // A File that is in the directory now.
 struct Present {
   std::vector<std::string> paths;  // inside the directory; more than one if it has duplicates
@@ -41,6 +44,8 @@ class Scan {
 
   // Starts, on other threads, to list the directory, read what its paths held before, and hash a folder's new files.
   void start(std::vector<std::string> own_files);
+  // Whether to call `start` before the Destination is opened.
+  bool may_start_early() const;
   // Finds what is new or has changed.
   void look(const Records& records, const dest::Ledger& ledger);
 
@@ -56,6 +61,7 @@ class Scan {
   std::string full_path(const std::string& path) const;
   void hash_what_has_changed();
   void start_hashing(const std::vector<const ChosenFile*>& files);
+  void catch_up_with(const Records& records);
   void start_downloads();
   // On one of the downloading threads.
   Hashed download(const ChosenFile& file, const std::function<void(size_t)>& check) const;

@@ -1,6 +1,7 @@
 #include "store/hasher.h"
 
 #include <algorithm>
+#include <thread>
 
 #include "base/stop.h"
 

@@ -5,20 +5,19 @@
 #include <deque>
 #include <future>
 #include <mutex>
-#include <thread>
 #include <unordered_map>
 
 #include "store/hashed_file.h"
 
 namespace filedge::store {
 
-// For one caller at a time. Destroying it gives up what is unfinished.
+// For one caller at a time.
 class Hasher {
  public:
   Hasher() = default;
   Hasher(const Hasher&) = delete;
   Hasher& operator=(const Hasher&) = delete;
-  ~Hasher() { is_given_up_ = true; }
+  ~Hasher() { give_up(); }
 
   // Starts on these in order, after those that it has already. A path that waits to be taken is not added again.
   void add(const std::vector<std::string>& paths);
@@ -26,6 +25,9 @@ class Hasher {
   // What fingerprint_file gives or throws for a path that was added. The caller hashes others while it waits.
   // `on_progress` gets, on this thread, how many more bytes all threads have hashed.
   Fingerprint take(const std::string& path, const std::function<void(size_t)>& on_progress);
+
+  // Stops the threads. Take nothing afterwards.
+  void give_up() { is_given_up_ = true; }
 
  private:
   struct Task {

@@ -125,6 +125,17 @@ def test_a_file_that_left_while_a_dead_worker_held_it_is_noted_at_once(site):
     assert site.events("a.csv")[-2:] == ["reclaimed", "gone"]
 
 
+def test_a_file_that_another_run_loads_after_the_listing_is_not_taken_to_be_gone(site):
+    site.drop("a.csv", csv_of([1]))
+    time.sleep(2.1)  # a younger file would be hashed again
+    site.run(crash_at="audit.registered")
+    site.destination.query("DROP TABLE t")  # so that the next run pauses while it opens the Destination
+    slow = site.start(pause_at="dest.set_up").wait_until_paused()
+    assert site.run().json["committed"] == 1
+    assert "removed before" not in slow.resume().finish().stderr
+    assert site.ids() == [1]
+
+
 def test_without_a_url_every_command_uses_the_default_audit_db(site):
     del site.program.env["FILEDGE_AUDIT_DB_URL"]
     site.drop("a.csv", csv_of([1]))

@@ -233,13 +233,14 @@ int64_t DuckDbConnection::execute_from(const std::string& statement, const sql::
   feed_ = std::move(feed);
   EarlySync early_sync(second_descriptor_ ? second_descriptor_->get() : -1);
   int64_t changed = 0;
+  std::exception_ptr failure;
   try {
     changed = execute(statement + " FROM " + view_of_feed(), parameters);
   } catch (...) {
-    if (!feed_.failure) throw;
+    failure = std::current_exception();
   }
-  if (feed_.failure) std::rethrow_exception(feed_.failure);
   if (const int error = early_sync.finish()) fail("cannot sync the file: " + std::generic_category().message(error));
+  if (feed_.failure || failure) std::rethrow_exception(feed_.failure ? feed_.failure : failure);
   return changed;
 }
 

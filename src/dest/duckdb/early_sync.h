@@ -15,6 +15,8 @@ class EarlySync {
   int finish();
 
  private:
+  void sync_until(const std::stop_token& stop, int descriptor);
+
   int error_ = 0;
   std::jthread thread_;
 };

@@ -1,7 +1,7 @@
 #include "read/csv/tokenizer.h"
 
 #include <algorithm>
-#include <cstring>
+#include <utility>
 
 #include "read/limits.h"
 #include "read/text/lines.h"
@@ -162,14 +162,16 @@ std::string_view Tokenizer::unescape(std::string_view raw, bool in_quotes) {
   const char* const end = raw.data() + raw.size();
   const char quote = dialect_.quote.value_or('"');
   const std::array<char, 2> marks = {quote, dialect_.escape.value_or(quote)};
+  const bool has_escape = dialect_.escape.has_value();
   for (const char* at = raw.data(); at < end;) {
-    const auto plain = std::min<ptrdiff_t>(std::countr_zero(match_bytes(at, marks)), end - at);
-    std::memcpy(out, at, 64);  // what is too much is written over, or lies past the field
-    out += plain;
-    at += plain;
-    if (plain == 64 || at == end) continue;
-    if ((in_quotes && *at == quote) || escapes(at)) ++at;
-    *out++ = *at++;
+    if (end - at >= 64 && match_bytes(at, marks) == 0) {
+      out = std::copy_n(std::exchange(at, at + 64), 64, out);
+      continue;
+    }
+    for (const char* const stop = at + std::min<ptrdiff_t>(end - at, 64); at < stop; ++at) {
+      if ((in_quotes && *at == quote) || (has_escape && escapes(at))) ++at;
+      *out++ = *at;
+    }
   }
   return {first, out};
 }

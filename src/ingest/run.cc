@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "base/allocator.h"
 #include "base/file.h"
 #include "base/retry.h"
 #include "base/text.h"
@@ -40,6 +41,7 @@ class Run {
         progress_(options.shows_progress_bar) {}
 
   Summary execute() {
+    tune_allocator_for_rows();
     store::set_outage_patience(pipeline_.outage_timeout_seconds);
     audit_.open();
     audit::Worker worker(audit_, identity_, pipeline_.retry_cap, pipeline_.stale_timeout_minutes * 60);

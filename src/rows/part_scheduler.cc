@@ -1,10 +1,8 @@
 #include "rows/part_scheduler.h"
 
-#include <malloc.h>
-#include <sys/resource.h>
-
 #include <system_error>
 
+#include "base/allocator.h"
 #include "base/stop.h"
 
 namespace filedge::rows {
@@ -12,16 +10,6 @@ namespace {
 
 // Threads wait while this much is held, unless the caller is waiting for them.
 constexpr size_t kMostHeldBytes = 32 << 20;
-
-void tune_allocator() {
-#ifdef __GLIBC__
-  // Blocks, batches and DuckDB's buffers come and go. Given back to the kernel, each would be faulted in again.
-  mallopt(M_MMAP_THRESHOLD, 32 << 20);
-  mallopt(M_TRIM_THRESHOLD, 256 << 20);
-  // Each thread's arena reserves 64 MiB of addresses.
-  if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) mallopt(M_ARENA_MAX, 1);
-#endif
-}
 
 size_t bytes_of(const Piece& piece) {
   return piece.batch.memory_bytes + piece.record_bytes + piece.faults.size() * 1'024;
@@ -47,8 +35,7 @@ Piece make_piece(PieceMaker& maker, read::Part& part) {
 
 PartScheduler::PartScheduler(read::Table& table, int threads, const NewMaker& new_maker) : table_(table) {
   for (int i = 0; i < std::max(threads, 1); ++i) makers_.push_back(new_maker());
-  static std::once_flag tuned;
-  if (threads > 0) std::call_once(tuned, tune_allocator);
+  if (threads > 0) tune_allocator_for_rows();
   threads_.reserve(threads);
   try {
     for (int i = 0; i < threads; ++i) threads_.emplace_back([this, i] { work(*makers_[i]); });

@@ -21,7 +21,7 @@ struct Sighting {
   KnownPath now;
   std::optional<std::string> previous_hash;  // from known_paths
   int64_t byte_count = 0;
-  std::optional<manifest::Manifest> manifest;
+  std::shared_ptr<const manifest::Manifest> manifest;
   // Set if the bytes should load again, should this path have held them before; the ledger's generation.
   std::optional<int64_t> reload_above;
 };

@@ -22,7 +22,7 @@ struct RunIdentity {
 struct Claim {
   Record record;  // as the worker last saw it
   std::string path;
-  std::optional<manifest::Manifest> manifest;
+  std::shared_ptr<const manifest::Manifest> manifest;
   std::string token;  // empty unless the claim is held
 };
 

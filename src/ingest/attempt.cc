@@ -64,6 +64,8 @@ void Attempt::end_turn() {
 
 void Attempt::claim(std::span<Job> jobs) {
   std::vector<std::pair<std::string, Sidecar>> choices;
+  choices.reserve(jobs.size());
+  claims_.reserve(jobs.size());
   for (const Job& job : jobs) {
     const auto& [path, sidecar] = choices.emplace_back(choose_path(job, workshop_));
     claims_.push_back({job.record, storable(path), sidecar.manifest()});

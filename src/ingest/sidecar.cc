@@ -46,7 +46,7 @@ Sidecar::Sidecar(const std::string& file_path, pipeline::ManifestPolicy policy, 
   if (policy == pipeline::ManifestPolicy::kDisabled || (!required_ && !is_listed)) return;
   manifest::Outcome outcome = is_listed ? read_manifest(path_) : manifest::Invalid{"manifest_missing"};
   if (auto* valid = std::get_if<manifest::Manifest>(&outcome)) {
-    manifest_ = std::move(*valid);
+    manifest_ = std::make_shared<manifest::Manifest>(std::move(*valid));
   } else {
     invalid_ = std::get<manifest::Invalid>(outcome);
   }

@@ -1,6 +1,8 @@
 // A File's manifest, under the pipeline's policy.
 #pragma once
 
+#include <memory>
+
 #include "manifest/manifest.h"
 #include "pipeline/pipeline.h"
 
@@ -14,7 +16,7 @@ class Sidecar {
   Sidecar(const std::string& file_path, pipeline::ManifestPolicy policy, bool is_listed);
 
   // Set when there is a valid one.
-  const std::optional<manifest::Manifest>& manifest() const { return manifest_; }
+  const std::shared_ptr<const manifest::Manifest>& manifest() const { return manifest_; }
 
   // Each throws DataError under `required`, and warns under `optional`.
   void check_validity() const;
@@ -25,7 +27,7 @@ class Sidecar {
 
   std::string path_;
   bool required_;
-  std::optional<manifest::Manifest> manifest_;
+  std::shared_ptr<const manifest::Manifest> manifest_;
   std::optional<manifest::Invalid> invalid_;
 };
 

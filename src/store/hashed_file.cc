@@ -10,6 +10,7 @@
 #include "base/sha256.h"
 #include "base/stop.h"
 #include "base/time.h"
+#include "store/local_input.h"
 #include "store/location.h"
 #include "store/object_input.h"
 #include "store/read_ahead.h"
@@ -32,11 +33,11 @@ Fingerprint::Checksum checksum(std::string_view block) {
   return {sum.low64, sum.high64};
 }
 
-std::unique_ptr<Input> open_if_still_there(const std::string& path) {
+std::unique_ptr<LocalInput> open_if_still_there(const std::string& path) {
   try {
-    return open_input(path);
+    return std::make_unique<LocalInput>(path);
   } catch (const FileError& error) {
-    if (error.error_number() == ENOENT) throw_removed();
+    if (error.error_number() == ENOENT || error.error_number() == ENOTDIR) throw_removed();
     throw;
   }
 }
@@ -73,12 +74,10 @@ Fingerprint fingerprint_object(const std::string& url, const std::function<void(
 Fingerprint fingerprint_file(const std::string& path, const std::function<void(size_t)>& on_progress) {
   if (is_remote(path)) return fingerprint_object(path, on_progress);
   const int64_t started = now_micros();
-  const std::optional<Stamp> stamp = stamp_of(path);
-  if (!stamp) throw_removed();
-  const std::unique_ptr<Input> input = open_if_still_there(path);
-  Fingerprint result = fingerprint_of(*input, *stamp, on_progress);
-  if (input->size() != stamp->size || stamp_of(path) != stamp) throw_changed();
-  result.stamp_is_proof = stamp->is_proof_at(started);
+  const std::unique_ptr<LocalInput> input = open_if_still_there(path);
+  Fingerprint result = fingerprint_of(*input, input->stamp(), on_progress);
+  if (input->has_changed()) throw_changed();
+  result.stamp_is_proof = result.stamp.is_proof_at(started);
   return result;
 }
 

@@ -16,14 +16,6 @@
 namespace filedge::store {
 namespace {
 
-Stamp to_stamp(const struct stat& status) {
-  // Unsigned, because a time set far in the future may wrap around.
-  const auto nanos = [](const timespec& time) {
-    return static_cast<int64_t>(static_cast<uint64_t>(time.tv_sec) * 1'000'000'000 + time.tv_nsec);
-  };
-  return {static_cast<uint64_t>(status.st_size), nanos(status.st_mtim), nanos(status.st_ctim), status.st_ino};
-}
-
 // Nothing if the entry has just been removed.
 std::optional<Entry> look_at(int folder, const std::string& folder_path, const char* name) {
   struct stat status{};
@@ -34,10 +26,18 @@ std::optional<Entry> look_at(int folder, const std::string& folder_path, const c
   const bool is_link = S_ISLNK(status.st_mode);
   if (is_link && ::fstatat(folder, name, &status, 0) != 0) return Entry{name};
   if (S_ISDIR(status.st_mode)) return Entry{name, is_link ? Entry::Kind::kLinkedFolder : Entry::Kind::kFolder};
-  return S_ISREG(status.st_mode) ? Entry{name, Entry::Kind::kFile, to_stamp(status)} : Entry{name};
+  return S_ISREG(status.st_mode) ? Entry{name, Entry::Kind::kFile, Stamp::of(status)} : Entry{name};
 }
 
 }  // namespace
+
+Stamp Stamp::of(const struct stat& status) {
+  // Unsigned, because a time set far in the future may wrap around.
+  const auto nanos = [](const timespec& time) {
+    return static_cast<int64_t>(static_cast<uint64_t>(time.tv_sec) * 1'000'000'000 + time.tv_nsec);
+  };
+  return {static_cast<uint64_t>(status.st_size), nanos(status.st_mtim), nanos(status.st_ctim), status.st_ino};
+}
 
 bool Stamp::is_proof_at(int64_t micros) const {
   // S3 keeps times to a second, and FAT and some network file systems to two.
@@ -52,7 +52,7 @@ std::string Stamp::to_string() const {
 std::optional<Stamp> stamp_of(const std::string& path) {
   if (is_remote(path)) return stamp_of_object(path);
   struct stat status{};
-  if (::stat(path.c_str(), &status) == 0) return to_stamp(status);
+  if (::stat(path.c_str(), &status) == 0) return Stamp::of(status);
   if (errno == ENOENT || errno == ENOTDIR) return std::nullopt;
   throw FileError("look at", path, errno);
 }

@@ -1,6 +1,8 @@
 // Looking at a folder, or at a prefix in an object store.
 #pragma once
 
+#include <sys/stat.h>
+
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -17,6 +19,7 @@ struct Stamp {
   int64_t changed_nanos = 0;
   uint64_t inode = 0;
 
+  static Stamp of(const struct stat& status);
   // Whether it was by then old enough that another write must change it.
   bool is_proof_at(int64_t micros) const;
   std::string to_string() const;

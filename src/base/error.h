@@ -16,7 +16,7 @@ struct Location {
   std::string to_string() const;
 };
 
-// The user must edit something. Stops a run before any File is touched.
+// The user must edit something. Stops a run before any File is recorded.
 class ConfigError : public std::runtime_error {
  public:
   explicit ConfigError(const std::string& message) : std::runtime_error(message) {}

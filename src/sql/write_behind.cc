@@ -1,5 +1,6 @@
 #include "sql/write_behind.h"
 
+#include <fcntl.h>
 #include <sqlite3.h>
 #include <unistd.h>
 
@@ -25,6 +26,20 @@ struct Run {
   int64_t offset = 0;
   int size = 0;
 };
+
+struct Extent {
+  int64_t begin = 0;
+  int64_t end = 0;
+};
+
+// Later runs then reuse the same memory. In a virtual machine, fresh memory can cost more than the disk does.
+bool sync_and_uncache(int descriptor, Extent written) {
+  if (::fdatasync(descriptor) != 0) return false;
+  if (written.end > written.begin) {
+    ::posix_fadvise(descriptor, written.begin, written.end - written.begin, POSIX_FADV_DONTNEED);
+  }
+  return true;
+}
 
 class Writer {
  public:
@@ -93,6 +108,8 @@ class Writer {
     if (descriptor < 0 || has_moved()) return write_plainly(filling_);
     std::swap(filling_, flying_);
     filling_.size = 0;
+    if (flying_.offset != unsynced_.end) unsynced_.begin = flying_.offset;
+    unsynced_.end = flying_.offset + flying_.size;
     sent_ = std::async(std::launch::async | std::launch::deferred, [this, descriptor] {
       return ::pwrite(descriptor, flying_.bytes.get(), flying_.size, flying_.offset) == flying_.size;
     });
@@ -102,9 +119,9 @@ class Writer {
   void sync_early() {
     if (synced_.valid() && synced_.wait_for(std::chrono::seconds(0)) == std::future_status::timeout) return;
     await_early_sync();
-    const int descriptor = second_.get();
-    synced_ =
-        std::async(std::launch::async | std::launch::deferred, [descriptor] { return ::fdatasync(descriptor) == 0; });
+    const Extent written{unsynced_.begin, flying_.offset};
+    unsynced_.begin = written.end;
+    synced_ = std::async(std::launch::async | std::launch::deferred, sync_and_uncache, second_.get(), written);
   }
 
   void await_early_sync() {
@@ -122,6 +139,7 @@ class Writer {
   SecondDescriptor second_;
   bool is_enabled_ = true;
   int error_ = SQLITE_OK;
+  Extent unsynced_;  // the last runs sent, as far back as they adjoin
   Run filling_;
   Run flying_;
   std::future<bool> sent_;

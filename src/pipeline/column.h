@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "base/error.h"
 
@@ -21,6 +22,9 @@ struct ColumnType {
 };
 
 enum class EpochUnit { kSeconds, kMilliseconds, kMicroseconds, kNanoseconds, kDays };
+// What 5% loads as: 0.05 or 5.
+enum class Percent { kRefuse, kFraction, kNumber };
+enum class Rounding { kRefuse, kHalfEven, kHalfUp };
 
 // Where a key is kept: env:NAME or secrets:/PATH.
 struct KeyReference {
@@ -30,6 +34,8 @@ struct KeyReference {
 
 struct Column {
   std::string source;
+  std::vector<std::string> other_sources;  // of these and `source`, the first that the File has counts
+  std::optional<int> position;             // from 1: chooses the field, whatever the header calls it
   std::string dest;
   ColumnType type;
   bool required = true;
@@ -39,13 +45,18 @@ struct Column {
   std::optional<char> decimal_separator;
   std::optional<std::string> date_format;
   std::optional<EpochUnit> epoch;
+  std::vector<std::string> null_values;  // besides the pipeline's
+  Percent percent = Percent::kRefuse;
+  Rounding round = Rounding::kRefuse;
+  bool refuses_leading_zeros = false;
+  bool binary_as_base64 = false;
 
   // Fixed width only. The first position is 1.
   int start = 0;
   int width = 0;
 
-  // With both, the hash covers the encrypted text.
   std::optional<KeyReference> encrypt;
+  std::vector<KeyReference> previous_keys;  // of `encrypt`: they only decrypt
   std::optional<KeyReference> hash;
 
   Location location;

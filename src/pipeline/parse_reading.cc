@@ -31,13 +31,13 @@ TableLayout parse_layout(const Node& block) {
 CsvOptions parse_csv(const Node& block) {
   block.allow_keys({"delimiter", "quote", "escape", "header", "skip_rows", "skip_footer"});
   CsvOptions csv{.layout = parse_layout(block)};
-  if (const Node* node = block.find("delimiter")) csv.delimiter = parse_character(*node);
+  if (const Node* node = block.find("delimiter")) csv.delimiter = std::string(1, parse_character(*node));
   if (const Node* node = block.find("escape")) csv.escape = parse_character(*node);
   if (const Node* node = block.find("quote")) {
     const bool none = node->as_string().empty() || ascii_lower(node->text) == "none";
     csv.quote = none ? std::nullopt : std::optional(parse_character(*node));
   }
-  if (csv.delimiter && (csv.delimiter == csv.quote || csv.delimiter == csv.escape)) {
+  if (csv.delimiter && (csv.delimiter->front() == csv.quote || csv.delimiter->front() == csv.escape)) {
     block.at("delimiter").fail("the delimiter must differ from the quote and the escape.");
   }
   return csv;
@@ -61,7 +61,7 @@ FixedWidthOptions parse_fixed_width(const Node& block) {
   const Node* unit = block.find("unit");
   return {.counts_bytes = unit && unit->as_choice<bool>({{"characters", false}, {"bytes", true}}),
           .skip_rows = layout.skip_rows.value_or(0),
-          .skip_footer = layout.skip_footer.value_or(0)};
+          .skip_footer = layout.skip_footer};
 }
 
 // The block named after a format belongs to that format alone.

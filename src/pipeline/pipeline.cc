@@ -30,6 +30,14 @@ void parse_writing(const Node& root, Pipeline& pipeline) {
   } else if (cdc) {
     cdc->fail("a cdc: block needs write_mode: cdc.");
   }
+  if (const Node* resend = root.find("resend")) {
+    if (cdc) resend->fail("under write_mode: cdc a change that is sent again changes nothing. Remove resend.");
+    pipeline.resend = resend->as_choice<Resend>(
+        {{"refuse", Resend::kRefuse}, {"replace", Resend::kReplace}, {"append", Resend::kAppend}});
+    if (pipeline.resend == Resend::kAppend && pipeline.write_mode != WriteMode::kAppend) {
+      resend->fail("resend: append needs write_mode: append.");
+    }
+  }
   if (const Node* allow = root.find("allow_empty")) {
     if (pipeline.write_mode != WriteMode::kTruncate) allow->fail("allow_empty needs write_mode: truncate.");
     pipeline.allow_empty = allow->as_bool();
@@ -76,6 +84,7 @@ Pipeline parse_without_contract(const Node& root) {
                    "connector",
                    "columns",
                    "cdc",
+                   "resend",
                    "allow_empty",
                    "row_id",
                    "hash_index",

@@ -4,13 +4,12 @@
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <variant>
 #include <vector>
 
 #include "base/error.h"
-#include "pipeline/column.h"
 #include "pipeline/connector.h"
 #include "pipeline/quarantine.h"
+#include "pipeline/reading.h"
 
 namespace filedge::pipeline {
 
@@ -19,61 +18,10 @@ constexpr const char* kHashColumn = "_source_file_hash";
 constexpr const char* kIngestedAtColumn = "_ingested_at";
 constexpr const char* kRowIdColumn = "_id";
 
-enum class Format { kCsv, kNdjson, kParquet, kFixedWidth, kExcel };
 enum class WriteMode { kAppend, kTruncate, kCdc };
 enum class ManifestPolicy { kDisabled, kOptional, kRequired };
-
-// Where the table lies among the rows of a CSV File or a sheet. What is unset is detected.
-struct TableLayout {
-  bool header = true;
-  std::optional<int64_t> skip_rows;
-  std::optional<int64_t> skip_footer;
-};
-
-struct CsvOptions {
-  std::optional<char> delimiter;
-  std::optional<char> quote = '"';  // unset: quotes are ordinary text
-  std::optional<char> escape;
-  TableLayout layout;
-};
-
-struct ExcelOptions {
-  std::variant<int64_t, std::string> sheet;  // an index from 0, or a name
-  TableLayout layout;
-};
-
-struct FixedWidthOptions {
-  bool counts_bytes = false;
-  int64_t skip_rows = 0;
-  int64_t skip_footer = 0;
-};
-
-struct Cdc {
-  std::vector<size_t> keys;      // positions in Reading::columns
-  std::vector<size_t> sequence;  // likewise, most significant first
-  std::string operation_column;  // a source name; it need not be declared
-  std::vector<std::string> insert_values;
-  std::vector<std::string> update_values;
-  std::vector<std::string> delete_values;
-  bool last_tie_wins = false;
-};
-
-// Everything that decides which rows a File's bytes hold.
-struct Reading {
-  Format format = Format::kCsv;
-  std::vector<Column> columns;
-  std::optional<std::string> encoding;
-  std::optional<std::string> timezone;
-  std::vector<std::string> null_values;
-  CsvOptions csv;
-  ExcelOptions excel;
-  FixedWidthOptions fixed_width;
-  std::optional<Cdc> cdc;                  // set exactly when write_mode is cdc
-  bool may_hold_sensitive_fields = false;  // by its contract, whether or not they are declared
-
-  Location encoding_location;
-  Location timezone_location;
-};
+// What becomes of a File that repeats rows of an earlier one.
+enum class Resend { kRefuse, kReplace, kAppend };
 
 // What the streamt source that a pipeline names says of its data.
 struct Contract {
@@ -97,6 +45,7 @@ struct Pipeline {
   Connector connector;
   std::string dest_table;
   WriteMode write_mode = WriteMode::kAppend;
+  Resend resend = Resend::kRefuse;
   bool allow_empty = false;
   bool row_id = false;
   bool hash_index = false;
@@ -107,9 +56,6 @@ struct Pipeline {
   double lock_timeout_seconds = 60;
   double outage_timeout_seconds = 15;
 };
-
-// The word for it in pipeline.yaml.
-std::string to_string(Format format);
 
 // Both throw ConfigError with the file and line. Neither reads a secret or opens a database.
 Pipeline load_pipeline(const std::string& path);

@@ -49,6 +49,7 @@ format: excel
 dest_table: t
 connector: {type: duckdb, path: t.duckdb}
 write_mode: truncate
+resend: replace
 allow_empty: true
 excel: {sheet: 0, header: false, skip_rows: 1, skip_footer: 1}
 columns: [{source: 1, dest: a, type: string}]

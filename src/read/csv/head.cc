@@ -181,7 +181,7 @@ CsvHead read_head(TextSource& source, const Reading& reading) {
   head.lines += skip_blank_lines(source);
 
   const std::string_view text = source.peek_lines(kHeadBytes);
-  const auto [sample, header] = choose(text, candidate_dialects(csv, csv.delimiter ? csv.delimiter : named), reading);
+  const auto [sample, header] = choose(text, candidate_dialects(csv, csv.delimiter ? csv.delimiter->front() : named), reading);
   head.dialect = sample.dialect;
   if (sample.rows.empty()) {
     head.columns = map_nothing(reading);

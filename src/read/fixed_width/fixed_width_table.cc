@@ -174,7 +174,7 @@ class FixedWidthTable : public Table {
 
   std::unique_ptr<Part> next_part() override {
     auto chunk = source_.next_chunk(
-        [this](std::string_view text, bool at_end) { return cut_lines(text, at_end, options().skip_footer); });
+        [this](std::string_view text, bool at_end) { return cut_lines(text, at_end, options().skip_footer.value_or(0)); });
     return chunk ? std::make_unique<FixedWidthPart>(std::move(*chunk), layout_) : nullptr;
   }
 

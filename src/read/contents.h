@@ -1,0 +1,25 @@
+// What a packed File holds, so that equal contents are known however they were packed.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "pipeline/reading.h"
+#include "store/input.h"
+
+namespace filedge::read {
+
+struct Content {
+  std::string name;  // of a member of an archive
+  std::string sha256;
+  uint64_t size = 0;
+};
+
+// One for each text that the File unpacks to; none if it is not packed. Throws DataError, or what the Input throws.
+std::vector<Content> unpacked_contents(const store::Input& input, const pipeline::Reading& reading);
+
+// The SHA-256 of the first `size` bytes, after unpacking; empty if there are fewer. Throws likewise.
+std::string hash_of_start(const store::Input& input, uint64_t size);
+
+}  // namespace filedge::read

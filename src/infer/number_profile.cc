@@ -72,6 +72,7 @@ bool NumberProfile::add_written(std::string_view text) {
   with_comma_.fits_all &= fits_comma;
   has_written_ = true;
   has_written_comma_ |= text.find(',') != std::string_view::npos;
+  has_written_point_ |= text.find('.') != std::string_view::npos;
   if (fits_point && fits_comma && plain_ != scratch_ && two_ways_example_.empty()) two_ways_example_ = text;
   // 12E3 without a sign or a point is more often a part number than a number.
   const bool is_bare_exponent =
@@ -102,8 +103,8 @@ Guess NumberProfile::guess(const std::string& source, bool suggests_decimal_comm
         fmt::format("{} is one of two numbers; declare a type and decimal_separator", quote(two_ways_example_)));
   }
   Guess guess = guess_type(with_point_.fits_all ? with_point_ : with_comma_, source);
-  // The next File may have no value that settles it.
-  if (guess.column.type.id != TypeId::kString && (has_written_comma_ || !with_point_.fits_all)) {
+  // The next File may have no value that settles it, or one that seems to settle it the other way.
+  if (guess.column.type.id != TypeId::kString && (has_written_comma_ || has_written_point_)) {
     guess.column.decimal_separator = with_point_.fits_all ? '.' : ',';
   }
   return guess;

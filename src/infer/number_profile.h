@@ -38,6 +38,7 @@ class NumberProfile {
   std::string code_example_;      // such as 02134 or +4930123
   std::string two_ways_example_;  // such as 1,250
   bool has_written_comma_ = false;
+  bool has_written_point_ = false;
   bool has_written_ = false;
   bool has_floats_ = false;
   bool has_decimals_ = false;

@@ -10,11 +10,39 @@
 namespace filedge::infer {
 namespace {
 
-// The slash of 01/02/2024, or NUL if there is more to the text than three numbers.
-char separator_of(std::string_view text) {
-  std::string others(text);
-  std::erase_if(others, [](char c) { return c >= '0' && c <= '9'; });
-  return others.size() == 2 && others[0] == others[1] ? others[0] : '\0';
+// The date_format of a time such as 25/01/2024 9:30 PM, if its first number is the day.
+std::string day_first_pattern(std::string_view text) {
+  constexpr std::string_view kDigits = "0123456789";
+  const std::string lower = ascii_lower(text);
+  const size_t meridiem = std::min(lower.find("am"), lower.find("pm"));
+  const std::string_view numbers = meridiem == std::string::npos ? "dmYHMSf" : "dmYIMSf";
+  constexpr size_t kNumbersToHour = 4;
+
+  std::string pattern;
+  for (size_t at = 0, count = 0; at < text.size();) {
+    const char c = lower[at];
+    const bool is_letter = c >= 'a' && c <= 'z';
+    if (kDigits.find(c) != std::string_view::npos && count < numbers.size()) {
+      pattern += {'%', numbers[count++]};
+      at = text.find_first_not_of(kDigits, at);
+    } else if (at == meridiem) {
+      pattern += "%p";
+      at += 2;
+    } else if (is_letter && count == 0) {
+      pattern += "%a";
+      at = lower.find_first_not_of("abcdefghijklmnopqrstuvwxyz", at);
+    } else if (count >= kNumbersToHour && (is_letter || c == '+' || c == '-')) {
+      return pattern + (is_letter ? "%Z" : "%z");
+    } else {
+      pattern += text[at++];
+    }
+  }
+  return pattern;
+}
+
+std::string month_first(std::string pattern) {
+  std::swap(pattern[pattern.find("%d") + 1], pattern[pattern.find("%m") + 1]);
+  return pattern;
 }
 
 }  // namespace
@@ -31,13 +59,16 @@ bool TimeProfile::add_written(std::string_view text) {
   const bool has_clock = time->micros_of_day != 0 || text.find(':') != std::string_view::npos;
   has_clock_ |= has_clock;
   has_local_clock_ |= has_clock && !time->offset_seconds;
-  const char separator = time->order_is_open ? separator_of(text) : '\0';
-  separator_ = separator_.value_or(separator) == separator ? separator : '\0';
   if (time->order_is_open) {
     fits_day_first_ &= fits_as_written;
     fits_month_first_ &= fits_swapped;
-    if (open_example_.empty()) open_example_ = text;
+    if (open_example_.empty()) {
+      open_example_ = text;
+      pattern_ = day_first_pattern(text);
+      all_fit_pattern_ &= !rows::find_pattern_problem(pattern_);
+    }
   }
+  all_fit_pattern_ = all_fit_pattern_ && time->order_is_open && rows::parse_time(text, pattern_);
   return true;
 }
 
@@ -57,10 +88,12 @@ Guess TimeProfile::guess() const {
   }
   Guess guess = typed_as({has_clock_ ? pipeline::TypeId::kTimestamp : pipeline::TypeId::kDate},
                          has_local_clock_ ? "has no offset, so it is read as UTC unless timezone: is set" : "");
+  if (open_example_.empty()) return guess;
   // The next File may have no value that settles the order.
-  if (const char separator = separator_.value_or('\0'); separator != '\0') {
-    guess.column.date_format =
-        fmt::format("%{1}{0}%{2}{0}%Y", separator, fits_day_first_ ? 'd' : 'm', fits_day_first_ ? 'm' : 'd');
+  if (all_fit_pattern_) {
+    guess.column.date_format = fits_day_first_ ? pattern_ : month_first(pattern_);
+  } else {
+    guess.note = {Confidence::kLow, "no one date_format fits all values, so the Files must settle day and month"};
   }
   return guess;
 }

@@ -1,7 +1,6 @@
 // Whether a column's times are dates or timestamps, and in which order they have day and month.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -24,8 +23,8 @@ class TimeProfile {
   bool fits_day_first_ = true;
   bool fits_month_first_ = true;
   std::string open_example_;  // such as 01/02/2024
-  // Between the numbers of every written date, if all have that form; else NUL.
-  std::optional<char> separator_;
+  std::string pattern_;       // of that example, with the day first
+  bool all_fit_pattern_ = true;
 };
 
 }  // namespace filedge::infer

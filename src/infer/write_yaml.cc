@@ -22,13 +22,14 @@ bool needs_quotes(std::string_view text) {
          lower.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") != std::string::npos;
 }
 
-// Reads back as the same string in any YAML reader, and shows no control character raw.
+// Reads back as the same string in a pipeline.yaml, where ${NAME} is a variable. Shows no control character raw.
 std::string scalar(std::string_view text) {
   if (!needs_quotes(text)) return std::string(text);
   std::string quoted = "\"";
   while (!text.empty()) {
     int32_t c = 0;
     const auto size = utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &c);
+    if (text.starts_with("${")) quoted += '$';
     const std::string_view character = text.substr(0, size > 0 ? size : 1);
     text.remove_prefix(character.size());
     if (size <= 0) c = 0xFFFD;

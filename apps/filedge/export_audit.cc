@@ -1,8 +1,10 @@
 #include <fmt/format.h>
 
 #include "base/file.h"
+#include "base/output_file.h"
 #include "base/text.h"
 #include "commands.h"
+#include "report/export.h"
 #include "site_flags.h"
 
 namespace filedge::app {
@@ -11,6 +13,7 @@ namespace {
 struct Flags {
   SiteFlags site;
   std::optional<std::string> output;
+  bool force = false;
 };
 
 std::string output_path(const Flags& flags) {
@@ -28,9 +31,10 @@ int export_audit(const Flags& flags) {
   if (database->sqlite_file() && canonical_path(*database->sqlite_file()) == canonical_path(path)) {
     throw ConfigError(quote(path) + " is the Audit DB itself. Give --output the page to write.");
   }
+  const Replaceable replaceable{.is_earlier = report::is_export, .any_file = flags.force};
+  check_output(path, replaceable);
   const report::Export page = report::export_site(*database, flags.site.settings(*database));
-  create_folders(parent_folder(path));
-  replace_file(path, page.html);
+  write_output(path, page.html, replaceable);
   fmt::println("Exported {} file records to {}", page.file_count, printable(path));
   return 0;
 }
@@ -43,7 +47,8 @@ cli::Command export_audit_command() {
       .name = "export-audit",
       .summary = "Write the audit site as one HTML file that needs no server.",
       .options = flags->site.options_after(
-          {{"--output", &flags->output, "The file to write. Default: the registry's audit_export", "PATH"}}),
+          {{"--output", &flags->output, "The file to write. Default: the registry's audit_export", "PATH"},
+           {"--force", &flags->force, "Replace that file even if it is not an earlier export"}}),
       .examples = {"filedge export-audit --output audit.html", "filedge export-audit --pipeline orders"},
       .run = [flags] { return export_audit(*flags); },
   };

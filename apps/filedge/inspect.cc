@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "base/file.h"
+#include "base/output_file.h"
 #include "base/text.h"
 #include "commands.h"
 #include "infer/write_yaml.h"
@@ -19,6 +20,7 @@ struct Flags {
   ReadFlags read;
   std::optional<int64_t> sample_rows;
   std::optional<std::string> output;
+  bool force = false;
   bool whole_pipeline = false;
 };
 
@@ -38,6 +40,9 @@ int inspect(const Flags& flags) {
   if (flags.output && canonical_path(*flags.output) == canonical_path(flags.file)) {
     throw cli::UsageError("--output would overwrite the File.");
   }
+  // Also its own earlier output stays, since that is there to be edited.
+  const Replaceable replaceable{.any_file = flags.force};
+  if (flags.output) check_output(*flags.output, replaceable);
   const pipeline::Reading given = flags.read.for_file(flags.file);
   const auto input = store::open_input(flags.file);
   const auto sample_rows = flags.whole_pipeline ? flags.sample_rows : flags.sample_rows.value_or(kUsualSampleRows);
@@ -45,7 +50,7 @@ int inspect(const Flags& flags) {
 
   const std::string yaml = flags.whole_pipeline ? pipeline_yaml(inference, flags.file) : columns_yaml(inference);
   if (flags.output) {
-    replace_file(*flags.output, yaml);
+    write_output(*flags.output, yaml, replaceable);
   } else {
     fmt::print("{}", yaml);
     std::fflush(stdout);  // before the notes, when both go to one place
@@ -74,6 +79,7 @@ cli::Command inspect_command() {
        .target = &flags->output,
        .help = "Write the YAML here, not to stdout",
        .value_name = "PATH"},
+      {"--force", &flags->force, "Let --output replace a file"},
   };
   for (cli::Option& option : flags->read.options()) options.push_back(std::move(option));
   return {.name = "inspect",

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/file.h"
+#include "base/output_file.h"
 #include "base/text.h"
 
 namespace filedge {
@@ -56,8 +56,9 @@ std::string Metrics::text() const {
 }
 
 void Metrics::write(const std::string& path) const {
-  create_folders(parent_folder(path));
-  replace_file(path, text());
+  write_output(path, text(),
+               {.is_earlier = [](std::string_view start) { return start.starts_with("# HELP filedge_"); },
+                .way_out = "Name another path for the metrics, or remove that file."});
 }
 
 }  // namespace filedge

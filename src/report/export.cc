@@ -1,3 +1,5 @@
+#include "report/export.h"
+
 #include <fmt/format.h>
 
 #include "report/documents.h"
@@ -17,6 +19,10 @@ void add_duplicates_paths(const std::vector<audit::Event>& history, Json& summar
 }
 
 }  // namespace
+
+bool is_export(std::string_view start) {
+  return start.starts_with("<!DOCTYPE html>") && start.find("<title>Filedge audit</title>") != std::string_view::npos;
+}
 
 Export export_site(audit::Database& database, const Settings& settings) {
   const audit::Browser browser(database, settings.pipeline);

@@ -37,8 +37,11 @@ std::optional<OffsetRange> range_in(const Json& facets, std::optional<int64_t> r
   const bool is_exclusive = dig(batch, {"end_inclusive"}) != true && record_count == *end - *start;
   const int64_t last = is_exclusive ? *end - 1 : *end;
   if (last < *start) return std::nullopt;
+  std::string topic_id = text_in(dig(batch, {"topic_id"}));
+  // After a log truncation the same offsets hold other messages, as in a new topic.
+  if (const auto count = count_in(dig(batch, {"truncations"})); count > 0) topic_id += "+" + std::to_string(*count);
   return OffsetRange{.topic = text_in(dig(range, {"topic"})),
-                     .topic_id = text_in(dig(batch, {"topic_id"})),
+                     .topic_id = std::move(topic_id),
                      .partition = *partition,
                      .first = *start,
                      .last = last,

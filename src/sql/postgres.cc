@@ -68,9 +68,11 @@ PGconn* Postgres::connected() {
   if (in_transaction_) throw Unavailable(options_.role + ": the connection was lost.");
 
   // Later entries win, so the address can change the time-outs but not the encoding.
-  const char* keys[] = {"connect_timeout",           "keepalives_idle", "keepalives_interval", "keepalives_count",
-                        "fallback_application_name", "dbname",          "client_encoding",     nullptr};
-  const char* values[] = {"10", "30", "10", "3", "filedge", address_.c_str(), "UTF8", nullptr};
+  const char* keys[] = {"connect_timeout",  "keepalives_idle",           "keepalives_interval",
+                        "keepalives_count", "fallback_application_name", "target_session_attrs",
+                        "dbname",           "client_encoding",           nullptr};
+  const char* values[] = {"10",   "30",   "10", "3", "filedge", seeks_primary_ ? "read-write" : "", address_.c_str(),
+                          "UTF8", nullptr};
   handle_.reset(PQconnectdbParams(keys, values, /*expand_dbname=*/1));
   if (PQstatus(handle_.get()) != CONNECTION_OK) {
     const std::string reason = first_line(PQerrorMessage(handle_.get()));
@@ -191,7 +193,10 @@ void Postgres::fail(const PGresult* result) {
   reason = fmt::format("{} {}: {}.", options_.role, redact_url(address_), reason);
   if (code == "55P03") throw Busy(reason);
 
-  const bool lost = code.empty() || PQstatus(handle_.get()) != CONNECTION_OK;
+  // After a failover the server is a standby for good, and only a new connection can find the primary.
+  const bool is_read_only = code == "25006";
+  seeks_primary_ |= is_read_only;
+  const bool lost = is_read_only || code.empty() || PQstatus(handle_.get()) != CONNECTION_OK;
   if (lost) handle_.reset();
   // Connection trouble, a deadlock, too many connections, or a server that is shutting down.
   const bool passing = lost || starts_with_any(code, {"08", "25P03", "40", "53300", "57P"});

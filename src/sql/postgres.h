@@ -41,6 +41,7 @@ class Postgres : public Connection {
   Options options_;
   std::unique_ptr<pg_conn, void (*)(pg_conn*)> handle_;
   bool in_transaction_ = false;
+  bool seeks_primary_ = false;  // once a server has refused to write
 };
 
 }  // namespace filedge::sql

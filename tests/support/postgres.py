@@ -21,7 +21,8 @@ def free_port():
 
 
 class Postgres:
-    def __init__(self, **settings):
+    def __init__(self, standby_of=None, **settings):
+        self.primary = standby_of
         self.folder = pathlib.Path(tempfile.mkdtemp(prefix="filedge-postgres-", dir="/var/tmp"))
         self.port = free_port()
         self.settings = {"listen_addresses": "127.0.0.1", "port": self.port, "unix_socket_directories": ""} | settings
@@ -33,14 +34,20 @@ class Postgres:
         result = subprocess.run(command, cwd=self.folder, env={"PATH": os.defpath}, capture_output=True, **user)
         assert result.returncode == 0, result.stdout + result.stderr
 
-    def __enter__(self):
-        if self.owner:
-            os.chown(self.folder, self.owner.pw_uid, self.owner.pw_gid)
+    def _create(self):
         (self.folder / "password").write_text(PASSWORD)
         (self.folder / "password").chmod(0o644)
         # An English collation, as most servers have: it does not sort by bytes.
         locale = ["--encoding=UTF8", "--locale=C", "--locale-provider=icu", "--icu-locale=en"]
         self._run("initdb", "--no-sync", "--username=etl", "--pwfile=password", "--auth=scram-sha-256", *locale)
+
+    def __enter__(self):
+        if self.owner:
+            os.chown(self.folder, self.owner.pw_uid, self.owner.pw_gid)
+        if self.primary:
+            self._run("pg_basebackup", "--no-sync", "--checkpoint=fast", "-R", f"--dbname={self.primary.url()}")
+        else:
+            self._create()
         with open(self.folder / "data" / "postgresql.conf", "a") as conf:
             conf.writelines(f"{name} = '{value}'\n" for name, value in self.settings.items())
         self.start()

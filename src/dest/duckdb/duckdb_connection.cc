@@ -117,6 +117,8 @@ void DuckDbConnection::try_to_open() {
       {"memory_limit", "700MB"},
       // Each full row group is written at once; five large ones would have to be spilled.
       {"write_buffer_row_group_count", "1"},
+      // With it, 1.5.1 keeps stale row positions after whole row groups are deleted, and earlier releases fail on them.
+      {"experimental_metadata_reuse", "false"},
       {"autoinstall_known_extensions", "false"}};
   check(driver_->DatabaseNew(&database_, &error_));
   for (const auto& [name, value] : settings)

@@ -22,6 +22,14 @@ void check_length(const std::string& name, const Location& where) {
   }
 }
 
+// COPY FROM refuses such a table. Worse, a delete, a merge and a count would pass over the hidden rows in silence.
+ConfigError row_security_error(const std::string& table, const std::string& role) {
+  return ConfigError(fmt::format(
+      "row-level security on table {} applies to the role {}, and Filedge must see and write every row. Connect as "
+      "the table's owner (without FORCE ROW LEVEL SECURITY), or exempt the role:\n  ALTER ROLE {} BYPASSRLS;",
+      quote(table), quote(role), printable(quote_name(role))));
+}
+
 class PostgresEngine : public Engine {
  public:
   PostgresEngine(const std::string& address, TableName written, const sql::Options& options)
@@ -38,12 +46,18 @@ class PostgresEngine : public Engine {
 
   std::vector<TableColumn> describe(const std::string& table) override {
     std::vector<TableColumn> columns;
+    std::optional<std::string> restricted_role;
     database_.run(
-        "SELECT a.attname, upper(format_type(a.atttypid, a.atttypmod) COLLATE \"C\") FROM pg_attribute AS a "
+        "SELECT a.attname, upper(format_type(a.atttypid, a.atttypmod) COLLATE \"C\"), "
+        "CASE WHEN row_security_active(c.oid) THEN current_user END FROM pg_attribute AS a "
         "JOIN pg_class AS c ON c.oid = a.attrelid JOIN pg_namespace AS n ON n.oid = c.relnamespace "
         "WHERE n.nspname = $1 AND c.relname = $2 AND a.attnum > 0 AND NOT a.attisdropped AND a.attgenerated = '' "
         "ORDER BY a.attnum",
-        {name().schema, table}, [&](const sql::Row& row) { columns.push_back({row[0].text(), row[1].text()}); });
+        {name().schema, table}, [&](const sql::Row& row) {
+          columns.push_back({row[0].text(), row[1].text()});
+          restricted_role = row[2].optional_text();
+        });
+    if (restricted_role) throw row_security_error(table, *restricted_role);
     return columns;
   }
 

@@ -36,9 +36,9 @@ READERS = {
 
 
 @functools.cache
-def emulator():
+def emulator(ignores_case):
     prefix, folder, port = peer("bigquery"), scratch_folder(), free_port()
-    env = {"HOME": str(folder), "PATH": os.environ["PATH"]}
+    env = {"HOME": str(folder), "PATH": os.environ["PATH"], "COLLATION": "nocase" if ignores_case else "binary"}
     flags = ["--host", "127.0.0.1", "--port", port, "--grpc-port", free_port(), "--data-dir", folder / "data"]
     launcher = [prefix / "bin" / "python", "-P", Path(__file__).with_name("bigquery_launcher.py")]
     return serve([*launcher, *flags, "--project", "my-gcp-project"], port, folder, env)
@@ -58,12 +58,15 @@ class BigQuery(contextlib.ExitStack):
     upload = staticmethod(matching("PUT", "upload_id="))
     rows_commit = ledger_commit = staticmethod(matching("POST", "/jobs$", b"COMMIT TRANSACTION"))
 
-    def __init__(self, folder, dataset=None):
+    def __init__(self, folder, dataset=None, **properties):
         super().__init__()
         self.project, self.dataset = LIVE_PROJECT or "my-gcp-project", dataset or "t" + uuid.uuid4().hex[:12]
         self.connector = {"type": "bigquery", "project": self.project, "dataset": self.dataset}
-        self.endpoint = "https://bigquery.googleapis.com" if self.is_live else emulator()
-        self.call("POST", "datasets", {"datasetReference": {"projectId": self.project, "datasetId": self.dataset}})
+        self.endpoint = (
+            "https://bigquery.googleapis.com" if self.is_live else emulator("defaultCollation" in properties)
+        )
+        reference = {"projectId": self.project, "datasetId": self.dataset}
+        self.call("POST", "datasets", {"datasetReference": reference} | properties)
         self.callback(self.call, "DELETE", f"datasets/{self.dataset}?deleteContents=true")
         self.env = {}
         if not self.is_live:

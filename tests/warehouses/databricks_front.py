@@ -19,6 +19,7 @@ from pyspark.sql.functions import col
 
 PORT, ROOT = int(sys.argv[1]), pathlib.Path(sys.argv[2])
 ROWS_PER_CHUNK = 20_000
+ENTRIES_PER_PAGE = 1000
 STATEMENTS = "/api/2.0/sql/statements"
 SETTINGS = {
     "spark.master": "local[2]",
@@ -31,6 +32,7 @@ SETTINGS = {
     "spark.sql.catalog.spark_catalog": "org.apache.spark.sql.delta.catalog.DeltaCatalog",
     "spark.sql.sources.default": "delta",
     "spark.sql.session.timeZone": "UTC",
+    "spark.sql.collation.schemaLevel.enabled": "true",
     # The tables are tiny, so planning is all that takes time.
     "spark.sql.shuffle.partitions": 1,
     "spark.default.parallelism": 1,
@@ -112,9 +114,10 @@ class Handler(http.server.BaseHTTPRequestHandler):
             return 204, None
         if not path.exists():
             return 404, {"error_code": "NOT_FOUND", "message": "No such volume"}
-        return 200, {
-            "contents": [{"name": f.name, "last_modified": int(f.stat().st_mtime * 1000)} for f in path.iterdir()]
-        }
+        [after] = urllib.parse.parse_qs(urllib.parse.urlsplit(self.path).query).get("page_token", [""])
+        rest = sorted(file for file in path.iterdir() if file.name > after)
+        page = [{"name": f.name, "last_modified": int(f.stat().st_mtime * 1000)} for f in rest[:ENTRIES_PER_PAGE]]
+        return 200, {"contents": page} | ({"next_page_token": page[-1]["name"]} if rest[ENTRIES_PER_PAGE:] else {})
 
     def status(self, identifier):
         future = statements[identifier][0]

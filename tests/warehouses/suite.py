@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.loading.site import Site
+from tests.loading.site import Site, changes, column
 from tests.support.databases import Sqlite
 from tests.warehouses.bigquery import BigQuery
 from tests.warehouses.databricks import Databricks
@@ -45,3 +45,15 @@ def warehouse_site(request, filedge, kind, **options):
     request.addfinalizer(destination.close)
     filedge.env |= destination.env
     return Site(filedge, destination, Sqlite(filedge.folder / "audit.db"))
+
+
+def load_keys_that_differ_in_case(site):
+    """They meet within a File, as rows and as tombstones. By its bytes the sequence "a" is above "B"."""
+    site.use_cdc()
+    site.configure(columns=[column(name, "string") for name in ("id", "seq", "name")])
+    first = [("c", "a", "a", "first"), ("c", "A", "1", "first"), ("c", "b", "1", "first"), ("d", "C", "9")]
+    site.drop("1.ndjson", changes(*first))
+    site.run()
+    site.drop("2.ndjson", changes(("u", "a", "B", "stale"), ("d", "B", "2"), ("c", "c", "1", "second")))
+    site.run()
+    assert sorted(site.rows("id, name")) == [("A", "first"), ("a", "first"), ("b", "first"), ("c", "second")]

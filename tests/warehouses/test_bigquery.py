@@ -1,11 +1,12 @@
 import json
+import math
 import time
 
 import pytest
 
-from tests.loading.site import column, counts, csv_of, ndjson_of
+from tests.loading.site import changes, column, counts, csv_of, ndjson_of
 from tests.support.fault_proxy import matching
-from tests.warehouses.suite import BIGQUERY
+from tests.warehouses.suite import BIGQUERY, load_keys_that_differ_in_case, warehouse_site
 
 pytestmark = BIGQUERY
 
@@ -88,3 +89,37 @@ def test_an_existing_json_column_is_parsed_into(bigquery):
     bigquery.drop("a.ndjson", ndjson_of([{"id": {"a": "b"}}]))
     bigquery.run()
     assert bigquery.rows("JSON_VALUE(id, '$.a')") == [("b",)]
+
+
+def test_a_datasets_default_collation_merges_no_keys(request, filedge):
+    site = warehouse_site(request, filedge, "bigquery", defaultCollation="und:ci")
+    load_keys_that_differ_in_case(site)
+    assert site.destination.query("SELECT COUNT(*) FROM t WHERE id = 'a'") == [(2,)]  # others still ignore case
+
+    site.drop("tie.ndjson", changes(("c", "z", "1", "name"), ("c", "z", "1", "NAME")))
+    assert "are different changes to the key" in site.run(expect=1).stderr
+
+
+def test_the_ledger_and_the_tombstones_outlast_a_datasets_default_expiration(request, filedge):
+    site = warehouse_site(request, filedge, "bigquery", defaultTableExpirationMs=str(7 * 24 * 3600 * 1000))
+    warehouse, tables = site.destination, f"datasets/{site.destination.dataset}/tables"
+    site.use_cdc()
+    site.run()
+    names = [table["tableReference"]["tableId"] for table in warehouse.call("GET", tables)["tables"]]
+    assert len(names) == 3
+    assert [name for name in names if warehouse.call("GET", f"{tables}/{name}").get("expirationTime")] == ["t"]
+
+
+def test_too_many_partitions_fail_only_the_file_that_has_them(bigquery):
+    warehouse = bigquery.destination
+    message = "Too many partitions produced by query, allowed 4000, query produces at least 4001 partitions"
+    status = {"state": "DONE", "errorResult": {"reason": "invalidQuery", "message": message}}
+    job = json.dumps({"jobReference": {"jobId": "spent"}, "configuration": {}, "status": status}).encode()
+    warehouse.proxy.answer(200, body=job, when=matching(body=rb"(?s)decades\.csv.*COMMIT TRANSACTION"), times=math.inf)
+    for number, name in enumerate(["a.csv", "decades.csv", "z.csv"]):
+        bigquery.drop(name, csv_of([number]))
+    bigquery.run(expect=1)
+    assert [name for name, state, _ in bigquery.records() if state != "COMMITTED"] == ["decades.csv"]
+    assert "allowed 4000" in bigquery.error()
+    assert "Split the File" in bigquery.error()
+    assert (bigquery.ids(), warehouse.staged()) == ([0, 2], [])

@@ -5,10 +5,12 @@ import math
 import os
 import time
 
+import pytest
+
 from tests.loading.site import changes, column, counts, csv_of, ndjson_of
 from tests.support.fault_proxy import Reply, matching
 from tests.support.programs import wait_for
-from tests.warehouses.suite import DATABRICKS
+from tests.warehouses.suite import DATABRICKS, load_keys_that_differ_in_case
 
 pytestmark = DATABRICKS
 
@@ -76,6 +78,40 @@ def test_an_intent_that_cannot_be_finished_is_given_up_and_loaded_again(databric
     assert site.destination.staged() == []
 
 
+@pytest.mark.parametrize(
+    ("crash_at", "ids", "entry"),
+    [("dest.rows_written", [], ("undone", 0)), ("dest.intent_recorded", [1, 2], ("loaded", 2))],
+)
+def test_an_undo_that_cannot_be_finished_leaves_the_ledger_true(databricks, crash_at, ids, entry):
+    site = databricks
+    site.drop("a.csv", csv_of([1, 2]))
+    site.run()
+    undo = ("undo", "a.csv", "--config", "pipeline.yaml", "--yes", "--reason", "a mistake")
+    site.program(*undo, crash_at=crash_at)
+    site.configure(columns=site.settings["columns"][::-1])
+    assert ("rows are still in the table" in site.run().stderr) == bool(ids)
+    assert site.ids() == ids
+    assert site.destination.query("SELECT state, row_count FROM _filedge_ledger_t WHERE state <> 'head'") == [entry]
+    site.program(*undo)
+    site.program("verify", "--config", "pipeline.yaml")
+
+
+def test_a_table_with_deletion_vectors_is_not_taken_over(databricks):
+    site, warehouse = databricks, databricks.destination
+    columns = "id BIGINT, name STRING, _source_file_hash STRING, _ingested_at TIMESTAMP"
+    warehouse.query(f"CREATE TABLE t ({columns}) TBLPROPERTIES ('delta.enableDeletionVectors' = 'true')")
+    site.drop("a.csv", csv_of([1]))
+    [remedy] = [line for line in site.run(expect=1).stderr.splitlines() if "ALTER TABLE" in line]
+    warehouse.query(remedy[remedy.index("ALTER TABLE") : remedy.index(";")])
+    site.run()
+    assert site.ids() == [1]
+
+
+def test_a_schemas_default_collation_merges_no_keys(databricks):
+    databricks.destination.query(f"ALTER SCHEMA {databricks.destination.prefix} DEFAULT COLLATION UTF8_LCASE")
+    load_keys_that_differ_in_case(databricks)
+
+
 def test_a_statement_left_running_by_an_outage_is_waited_for_first(databricks):
     site, warehouse = databricks, databricks.destination
     proxy, identifiers = warehouse.proxy, []
@@ -103,8 +139,11 @@ def test_a_token_a_ledger_too_large_to_come_inline_and_an_abandoned_file(databri
     site.run(crash_at="dest.changes_staged")
     [abandoned] = (warehouse.root / warehouse.connector["staging_location"][1:]).iterdir()
     os.utime(abandoned, (0, time.time() - 8 * 24 * 3600))
+    others = {abandoned.with_name(f"another's + {number}") for number in range(2000)}  # two pages come before it
+    for path in others:
+        path.touch()
     site.run()
-    assert (warehouse.staged(), warehouse.tokens.issued) == ([], [])
+    assert (set(abandoned.parent.iterdir()), warehouse.tokens.issued) == (others, [])
 
     error = {"error_code": "BAD_REQUEST", "message": "Inline byte limit exceeded. Use disposition=EXTERNAL_LINKS."}
     too_large = json.dumps({"status": {"state": "FAILED", "error": error}}).encode()

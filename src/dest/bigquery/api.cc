@@ -9,7 +9,6 @@
 #include "base/secret.h"
 #include "base/stop.h"
 #include "base/text.h"
-#include "dest/warehouse/service.h"
 #include "http/google_credentials.h"
 
 namespace filedge::dest::bigquery {
@@ -51,6 +50,7 @@ Failure failure_in(const http::Response& response) {
       failure.says({"concurrent update", "could not serialize", "filedge: overtaken"})) {
     throw warehouse::Conflict(failure.shown());
   }
+  if (failure.says({"too many partitions produced"})) throw TooManyPartitions(failure.shown());
   const bool is_bad_row = is_load ? failure.says({"row size", "maximum allowed size"})
                                   : failure.says({"cannot be null", "parse_json", "round-trip"});
   if (is_bad_row) throw sql::Rejected(printable(failure.message));

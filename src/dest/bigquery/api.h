@@ -3,9 +3,16 @@
 
 #include "base/json.h"
 #include "dest/bigquery/dialect.h"
+#include "dest/warehouse/service.h"
 #include "http/credentials.h"
 
 namespace filedge::dest::bigquery {
+
+// Refused, because one job may change only 4,000 partitions.
+class TooManyPartitions : public warehouse::Refused {
+ public:
+  using Refused::Refused;
+};
 
 // Failures are thrown as warehouse/service.h describes.
 class Api {

@@ -83,6 +83,19 @@ class BigQuery : public warehouse::Service {
     Api::body_of(api_.post(api_.project_url() + "/jobs", api_.new_job(std::move(configuration))));
   }
 
+  bool will_expire(const std::string& name) override {
+    const http::Response response = api_.send({.url = api_.table_url(name)});
+    return response.status != kNotFound && !Api::body_of(response).value("expirationTime", Json()).is_null();
+  }
+
+  void keep_for_ever(const std::string& name) override {
+    Api::body_of(api_.send({.method = "PATCH",
+                            .url = api_.table_url(name),
+                            .headers = {{"Content-Type", "application/json"}},
+                            .body = R"({"expirationTime": null})",
+                            .repeatable = true}));
+  }
+
   std::unique_ptr<warehouse::Upload> start_upload(const std::vector<pipeline::ColumnType>& types) override {
     return bigquery::start_upload(api_, *this, types);
   }
@@ -114,7 +127,14 @@ class Transactions : public warehouse::Committer {
     Texts script = {"BEGIN TRANSACTION", workspace.recording(seen.revision, next, write),
                     "ASSERT @@row_count > 0 AS 'filedge: overtaken'"};
     for (std::string& statement : workspace.row_statements_for(seen, write)) script.push_back(std::move(statement));
-    service_.execute(join(script, ";\n") + ";\nCOMMIT TRANSACTION;");
+    try {
+      service_.execute(join(script, ";\n") + ";\nCOMMIT TRANSACTION;");
+    } catch (const TooManyPartitions& refusal) {
+      try_to_remove(service_, write.stage);
+      throw DataError(
+          {.problem = fmt::format("it changes more of the table's partitions than one job may ({})", refusal.what()),
+           .remedy = "Split the File, or partition the table more coarsely, such as by month"});
+    }
     crash_point("dest.committed");
     try_to_remove(service_, write.stage);
     return true;

@@ -32,6 +32,8 @@ class GoogleSql : public warehouse::Dialect {
 
   std::string staged(const warehouse::Stage& stage) const override { return table(stage.at(0)); }
 
+  std::string bytewise(const std::string& text) const override { return "COLLATE(" + text + ", '')"; }
+
   Texts types_for(const pipeline::ColumnType& type) const override {
     switch (type.id) {
       case TypeId::kString: return {"STRING"};

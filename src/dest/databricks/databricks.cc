@@ -1,7 +1,10 @@
 #include "dest/databricks/databricks.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
+#include "base/text.h"
 #include "dest/databricks/dialect.h"
 #include "dest/databricks/intents.h"
 #include "dest/databricks/staging_area.h"
@@ -50,6 +53,18 @@ class Databricks : public warehouse::Service {
 
   // Databricks has no dry run that would check the grants on a table.
   void check_writable(bool /*table_exists*/) override { area_.check_reachable(); }
+
+  // With deletion vectors conflicts are detected by row, so two runs of one statement could both insert.
+  void guard_settings(const std::string& name) override {
+    const auto is_in_the_way = [](const sql::Row& property) {
+      return property.at(0).text() == "delta.enableDeletionVectors" && ascii_lower(property.at(1).text()) == "true";
+    };
+    if (std::ranges::none_of(query("SHOW TBLPROPERTIES " + dialect_.table(name)), is_in_the_way)) return;
+    throw ConfigError(fmt::format(
+        "table {} has deletion vectors, with which a load that is sent twice could land twice. Filedge never alters "
+        "a table; turn them off:\n  ALTER TABLE {} SET TBLPROPERTIES ({});",
+        quote(name), printable(dialect_.table(name)), kStrictConflicts));
+  }
 
   std::unique_ptr<warehouse::Upload> start_upload(const std::vector<pipeline::ColumnType>& /*types*/) override {
     return area_.start_upload(*this);

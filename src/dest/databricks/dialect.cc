@@ -14,9 +14,8 @@ using pipeline::TypeId;
 using warehouse::Texts;
 
 constexpr const char* kColumnMapping = "'delta.columnMapping.mode' = 'name'";
-// The strictest checks for conflicts: by file, and against every other writer.
-constexpr const char* kStrictConflicts =
-    "'delta.isolationLevel' = 'Serializable', 'delta.enableDeletionVectors' = 'false'";
+// Whatever the schema's default: keys that differ in case are different keys.
+constexpr const char* kFormat = " USING DELTA DEFAULT COLLATION UTF8_BINARY";
 constexpr size_t kColumnsWithStatistics = 32;
 
 class SparkSql : public warehouse::Dialect {
@@ -65,7 +64,7 @@ class SparkSql : public warehouse::Dialect {
   std::string row_id() const override { return "BIGINT GENERATED ALWAYS AS IDENTITY"; }
 
   std::string table_options(const pipeline::Pipeline& pipeline) const override {
-    std::string options = " USING DELTA";
+    std::string options = kFormat;
     if (pipeline.hash_index) options += fmt::format(" CLUSTER BY ({})", pipeline::kHashColumn);
     const auto needs_mapping = [](const pipeline::Column& column) {
       return column.dest.find_first_of(" ,;{}()\n\t=") != std::string::npos;
@@ -79,7 +78,7 @@ class SparkSql : public warehouse::Dialect {
   }
 
   std::string ledger_options() const override {
-    return fmt::format(" USING DELTA TBLPROPERTIES ({})", kStrictConflicts);
+    return fmt::format("{} TBLPROPERTIES ({})", kFormat, kStrictConflicts);
   }
 
   Texts before_altering(const std::string& table) const override {

@@ -66,8 +66,8 @@ class Intents : public warehouse::Committer {
     }
     if (!give_up(workspace, head)) return;
     if (const warehouse::FileEntry& file = head.intent->files[0]; file.entry.undone) {
-      log::warning("dest.intent", fmt::format("an interrupted undo cannot be finished ({}), and its rows may be gone "
-                                              "though the ledger lists them. Run `filedge undo {}` again.",
+      log::warning("dest.intent", fmt::format("an interrupted undo cannot be finished ({}), and its File's rows are "
+                                              "still in the table. Run `filedge undo {}` again.",
                                               obstacle, printable(file.hash)));
       return;
     }
@@ -88,6 +88,10 @@ class Intents : public warehouse::Committer {
       service_.execute(statement);
       crash_point("dest.rows_written");
     }
+    return record(workspace, head);
+  }
+
+  bool record(const Workspace& workspace, const Head& head) {
     Head next = done(workspace, head, *head.intent);
     next.leftover = head.intent->stage;
     if (!service_.changes_rows(workspace.recording(head.revision, next, *head.intent))) return false;
@@ -96,7 +100,21 @@ class Intents : public warehouse::Committer {
     return true;
   }
 
+  // Whether an earlier try of this undo got through. The Stage goes first, so that no later one can.
+  bool has_removed_its_rows(const Workspace& workspace, const Write& undo) {
+    service_.remove(undo.stage);
+    return service_
+        .query(fmt::format("SELECT 1 FROM {} WHERE {} IN ({}) LIMIT 1", workspace.target.table(), pipeline::kHashColumn,
+                           workspace.target.hashes(undo.files)))
+        .empty();
+  }
+
+  // False if the intent has come to another end. A load can be made again, but deleted rows must leave the ledger.
   bool give_up(const Workspace& workspace, const Head& head) {
+    if (head.intent->files[0].entry.undone && has_removed_its_rows(workspace, *head.intent)) {
+      record(workspace, head);
+      return false;
+    }
     Head next = head;
     next.revision = random_hex(32);
     next.intent.reset();

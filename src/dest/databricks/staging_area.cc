@@ -116,14 +116,22 @@ void StagingArea::remove(const warehouse::Stage& stage) {
 
 // What workers left that died between their upload and their intent. A volume has no rule that would expire it.
 void StagingArea::remove_abandoned() {
-  const Json listing = Api::body_of(api_.send({.url = url_of("directories", folder_)}));
+  const std::string url = url_of("directories", folder_);
   const int64_t now = now_micros() / 1000;
-  for (const Json& entry : listing.value("contents", Json::array())) {
-    const std::string name = entry.value("name", "");
-    if (name.starts_with(prefix_) && now - entry.value("last_modified", now) > kAbandonedAfterMillis) {
-      remove({folder_ + "/" + name});
+  warehouse::Stage abandoned;
+  std::string token;
+  do {
+    const Json page =
+        Api::body_of(api_.send({.url = token.empty() ? url : url + "?page_token=" + http::escape(token)}));
+    for (const Json& entry : page.value("contents", Json::array())) {
+      const std::string name = entry.value("name", "");
+      if (name.starts_with(prefix_) && now - entry.value("last_modified", now) > kAbandonedAfterMillis) {
+        abandoned.push_back(folder_ + "/" + name);
+      }
     }
-  }
+    token = page.value("next_page_token", "");
+  } while (!token.empty());
+  remove(abandoned);
 }
 
 }  // namespace filedge::dest::databricks

@@ -17,6 +17,21 @@ struct Side {
   Texts sequence;
 };
 
+// The expression for a declared column, as it is compared.
+std::string comparable(const Target& target, size_t position, const std::string& expression) {
+  const pipeline::TypeId type = target.pipeline.reading.columns[position].stored_type().id;
+  const bool is_text = type == pipeline::TypeId::kString || type == pipeline::TypeId::kJson;
+  return is_text ? target.dialect.bytewise(expression) : expression;
+}
+
+Side comparable(const Target& target, Side side) {
+  const auto& cdc = *target.pipeline.reading.cdc;
+  for (size_t i = 0; i < cdc.keys.size(); ++i) side.keys[i] = comparable(target, cdc.keys[i], side.keys[i]);
+  for (size_t i = 0; i < cdc.sequence.size(); ++i)
+    side.sequence[i] = comparable(target, cdc.sequence[i], side.sequence[i]);
+  return side;
+}
+
 template <typename Name>
 Side side_of(const Target& target, Name name) {
   Side side;
@@ -26,20 +41,22 @@ Side side_of(const Target& target, Name name) {
 }
 
 Side staged(const Target& target, const char* prefix) {
-  return side_of(target, [&](size_t position) { return fmt::format("{}c{}", prefix, position); });
+  return comparable(target, side_of(target, [&](size_t position) { return fmt::format("{}c{}", prefix, position); }));
 }
 
 Side live(const Target& target, const char* prefix) {
-  return side_of(target, [&](size_t position) { return prefix + target.column(position); });
+  return comparable(target, side_of(target, [&](size_t position) { return prefix + target.column(position); }));
 }
 
 // Not by position in `columns:`, which may be reordered while the tombstones last.
-Side buried(const Target& target, const char* prefix) {
+Side tombstone_columns(const Target& target, const char* prefix = "") {
   Side side = staged(target, prefix);
   for (size_t i = 0; i < side.keys.size(); ++i) side.keys[i] = fmt::format("{}key_{}", prefix, i + 1);
   for (size_t i = 0; i < side.sequence.size(); ++i) side.sequence[i] = fmt::format("{}sequence_{}", prefix, i + 1);
   return side;
 }
+
+Side buried(const Target& target, const char* prefix) { return comparable(target, tombstone_columns(target, prefix)); }
 
 std::string pairs(const Texts& left, const Texts& right, std::string_view separator) {
   Texts parts(left.size());
@@ -107,7 +124,7 @@ class Merges {
   std::string into_tombstones() const {
     const Side stone = buried(target_, "t.");
     const Side change = staged(target_, "s.");
-    const Side names = buried(target_, "");
+    const Side names = tombstone_columns(target_);
     const std::string is_stale = is_reloaded_tombstone("t");
     const Texts new_rank = plus(change.sequence, {"s.file_position"});
     const Texts rank_names = plus(names.sequence, {"file_position"});
@@ -165,7 +182,7 @@ class Merges {
 }  // namespace
 
 std::string creating_tombstones(const Target& target, const std::string& name) {
-  const Side names = buried(target, "");
+  const Side names = tombstone_columns(target);
   const Side types = side_of(target, [&](size_t position) {
     return target.dialect.types_for(target.pipeline.reading.columns[position].stored_type())[0];
   });
@@ -176,7 +193,9 @@ std::string creating_tombstones(const Target& target, const std::string& name) {
                      join(definitions, ", "), target.dialect.ledger_options());
 }
 
-std::string key_list(const Target& target) { return join(live(target, "").keys, ", "); }
+std::string key_list(const Target& target) {
+  return join(side_of(target, [&](size_t position) { return target.column(position); }).keys, ", ");
+}
 
 std::string counting_repeated_keys(const Target& target) {
   return fmt::format("SELECT COUNT(*) FROM (SELECT 1 AS one FROM {} AS t GROUP BY {} HAVING COUNT(*) > 1) AS repeated",
@@ -193,7 +212,8 @@ std::string finding_tie(const Target& target, const Stage& stage) {
   // CASE, because a chain of ORs over a wide table would nest too deeply.
   std::string differs = "CASE WHEN s.operation <> w.operation THEN TRUE";
   for (size_t i = 0; i < target.pipeline.reading.columns.size(); ++i) {
-    differs += fmt::format(" WHEN s.c{0} IS DISTINCT FROM w.c{0} THEN TRUE", i);
+    differs += fmt::format(" WHEN {} IS DISTINCT FROM {} THEN TRUE", comparable(target, i, fmt::format("s.c{}", i)),
+                           comparable(target, i, fmt::format("w.c{}", i)));
   }
   return fmt::format(
       "SELECT w.row_index AS last_row, s.row_index AS other_row, {} FROM ({}) AS w JOIN ({}) AS s ON "

@@ -41,6 +41,9 @@ class Dialect {
   // For a FROM clause: the staged rows.
   virtual std::string staged(const Stage& stage) const = 0;
 
+  // An expression of text that compares and sorts by its bytes, whatever collation its column has inherited.
+  virtual std::string bytewise(const std::string& text) const { return text; }
+
   // The column types that can hold a declared type. New tables get the first.
   virtual Texts types_for(const pipeline::ColumnType& type) const = 0;
   // The definition of the `_id` column.

@@ -54,6 +54,12 @@ class Service {
   // Throws Unavailable if a load would not be allowed. Writes nothing.
   virtual void check_writable(bool table_exists) = 0;
 
+  // Throws ConfigError if a setting of this table, which somebody else made, would let a row land twice.
+  virtual void guard_settings(const std::string& /*name*/) {}
+  // A table can inherit a date on which it is dropped.
+  virtual bool will_expire(const std::string& /*name*/) { return false; }
+  virtual void keep_for_ever(const std::string& /*name*/) {}
+
   // `types` are those of the columns c0, c1, …
   virtual std::unique_ptr<Upload> start_upload(const std::vector<pipeline::ColumnType>& types) = 0;
   // Succeeds also if it is gone already.

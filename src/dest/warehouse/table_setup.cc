@@ -20,21 +20,28 @@ Findings TableSetup::look() {
   std::vector<TableColumn> live = service_.describe(dialect_.table_key());
   if (live.empty()) return found;
   found.shape = guard_columns(std::move(live), pipeline_, guard_rules(dialect_));
+  if (!found.head || found.head->taken_over) service_.guard_settings(dialect_.table_key());
 
   if (found.head && !found.head->tombstones.empty() && !service_.describe(found.head->tombstones).empty()) {
     guard_cdc_signature(pipeline_, found.head->cdc_signature, dialect_.table(found.head->tombstones));
     found.has_tombstones = true;
+    found.expiring.push_back(found.head->tombstones);
   }
+  if (found.head) found.expiring.push_back(derived_name(dialect_.table_key(), "ledger"));
+  std::erase_if(found.expiring, [&](const std::string& name) { return !service_.will_expire(name); });
   return found;
 }
 
 bool TableSetup::is_complete(const Findings& found) const {
-  return found.head && found.shape && found.has_tombstones == pipeline_.reading.cdc.has_value();
+  return found.head && found.shape && found.has_tombstones == pipeline_.reading.cdc.has_value() &&
+         found.expiring.empty();
 }
 
 // The ledger comes before the table, so that a table without one can only be somebody else's.
 void TableSetup::complete(const Findings& found) {
-  if (!found.head) {
+  if (!found.expiring.empty()) {
+    for (const std::string& name : found.expiring) service_.keep_for_ever(name);
+  } else if (!found.head) {
     ledger_.create(/*taken_over=*/found.shape.has_value());
   } else if (found.shape) {
     add_tombstones(*found.head, {pipeline_, dialect_, *found.shape});
@@ -60,7 +67,7 @@ void TableSetup::add_tombstones(const Head& head, const Target& target) {
   }
   if (!head.tombstones.empty()) {
     log::warning("dest.tombstones", "table " + quote(head.tombstones) +
-                                        " was dropped or has expired. The keys that CDC deleted are forgotten, so an "
+                                        " was dropped. The keys that CDC deleted are forgotten, so an "
                                         "older change can bring one back.");
   }
   Head next = head;

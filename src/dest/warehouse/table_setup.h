@@ -10,6 +10,7 @@ struct Findings {
   std::optional<Head> head;
   std::optional<std::vector<TableColumn>> shape;
   bool has_tombstones = false;
+  Texts expiring;  // tables of our own
 };
 
 class TableSetup {

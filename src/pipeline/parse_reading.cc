@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "base/text.h"
 #include "pipeline/parse_internal.h"
 
@@ -20,6 +22,21 @@ char parse_character(const Node& node) {
   return text[0];
 }
 
+std::string parse_delimiter(const Node& node) {
+  constexpr size_t kLongest = 16;
+  const std::string& text = node.as_name();
+  if (text == "tab" || text == "\\t") return "\t";
+  if (text.size() > kLongest || text.find_first_of("\r\n") != std::string::npos) {
+    node.fail(fmt::format("the delimiter must be at most {} bytes on one line, or the word tab, not {}.", kLongest,
+                          quote(text)));
+  }
+  // These can only be names, or escapes that the YAML did not read as such.
+  if (text.size() > 1 && (text[0] == '\\' || ascii_lower(text).find_first_not_of("abcdefghijklmnopqrstuvwxyz") == std::string::npos)) {
+    node.fail(fmt::format("write the delimiter itself, such as \";\" or \"\\x01\" in double quotes, not {}.", quote(text)));
+  }
+  return text;
+}
+
 TableLayout parse_layout(const Node& block) {
   TableLayout layout;
   if (const Node* node = block.find("header")) layout.header = node->as_bool();
@@ -31,13 +48,14 @@ TableLayout parse_layout(const Node& block) {
 CsvOptions parse_csv(const Node& block) {
   block.allow_keys({"delimiter", "quote", "escape", "header", "skip_rows", "skip_footer"});
   CsvOptions csv{.layout = parse_layout(block)};
-  if (const Node* node = block.find("delimiter")) csv.delimiter = std::string(1, parse_character(*node));
+  if (const Node* node = block.find("delimiter")) csv.delimiter = parse_delimiter(*node);
   if (const Node* node = block.find("escape")) csv.escape = parse_character(*node);
   if (const Node* node = block.find("quote")) {
     const bool none = node->as_string().empty() || ascii_lower(node->text) == "none";
     csv.quote = none ? std::nullopt : std::optional(parse_character(*node));
   }
-  if (csv.delimiter && (csv.delimiter->front() == csv.quote || csv.delimiter->front() == csv.escape)) {
+  const auto is_taken = [&](char c) { return c == csv.quote || c == csv.escape; };
+  if (csv.delimiter && std::ranges::any_of(*csv.delimiter, is_taken)) {
     block.at("delimiter").fail("the delimiter must differ from the quote and the escape.");
   }
   return csv;
@@ -55,13 +73,33 @@ ExcelOptions parse_excel(const Node& block) {
   return excel;
 }
 
-FixedWidthOptions parse_fixed_width(const Node& block) {
-  block.allow_keys({"unit", "skip_rows", "skip_footer"});
+FixedWidthOptions parse_fixed_width(const Node& block, const std::vector<Column>& columns) {
+  block.allow_keys({"unit", "skip_rows", "skip_footer", "record_length"});
   const TableLayout layout = parse_layout(block);
-  const Node* unit = block.find("unit");
-  return {.counts_bytes = unit && unit->as_choice<bool>({{"characters", false}, {"bytes", true}}),
-          .skip_rows = layout.skip_rows.value_or(0),
-          .skip_footer = layout.skip_footer};
+  FixedWidthOptions options{.skip_rows = layout.skip_rows.value_or(0), .skip_footer = layout.skip_footer};
+  if (const Node* node = block.find("unit")) {
+    options.counts_bytes = node->as_choice<bool>({{"characters", false}, {"bytes", true}});
+  }
+  if (const Node* node = block.find("record_length")) {
+    constexpr int64_t kLongest = 16 << 20;
+    options.record_length = node->as_integer(1, kLongest);
+    for (const Column& column : columns) {
+      const int end = column.start + column.width - 1;
+      if (end > options.record_length) {
+        node->fail(fmt::format("{} runs to position {}, past the record_length.", quote(column.source), end));
+      }
+    }
+  }
+  return options;
+}
+
+Trailer parse_trailer(const Node& block, Format format) {
+  if (format == Format::kParquet) {
+    block.fail("a Parquet File has no trailer record, and needs none: one that is cut short is always refused.");
+  }
+  block.allow_keys({"match"});
+  const Node& match = block.at("match");
+  return {match.as_name(), match.location};
 }
 
 // The block named after a format belongs to that format alone.
@@ -83,7 +121,7 @@ Reading parse_reading(const Node& root) {
 
   if (const Node* block = find_block(root, Format::kCsv, reading.format)) reading.csv = parse_csv(*block);
   if (const Node* block = find_block(root, Format::kFixedWidth, reading.format)) {
-    reading.fixed_width = parse_fixed_width(*block);
+    reading.fixed_width = parse_fixed_width(*block, reading.columns);
   }
   if (const Node* block = find_block(root, Format::kExcel, reading.format)) {
     reading.excel = parse_excel(*block);
@@ -91,6 +129,7 @@ Reading parse_reading(const Node& root) {
     root.at("format").fail("format: excel needs a block that names the sheet, such as excel: {sheet: Orders}.");
   }
 
+  if (const Node* block = root.find("trailer")) reading.trailer = parse_trailer(*block, reading.format);
   if (const Node* node = root.find("encoding")) {
     reading.encoding = node->as_name();
     reading.encoding_location = node->location;

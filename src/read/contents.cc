@@ -26,6 +26,8 @@ Content hash_up_to(ByteStream& bytes, uint64_t most) {
 
 }  // namespace
 
+bool is_packed(std::string_view first_bytes) { return is_compressed(first_bytes) || first_bytes.starts_with("PK\3\4"); }
+
 std::vector<Content> unpacked_contents(const store::Input& input, const pipeline::Reading& reading) {
   if (reading.format == pipeline::Format::kParquet || reading.format == pipeline::Format::kExcel) return {};
   FileBytes bytes(input);

@@ -16,6 +16,9 @@ struct Content {
   uint64_t size = 0;
 };
 
+// Whether a File that starts with these four bytes may be packed.
+bool is_packed(std::string_view first_bytes);
+
 // One for each text that the File unpacks to; none if it is not packed. Throws DataError, or what the Input throws.
 std::vector<Content> unpacked_contents(const store::Input& input, const pipeline::Reading& reading);
 

@@ -47,7 +47,10 @@ bool resembles(const Cell& cell, pipeline::TypeId type) {
   const std::string text = text_of(cell);
   const bool has_digit = text.find_first_of("0123456789") != std::string::npos;
   if (type == pipeline::TypeId::kDate || type == pipeline::TypeId::kTimestamp) return has_digit;
-  return has_digit && text.find_first_not_of("0123456789.,' eE", text.starts_with('-') ? 1 : 0) == std::string::npos;
+  // A sign or a currency may stand at either end.
+  const size_t first = text.find_first_of("0123456789");
+  const size_t last = text.find_last_of("0123456789");
+  return has_digit && first + (text.size() - 1 - last) <= 4 && text.find_first_not_of("0123456789.,' eE", first) > last;
 }
 
 }  // namespace
@@ -58,6 +61,15 @@ std::string loose_name(std::string_view name) {
   std::string loose = fold_case(name);
   std::erase_if(loose, [](char c) { return c == ' ' || c == '_' || c == '-' || (c >= '\t' && c <= '\r'); });
   return loose.empty() ? std::string(name) : loose;
+}
+
+std::string loose_key(std::string_view path) {
+  std::vector<std::string> keys = split(path, '.');
+  for (std::string& key : keys) {
+    const size_t marks = std::min(key.find_first_not_of('_'), key.size());
+    key = key.substr(0, marks) + loose_name(key.substr(marks));
+  }
+  return join(keys, ".");
 }
 
 size_t filled_width(std::span<const Cell> row) {
@@ -77,46 +89,38 @@ DataFault total_row_fault(pipeline::Format format) {
                                 to_string(format))};
 }
 
-std::optional<std::string> check_titles(std::span<const Row> titles, std::span<const Cell> header, int64_t line,
-                                        const pipeline::Reading& reading) {
-  if (titles.empty() || reading.columns.empty()) return std::nullopt;
-  const ColumnMap map = map_header(header, line, reading);
-  const size_t width = filled_width(header);
-  // Then the "header" may be a row that happens to hold that word.
-  const bool rests_on_one_name =
-      std::ranges::count_if(map.fields, [](const auto& field) { return field.has_value(); }) == 1;
-  const auto looks_like_data = [&](const Row& row) {
+bool is_total_row_fault(const DataFault& fault) {
+  return fault.problem.starts_with(total_row_fault(pipeline::Format::kCsv).problem);
+}
+
+void check_titles(std::span<const Row> titles, bool are_set_apart, size_t width, const ColumnMap& map, int64_t line,
+                  const pipeline::Reading& reading) {
+  if (reading.columns.empty()) return;
+  const auto could_be_data = [&](const Row& row) {
+    if (row.size() < width || filled_width(row) > std::max(width, map.width())) return false;
     size_t typed = 0;
+    bool lacks_required = false;
     for (size_t i = 0; i < map.fields.size(); ++i) {
       using enum pipeline::TypeId;
       const pipeline::TypeId type = reading.columns[i].type.id;
-      if (!map.fields[i] || *map.fields[i] >= row.size() || !is_filled(row[*map.fields[i]])) continue;
-      if (type == kString || type == kBoolean || type == kJson) continue;
-      if (!resembles(row[*map.fields[i]], type)) return false;
-      ++typed;
+      if (!map.fields[i]) continue;
+      if (*map.fields[i] >= row.size() || !is_filled(row[*map.fields[i]])) {
+        lacks_required |= reading.columns[i].required;
+      } else if (type != kString && type != kBoolean && type != kJson) {
+        if (!resembles(row[*map.fields[i]], type)) return false;
+        ++typed;
+      }
     }
-    // With no number or date to go by, it takes a wide row or a long run of them.
-    constexpr size_t kMostPlainTitles = 20;
     const size_t filled = std::ranges::count_if(row, is_filled);
-    if (typed == 0)
-      return filled == width && (width >= (rests_on_one_name ? 2 : 3) || titles.size() > kMostPlainTitles);
-    return filled * 2 > width && filled_width(row) <= width;
+    if (typed > 0) return filled * 2 > width || (filled > 1 && !lacks_required);
+    return !are_set_apart && !lacks_required && filled * 2 > width;
   };
-  const size_t count = std::ranges::count_if(titles, looks_like_data);
-  // One such row may be a heading over groups of columns, or "Year, 2024".
-  const std::string remedy = fmt::format("Move it to the top, or set {}: {{skip_rows: {}}} if they are titles",
-                                         to_string(reading.format), line - 1);
-  if (count >= 2 && count * 2 > titles.size()) {
-    throw DataError({.problem = fmt::format("the header is here, below {} rows that look like data", count),
-                     .remedy = remedy,
-                     .line = line});
-  }
-  const auto doubtful = std::ranges::count_if(titles, [&](const Row& row) {
-    return looks_like_data(row) || std::cmp_equal(std::ranges::count_if(row, is_filled), width);
-  });
-  if (doubtful == 0) return std::nullopt;
-  return fmt::format("the header is on line {}, and what is above it is not loaded, though {} could be data. {}.", line,
-                     count_of(doubtful, "row"), remedy);
+  const auto count = std::ranges::count_if(titles, could_be_data);
+  if (count == 0 || (are_set_apart && count < std::ssize(titles))) return;
+  throw DataError({.problem = fmt::format("the header is here, below {} that could be data", count_of(count, "row")),
+                   .remedy = fmt::format("Move it to the top, or set {}: {{skip_rows: {}}} to leave out what is above",
+                                         to_string(reading.format), line - 1),
+                   .line = line});
 }
 
 void check_next_is_no_header(const Row& header, const Row& next, int64_t line, const pipeline::Reading& reading) {
@@ -132,28 +136,30 @@ void check_next_is_no_header(const Row& header, const Row& next, int64_t line, c
 }
 
 HeaderChoice find_header(std::span<const Row> rows, const std::vector<pipeline::Column>& columns) {
-  if (columns.empty()) return guess_header(rows);
-  std::unordered_map<std::string, size_t> last_seen_in;
-  std::unordered_map<std::string, size_t> declared;
-  for (const pipeline::Column& column : columns) ++declared[loose_name(column.source)];
+  std::unordered_map<std::string, std::vector<size_t>> columns_called;
+  for (size_t i = 0; i < columns.size(); ++i) {
+    for (const std::string& source : sources_of(columns[i])) columns_called[loose_name(source)].push_back(i);
+  }
+  if (columns_called.empty()) return guess_header(rows);
+  const size_t named = std::ranges::count_if(columns, goes_by_name);
+  std::vector<size_t> last_seen_in(columns.size());
 
   HeaderChoice best;
   bool best_has_required = false;
   std::string scratch;
-  for (size_t i = 0; i < rows.size() && best.matches < columns.size(); ++i) {
+  for (size_t i = 0; i < rows.size() && best.matches < named; ++i) {
     size_t matches = 0;
     for (const Cell& cell : rows[i]) {
-      const auto found = declared.find(loose_name(text_of(cell, scratch)));
-      if (found != declared.end() && std::exchange(last_seen_in[found->first], i + 1) != i + 1) {
-        matches += found->second;
-      }
+      const auto found = columns_called.find(loose_name(text_of(cell, scratch)));
+      if (found == columns_called.end()) continue;
+      for (const size_t column : found->second) matches += std::exchange(last_seen_in[column], i + 1) != i + 1 ? 1 : 0;
     }
     // A row with most of the names is no title. Passing over it would drop the rows below it.
     const bool best_is_header = best_has_required && best.matches >= 2 && best.matches * 2 > matches;
     if (matches <= best.matches || best_is_header) continue;
     best = {.row = i, .matches = matches};
     best_has_required = std::ranges::all_of(columns, [&](const pipeline::Column& column) {
-      return !column.required || last_seen_in[loose_name(column.source)] == i + 1;
+      return !column.required || column.position || last_seen_in[&column - columns.data()] == i + 1;
     });
   }
   return best;

@@ -6,8 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "pipeline/pipeline.h"
-#include "read/cell.h"
+#include "read/table.h"
 
 namespace filedge::read {
 
@@ -23,6 +22,7 @@ size_t filled_width(std::span<const Cell> row);
 bool is_total_row(std::span<const Cell> row);
 // `format` names the block of pipeline.yaml that remedies point to, here and below.
 DataFault total_row_fault(pipeline::Format format);
+bool is_total_row_fault(const DataFault& fault);
 
 struct HeaderChoice {
   size_t row = 0;
@@ -30,14 +30,8 @@ struct HeaderChoice {
 };
 
 // The header among the first rows, none of them blank; those above it are titles. It is the row that names most
-// of `columns`, or, with none declared, the first that spans the table. Failing all, it is the first.
+// of `columns`, or, with none declared by name, the first that spans the table. Failing all, it is the first.
 HeaderChoice find_header(std::span<const Row> rows, const std::vector<pipeline::Column>& columns);
-
-// Throws DataError, at the header's `line`, if the titles look like rows of the table, as when a File was sorted with
-// its header. Skipping them would lose them. If they only might, returns a warning. Not for titles that a blank line
-// sets apart from the header.
-std::optional<std::string> check_titles(std::span<const Row> titles, std::span<const Cell> header, int64_t line,
-                                        const pipeline::Reading& reading);
 
 // Throws DataError if the row after the header names as many of the declared columns: the first may be a title.
 void check_next_is_no_header(const Row& header, const Row& next, int64_t line, const pipeline::Reading& reading);
@@ -48,14 +42,26 @@ struct ColumnMap {
   std::vector<std::string> names;             // for Table::column_names
   std::vector<std::string> warnings;
   std::vector<std::string> undeclared;
+
+  // Up to the last field that is mapped.
+  size_t width() const;
 };
 
-// With no columns declared, maps every field up to the last that has a name. Throws DataError, at `line`, for a
-// missing required column, a name that fits twice, no declared column at all, or too many columns.
-ColumnMap map_header(std::span<const Cell> header, int64_t line, const pipeline::Reading& reading);
+// Rows may have `width` fields, which is where a `position` can lie. With no columns declared, maps them all.
+// Throws DataError, at `line`, for a missing required column, a name that fits twice, no declared column at all, or
+// too many columns.
+ColumnMap map_header(std::span<const Cell> header, size_t width, int64_t line, const TableRequest& request);
+
+// The header's texts, up to the last that is not blank.
+std::vector<std::string> names_in(std::span<const Cell> header);
+
+// Throws DataError, at the header's `line`, if a title could be a row of the table, as when a File was sorted with its
+// header. Skipping it would lose it. Titles that a blank line sets apart have the benefit of the doubt.
+void check_titles(std::span<const Row> titles, bool are_set_apart, size_t width, const ColumnMap& map, int64_t line,
+                  const pipeline::Reading& reading);
 
 // For `header: false`, where each `source` is a position, and rows have `width` fields. Throws likewise.
-ColumnMap map_positions(size_t width, int64_t line, const pipeline::Reading& reading);
+ColumnMap map_positions(size_t width, int64_t line, const TableRequest& request);
 
 // For a File with no rows at all.
 ColumnMap map_nothing(const pipeline::Reading& reading);
@@ -68,7 +74,13 @@ std::vector<std::pair<std::string, std::string>> undeclared_fields(std::span<con
 // The position, from 1, that `source` spells.
 std::optional<size_t> parse_position(std::string_view source);
 
+inline bool goes_by_name(const pipeline::Column& column) { return !column.position; }
+// `source`, then the others, in the order in which they count. None for a column that has a position.
+std::vector<std::string> sources_of(const pipeline::Column& column);
+
 // A name without its case, spaces, `_` and `-`.
 std::string loose_name(std::string_view name);
+// For a key or a path of keys. It keeps the `_` at the start of each, since `_id` is not `id`.
+std::string loose_key(std::string_view path);
 
 }  // namespace filedge::read

@@ -1,6 +1,7 @@
 #include "read/table.h"
 
 #include "base/stop.h"
+#include "base/text.h"
 #include "read/csv/csv_table.h"
 #include "read/excel/excel_table.h"
 #include "read/fixed_width/fixed_width_table.h"
@@ -20,20 +21,32 @@ std::unique_ptr<Table> open_table(const TableRequest& request) {
   return nullptr;
 }
 
+void LineCounter::enter(const Member* member) {
+  if (member == nullptr || member == member_) return;
+  member_ = member;
+  lines_ = member->lines_before;
+}
+
+void LineCounter::place(DataFault& fault) const {
+  if (fault.line > 0) fault.line += lines_;
+  if (member_ != nullptr) fault.problem += ", in the member " + quote(member_->name);
+}
+
 void for_each_block(Table& table, const std::function<bool(CellBlock& block, int64_t lines_before)>& visit) {
   CellBlock block(table.column_names().size());
-  int64_t lines = table.lines_before();
+  LineCounter lines(table);
   try {
     while (const auto part = table.next_part()) {
+      lines.enter(part->member());
       for (block.clear(); part->read(block); block.clear()) {
-        if (!visit(block, lines)) return;
+        if (!visit(block, lines.lines_before())) return;
         throw_if_stop_requested();
       }
-      lines += part->lines();
+      lines.pass(part->lines());
     }
   } catch (const DataError& error) {
     DataFault fault = error.fault();
-    if (fault.line > 0) fault.line += lines;
+    lines.place(fault);
     throw DataError(std::move(fault));
   }
 }

@@ -19,6 +19,12 @@ struct Surroundings {
   bool may_be_shifted = false;  // it is longer or shorter than its table, so values may be in the wrong fields
 };
 
+// One of the files in an archive. Its lines are counted afresh.
+struct Member {
+  std::string name;
+  int64_t lines_before = 0;  // as Table::lines_before
+};
+
 // Consecutive records: a block of text, a row group, or a whole sheet. One thread reads it, while others read
 // other Parts. It never outlives its Table.
 class Part {
@@ -35,6 +41,9 @@ class Part {
 
   // How many lines it has passed. Those of earlier Parts are added to the line of each row and fault.
   virtual int64_t lines() const { return 0; }
+
+  // Null unless the File is an archive. It lasts as long as the Table.
+  virtual const Member* member() const { return nullptr; }
 
   // From 0 to 1, by bytes; 0 if that is not known.
   virtual double share_of_file() const { return 0; }
@@ -68,22 +77,44 @@ class Table {
   virtual std::vector<std::string> undeclared_columns() const { return {}; }
 };
 
+// Follows a Table's Parts in their order, to say where in the File their faults are.
+class LineCounter {
+ public:
+  explicit LineCounter(const Table& table) : lines_(table.lines_before()) {}
+
+  // With Part::member, before its rows; with Part::lines, after them.
+  void enter(const Member* member);
+  void pass(int64_t lines) { lines_ += lines; }
+
+  int64_t lines_before() const { return lines_; }
+  // For a fault whose line counts within the current Part. Also names the member.
+  void place(DataFault& fault) const;
+
+ private:
+  int64_t lines_;
+  const Member* member_ = nullptr;
+};
+
 // What a format is opened with. `reading` and `input` outlive the Table.
 struct TableRequest {
-  // With no columns, the Table gives all of the File's own. Formats ignore types, null_values and cdc, and use
-  // `required` only to refuse a File that lacks such a column.
+  // With no columns, the Table gives all of the File's own, also unnamed and repeated ones. Formats convert nothing
+  // and ignore null_values and cdc. They use `required` to refuse a File that lacks such a column.
   const pipeline::Reading& reading;
   const store::Input& input;
   size_t block_bytes = 1 << 20;
   // With no columns declared: in how many records to look for names, if the format has no header.
   int64_t records_to_name = 1'000;
+  // By column, or empty: those that have a value from elsewhere, so that the File may lack them without a word.
+  std::vector<bool> supplied;
+
+  bool supplies(size_t column) const { return column < supplied.size() && supplied[column]; }
 };
 
 // The one place where a format is chosen. Reads and checks the header; throws DataError.
 std::unique_ptr<Table> open_table(const TableRequest& request);
 
-// Reads on the calling thread until the end, or until `visit` returns false. A row's line in the File is
-// `lines_before + block.line(row)`, if the format has lines.
+// Reads on the calling thread until the end, or until `visit` returns false. A row's line in the File, or its member,
+// is `lines_before + block.line(row)`, if the format has lines.
 void for_each_block(Table& table, const std::function<bool(CellBlock& block, int64_t lines_before)>& visit);
 
 }  // namespace filedge::read

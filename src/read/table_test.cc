@@ -34,6 +34,44 @@ TEST(UndeclaredColumns, CsvIsKnownByItsShape) {
   EXPECT_EQ(read_undeclared(Format::kCsv, ""), Lines{""});
 }
 
+TEST(UndeclaredColumns, IncludeUnnamedAndRepeatedOnes) {
+  EXPECT_EQ(read_undeclared(Format::kCsv, ",a,a,,\n0,1,2,,\n1,3,4,5,\n"), (Lines{"|a|a|", "2|0|1|2|", "3|1|3|4|5"}));
+}
+
+TEST(DeclaredColumns, NoneOfTheirSourcesIsUndeclared) {
+  const std::vector<pipeline::Column> columns = {
+      {.source = "a", .other_sources = {"b"}}, {.source = "c.d", .required = false}, {.source = "day"}};
+  const auto undeclared = [&](Format format, std::string bytes) {
+    const pipeline::Reading reading{.format = format, .columns = columns};
+    const auto input = store::memory_input("data", std::move(bytes));
+    const auto table = open_table({.reading = reading, .input = *input, .supplied = {false, true, true}});
+    for_each_block(*table, [](CellBlock& block, int64_t) {
+      EXPECT_EQ(block.at(0, 2).kind, CellKind::kAbsent);
+      return true;
+    });
+    EXPECT_EQ(table->warnings(), Lines{});
+    return table->undeclared_columns();
+  };
+  EXPECT_EQ(undeclared(Format::kCsv, "B,a,x\n1,2,3\n"), Lines{"x"});
+  EXPECT_EQ(undeclared(Format::kNdjson, R"({"B":1,"a":2,"c":{"e":3},"x":{"y":4}})"), (Lines{"c.e", "x"}));
+}
+
+TEST(DeclaredColumns, ARowTakenForTheHeaderIsQuotedOnlyAsAValue) {
+  const pipeline::Reading reading{.columns = {{.source = "id"}, {.source = "name"}}};
+  for (const char* bytes : {"T1,4000000000000002,Roe\n", "T1,4000000000000002,name\n"}) {
+    const auto input = store::memory_input("data", bytes);
+    DataFault fault;
+    try {
+      open_table({.reading = reading, .input = *input});
+    } catch (const DataError& error) {
+      fault = error.fault();
+    }
+    EXPECT_TRUE(fault.value.value_or("").starts_with("T1, 4000"));
+    fault.value.reset();
+    EXPECT_EQ(fault.to_string().find("4000"), std::string::npos);
+  }
+}
+
 TEST(UndeclaredColumns, NdjsonHasTheKeysInTheOrderFirstSeen) {
   EXPECT_EQ(read_undeclared(Format::kNdjson, "{\"a.b\":1}\n\n{\"a\":{\"b\":2}}\n"),
             (Lines{"a.b|a", "1|1|", "3||{\"b\":2}"}));

@@ -70,7 +70,10 @@ TEST(Csv, ASpaceAfterEveryDelimiterBelongsToIt) {
 
 TEST(Csv, TitlesAreSkippedButDataIsNot) {
   EXPECT_EQ(csv("\"Unclosed title\nName,Smith\nid,name\n1,a\n"), Lines{"1|a"});
-  EXPECT_EQ(csv("2024,Report\nid,name\n1,a\n"), Lines{"1|a"});
+  EXPECT_EQ(csv("Run,2024\n2024,Report\n\nid,name\n1,a\n"), Lines{"1|a"});
+  EXPECT_EQ(csv("2024\nid,name\n1,a\n"), Lines{"1|a"});
+  EXPECT_THAT(csv("2024,Report\nid,name\n1,a\n"), ElementsAre(Refused("skip_rows: 1")));
+  EXPECT_THAT(csv("1,a\n2,b\n\nid,name\n3,c\n"), ElementsAre(Refused("2 rows that could be data")));
   EXPECT_THAT(csv("1,a\n2,b\nid,name\n"), ElementsAre(Refused("skip_rows: 2")));
   EXPECT_EQ(csv("1,a\n2,b\nid,name\n3,c\n", "csv: {skip_rows: 2}"), Lines{"3|c"});
 }
@@ -89,6 +92,31 @@ TEST(Csv, NamesMatchExactlyThenLoosely) {
   EXPECT_THAT(csv("key,name\n"), ElementsAre(Refused("lacks the required column 'id'")));
   EXPECT_THAT(csv("a,b\n"), ElementsAre(Refused("no header names a declared column")));
   EXPECT_EQ(read_all(reading_of("csv", {"a_b integer", "ab integer, required: false"}), "a_b\n1\n"), Lines{"1|NULL"});
+}
+
+TEST(Csv, TheFirstSourceThatIsPresentCounts) {
+  auto reading = reading_of("csv", {"id integer", "email string"});
+  reading.columns[1].other_sources = {"email_address", "mail"};
+  EXPECT_EQ(read_all(reading, "mail,id,email\nb,1,a\n"), Lines{"1|a"});
+  EXPECT_EQ(read_all(reading, "Report\nmail;Email Address;id\nb;a;1\n"), Lines{"1|a"});
+  EXPECT_THAT(read_all(reading, "id,post\n1,a\n"), ElementsAre(Refused("lacks the required column 'email'")));
+}
+
+TEST(Csv, APositionChoosesAnUnnamedOrRepeatedColumn) {
+  const auto with_position = [](int position) {
+    auto reading = reading_of("csv", {"a string", "other string, required: false"});
+    reading.columns[1].position = position;
+    return reading;
+  };
+  EXPECT_EQ(read_all(with_position(1), "Title\n,a\n0,x\n"), Lines{"x|0"});
+  EXPECT_EQ(read_all(with_position(3), "a,b,a\nx,y,z\n"), Lines{"x|z"});
+  EXPECT_EQ(read_all(with_position(3), "a,b,\nx,y,\nx,y,z\n"), (Lines{"x|NULL", "x|z"}));
+  EXPECT_EQ(read_all(with_position(3), "a,b\nx,y,z\n"), Lines{"x|z"});
+  EXPECT_EQ(read_all(with_position(9), "a,b\nx,y\n"), Lines{"x|NULL"});
+  EXPECT_THAT(read_all(with_position(3), "other,a,b\nx,y,z\n"), ElementsAre(Refused("the columns have moved")));
+  // As R writes its rows' names.
+  EXPECT_EQ(read_all(with_position(1), "\"a\",\"b\"\n\"r1\",x,\n\"r2\",y,2\n"), (Lines{"x|r1", "y|r2"}));
+  EXPECT_THAT(read_all(with_position(1), "a,b\nx,y\n"), ElementsAre(Refused("the columns have moved")));
 }
 
 TEST(Csv, OnlyALastTotalIsRefused) {

@@ -38,7 +38,7 @@ TEST(Ndjson, RefusesWhatIsNotText) {
 TEST(Ndjson, UndeclaredPartsMustBeValid) {
   const auto reading = reading_of("ndjson", {"id integer"});
   for (const std::string bad :
-       {"01",         "1.",    "-",           "+1",        ".5",     "1e",   "NaN",      "nul",
+       {"01",         "1.",    "-",           "+1",        ".5",     "1e",   "nan",      "nul",
         "truex",      "'a'",   "\"\\x\"",     "\"\\u12\"", "\"\t\"", "[1,]", "[1 2]",    "{\"a\"}",
         "{\"a\":1,}", "{1:2}", "{\"\\q\":1}", "[}",        "",       "1}",   "\"a\":1}", "1}{\"a\":1"}) {
     EXPECT_THAT(read_all(reading, "{\"id\":1,\"x\":0}\n{\"id\":2,\"x\":" + bad + "}\n"),
@@ -70,9 +70,41 @@ TEST(Ndjson, AnObjectAndItsPartCanBothBeColumns) {
   EXPECT_EQ(read_all(reading, "{\"a\":{\"b\": 1}}\n{\"a\":{\"b\": 2}}"), (Lines{"{\"b\":1}|1|1", "{\"b\":2}|2|2"}));
 }
 
-TEST(Ndjson, KeysMatchExactly) {
-  EXPECT_THAT(read_all(reading_of("ndjson", {"id integer"}), "{\"ID\":1}\n{\"ID\":2}\n{}"),
-              ElementsAre(Refused("has 'ID'"), Refused("has 'ID'"), Refused("missing")));
+TEST(Ndjson, KeysMatchExactlyThenLoosely) {
+  const auto reading = reading_of("ndjson", {"user_id integer, required: false", "at.zip string, required: false"});
+  const std::string lines = R"({"userId":1,"At":{"ZIP":"a"}}
+{"USER ID":9,"UserId":9,"user_id":2,"at":{"zip":"b"},"AT":{"zip":"x"}}
+{"user_id":3,"userId":9}
+{"_user_id":9}
+)";
+  EXPECT_EQ(read_all(reading, lines + lines),
+            (Lines{"1|a", "2|b", "3|NULL", "NULL|NULL", "1|a", "2|b", "3|NULL", "NULL|NULL"}));
+  EXPECT_THAT(read_all(reading, R"({"userId":1,"UserID":2})"), ElementsAre(Refused("spell the key exactly")));
+
+  const auto twins = reading_of("ndjson", {"e string, required: false", "E string, required: false"});
+  EXPECT_EQ(read_all(twins, R"({"E":1})"), Lines{"NULL|1"});
+  EXPECT_THAT(read_all(twins, R"({"e_":1})"), ElementsAre(Refused("spell the key exactly")));
+}
+
+TEST(Ndjson, TheFirstSourceThatARecordHasCounts) {
+  auto reading = reading_of("ndjson", {"email string, required: false"});
+  reading.columns[0].other_sources = {"contact.mail", "Email"};
+  const std::string lines = R"({"contact":{"mail":"b"},"email":"a"}
+{"contact":{"mail":"b"},"Email":"c"}
+{"email":null,"Email":"c"}
+{"EMAIL":"d"}
+)";
+  EXPECT_EQ(read_all(reading, lines + lines), (Lines{"a", "b", "NULL", "d", "a", "b", "NULL", "d"}));
+}
+
+TEST(Ndjson, NanMattersOnlyWhereItIsLoaded) {
+  EXPECT_EQ(read_all(reading_of("ndjson", {"id integer"}), R"({"a":NaN,"id":1,"b":[{"c":-Infinity}, Infinity]})"),
+            Lines{"1"});
+  EXPECT_THAT(value_of("-Infinity", "float"), testing::StartsWith("-"));
+  EXPECT_THAT(value_of("NaN"), Refused("null_values"));
+  EXPECT_THAT(value_of("[NaN]", "json"), Refused("valid JSON"));
+  EXPECT_EQ(read_all(reading_of("ndjson", {"v string, required: false"}, "null_values: [NaN]"), R"({"v":NaN})"),
+            Lines{"NULL"});
 }
 
 TEST(Ndjson, NestingHasALimit) {

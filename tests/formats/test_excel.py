@@ -93,7 +93,7 @@ def test_titles_gaps_and_margins(drop):
 
 def test_rows_sorted_above_the_header_are_not_dropped_as_titles(drop):
     save_rows(drop.xlsx, [[1, "ash"], [2, "elm"], ["id", "name"], [3, "oak"]])
-    assert "look like data" in drop.refusal({"id": "integer", "name": "string"})
+    assert "could be data" in drop.refusal({"id": "integer", "name": "string"})
 
 
 @pytest.mark.parametrize(
@@ -102,18 +102,21 @@ def test_rows_sorted_above_the_header_are_not_dropped_as_titles(drop):
         ([[1, "ash"]], "integer", "1 row"),
         ([["a", "ash"], ["b", "elm"]], "string", "2 rows"),
         ([["Trees"]], "integer", ""),
+        ([["Forest", "Dean"]], "integer", ""),
     ],
 )
 @pytest.mark.parametrize("kind", ["excel", "csv"])
-def test_a_title_that_could_be_data_is_warned_about(drop, kind, above, id_type, doubt):
+def test_a_title_that_could_be_data_needs_a_decision(drop, kind, above, id_type, doubt):
     rows = [*above, ["id", "name"], [3, "oak"]]
     if kind == "excel":
         save_rows(drop.xlsx, rows)
     else:
         drop.path("a.csv").write_text("".join(",".join(map(str, row)) + "\n" for row in rows))
     columns = {"id": id_type, "name": "string"}
-    assert [name for _, name in drop.load(columns, format=kind)] == ["oak"]
-    assert f"{doubt} could be data" in drop.result.stderr if doubt else not drop.result.stderr
+    if doubt:
+        assert f"{doubt} that could be data" in drop.refusal(columns, format=kind)
+    else:
+        assert drop.load(columns, format=kind) == [(3, "oak")]
 
     layout = {"skip_rows": len(above)} | ({"sheet": 0} if kind == "excel" else {})
     assert len(drop.load(columns, format=kind, **{kind: layout})) == 1

@@ -142,11 +142,12 @@ def test_nan_has_no_place_in_json(drop):
     assert "NaN" in drop.refusal({"v": "json"})
 
 
-def test_names_match_exactly(drop):
-    save(drop, {"id": [1], "Name": ["x"]})
-    assert "It has 'Name'" in drop.refusal({"id": "integer", "name": "string"})
-    assert drop.load({"id": "integer", "name": "string?"}) == [(1, None)]
-    assert "It has 'Name'" in drop.result.stderr
+def test_names_match_exactly_then_loosely(drop):
+    save(drop, {"ID": [9], "id": [1], "FULL_NAME": ["x"], "Home": [{"Zip": "z"}], "_key": [9], "A": [1], "a_": [2]})
+    columns = {"id": "integer", "fullName": "string", "home.zip": "string", "key": "integer?"}
+    assert drop.load(columns) == [(1, "x", "z", None)]
+    assert "spell one of them exactly" in drop.refusal({"a": "integer"})
+    assert "could be this column or" in drop.refusal({"fullName": "string", "full name": "string"})
 
 
 def test_a_name_that_appears_twice(drop):

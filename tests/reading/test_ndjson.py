@@ -38,10 +38,9 @@ def test_counts_from_1970_load_with_their_unit(drop):
     assert rows == [("1969-12-31", "1970-01-02T00:00:00.000001+00:00")]
 
 
-def test_a_key_in_another_case_is_a_warning(drop):
-    file = ndjson(drop, ['{"userID":1}'], ["userId integer?"])
-    assert file.rows() == [(None,)]
-    assert "'userID'" in file.log
+def test_a_key_matches_as_a_header_does(drop):
+    lines = ['{"userID":1}', '{"user_id":2}', '{"UserId":9,"userId":3}']
+    assert ndjson(drop, lines, ["userId integer?"]).rows() == [(1,), (2,), (3,)]
 
 
 @pytest.mark.parametrize(
@@ -51,7 +50,7 @@ def test_a_key_in_another_case_is_a_warning(drop):
         ('{"v":true}', "v integer?", "not an integer"),
         ('{"v":1700000000}', "v timestamp?", "epoch"),
         ('{"v":20240105}', "v date?", "epoch"),
-        ('{"v":"a","other":NaN}', "v string?", "valid JSON"),
+        ('{"v":"a","other":None}', "v string?", "valid JSON"),
         ('{"v":"a"}{"v":"b"}', "v string?", "valid JSON"),
         ('{"v":"a","v":"b"}', "v string?", "twice"),
         ('[{"v":"a"}]', "v string?", "one object per line"),

@@ -140,7 +140,7 @@ class CsvTable : public Table {
  public:
   explicit CsvTable(const TableRequest& request)
       : source_(request),
-        head_(read_head(source_, request.reading)),
+        head_(read_head(source_, request)),
         skip_footer_(request.reading.csv.layout.skip_footer) {}
 
   std::unique_ptr<Part> next_part() override {

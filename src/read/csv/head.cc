@@ -119,9 +119,10 @@ Choice choose_by_names(std::string_view text, const std::vector<Dialect>& dialec
 Choice choose(std::string_view text, const std::vector<Dialect>& dialects, const Reading& reading) {
   const pipeline::TableLayout& layout = reading.csv.layout;
   const bool may_have_titles = layout.header && !layout.skip_rows;
-  if (layout.header && !reading.columns.empty()) {
+  const size_t named = std::ranges::count_if(reading.columns, goes_by_name);
+  if (layout.header && named > 0) {
     Choice first = choose_by_names(text, dialects, reading, 1);
-    if (first.header.matches == reading.columns.size() || !may_have_titles) return first;
+    if (first.header.matches == named || !may_have_titles) return first;
     Choice any = choose_by_names(text, dialects, reading, kHeaderSearchRows);
     return any.header.matches > first.header.matches ? std::move(any) : std::move(first);
   }
@@ -156,6 +157,21 @@ void check_encoding(std::string_view text, int64_t lines_before, const std::stri
   }
 }
 
+// The most fields that a row from the header on has, and the most that one fills.
+std::pair<size_t, size_t> widest(std::span<const Row> rows) {
+  std::pair<size_t, size_t> most;
+  for (const Row& row : rows) most = {std::max(most.first, row.size()), std::max(most.second, filled_width(row))};
+  return most;
+}
+
+// R writes no name above its rows' names. A column at position 1 is there for them.
+bool lacks_first_name(std::span<const Row> rows, const Reading& reading) {
+  const Row& header = rows[0];
+  return rows.size() > 1 && rows[1].size() == header.size() + 1 && widest(rows).second > header.size() &&
+         std::ranges::any_of(reading.columns, [](const pipeline::Column& column) { return column.position == 1; }) &&
+         find_header(std::vector<Row>(1, Row{header[0]}), reading.columns).matches > 0;
+}
+
 // Passes blank lines, however many, and returns the count.
 int64_t skip_blank_lines(TextSource& source) {
   int64_t count = 0;
@@ -173,7 +189,8 @@ int64_t skip_blank_lines(TextSource& source) {
 
 }  // namespace
 
-CsvHead read_head(TextSource& source, const Reading& reading) {
+CsvHead read_head(TextSource& source, const TableRequest& request) {
+  const Reading& reading = request.reading;
   const pipeline::CsvOptions& csv = reading.csv;
   const std::optional<char> named = parse_sep_line(source.peek_lines(kHeadBytes));
   CsvHead head{.lines = std::max<int64_t>(csv.layout.skip_rows.value_or(0), named ? 1 : 0)};
@@ -194,8 +211,8 @@ CsvHead read_head(TextSource& source, const Reading& reading) {
   head.dialect.spaced = head.dialect.spaced && is_spaced(text.substr(place.start), sample.dialect);
   head.width = row.size();
   if (!csv.layout.header) {
-    head.columns = map_positions(row.size(), line, reading);
-    head.field_names = map_positions(row.size(), line, {}).names;
+    head.columns = map_positions(row.size(), line, request);
+    for (size_t i = 1; i <= row.size(); ++i) head.field_names.push_back(std::to_string(i));
     return head;
   }
   check_encoding(text.substr(0, place.end), head.lines, source.encoding());
@@ -208,18 +225,24 @@ CsvHead read_head(TextSource& source, const Reading& reading) {
     fault.line = line;
     throw DataError(std::move(fault));
   }
-  head.columns = map_header(row, line, reading);
-  if (!is_set_apart(sample, header.row)) {
-    if (auto doubt = check_titles(std::span(sample.rows).first(header.row), row, line, reading))
-      head.columns.warnings.push_back(*std::move(doubt));
-  }
-  if (const Record* first = again.next()) {
-    if (!csv.layout.skip_rows)
-      check_next_is_no_header(row, Row(first->fields.begin(), first->fields.end()), line, reading);
+  // Only unnamed columns call for more than the first row.
+  const bool has_names = !reading.columns.empty() && std::ranges::all_of(reading.columns, goes_by_name);
+  const Sample table(text.substr(place.start), sample.dialect, has_names ? 2 : kHeaderSearchRows, false);
+  Row names = row;
+  if (lacks_first_name(table.rows, reading)) names.insert(names.begin(), Cell::null());
+  const auto [most_fields, most_filled] = widest(table.rows);
+  const size_t room = reading.columns.empty() ? std::min(most_filled, row.size()) : most_fields;
+  head.columns = map_header(names, room, line, request);
+  head.field_names = names_in(names);
+  check_titles(std::span(sample.rows).first(header.row), is_set_apart(sample, header.row), head.field_names.size(),
+               head.columns, line, reading);
+  if (table.rows.size() > 1) {
+    if (!csv.layout.skip_rows) check_next_is_no_header(row, table.rows[1], line, reading);
     // A delimiter at the end of the header must not make room for a surplus value.
-    head.width = std::clamp(filled_width(first->fields), filled_width(row), row.size());
+    head.width = std::clamp(filled_width(table.rows[1]), head.field_names.size(), names.size());
   }
-  head.field_names = map_header(row, line, {}).names;
+  head.width = std::max(head.width, head.columns.width());
+  if (head.columns.width() > head.field_names.size()) head.field_names.resize(head.columns.width());
   head.lines += count_line_breaks(text.substr(0, place.end));
   source.skip(place.end);
   return head;

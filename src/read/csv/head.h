@@ -10,12 +10,12 @@ namespace filedge::read {
 struct CsvHead {
   Dialect dialect;
   ColumnMap columns;
-  std::vector<std::string> field_names;  // of all fields, declared or not, without unnamed ones at the end
+  std::vector<std::string> field_names;  // of all fields, declared or not, without unwanted unnamed ones at the end
   size_t width = 0;                      // with those
   int64_t lines = 0;                     // above the first row of data
 };
 
 // Leaves `source` at the first row of data. Throws DataError.
-CsvHead read_head(TextSource& source, const pipeline::Reading& reading);
+CsvHead read_head(TextSource& source, const TableRequest& request);
 
 }  // namespace filedge::read

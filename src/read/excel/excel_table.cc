@@ -42,7 +42,7 @@ class ExcelTable : public Table {
         layout_(request.reading.excel.layout),
         // A few bytes can point to a long shared string any number of times.
         text_allowance_((uint64_t{1} << 30) + 200 * request.input.size()) {
-    read_head(request.reading);
+    read_head(request);
   }
 
   std::unique_ptr<Part> next_part() override {
@@ -94,7 +94,8 @@ class ExcelTable : public Table {
     return true;
   }
 
-  void read_head(const pipeline::Reading& reading) {
+  void read_head(const TableRequest& request) {
+    const pipeline::Reading& reading = request.reading;
     size_t width = 0;
     for (size_t i = 0, bytes = 0; i < kHeaderSearchRows && bytes < kMostHeadBytes && look_ahead(i + 1); ++i) {
       const size_t row_width = ahead_[i].cells.back().column + 1;
@@ -104,11 +105,11 @@ class ExcelTable : public Table {
     if (ahead_.empty()) {
       columns_ = map_nothing(reading);
     } else if (layout_.header) {
-      read_header(reading);
+      read_header(request);
     } else {
       // Absent cells are NULL, so no position lies outside the table.
       header_width_ = reading.columns.empty() ? width : kMostColumns;
-      columns_ = map_positions(header_width_, ahead_[0].number, reading);
+      columns_ = map_positions(header_width_, ahead_[0].number, request);
     }
     for (size_t i = 0; i < columns_.fields.size(); ++i) {
       if (columns_.fields[i]) wanted_.emplace_back(*columns_.fields[i], i);
@@ -116,33 +117,50 @@ class ExcelTable : public Table {
     std::ranges::sort(wanted_);
   }
 
-  // Returns a warning if some of them may be data.
-  std::optional<std::string> skip_titles(const pipeline::Reading& reading) {
+  // The header's place in ahead_.
+  size_t search_header(const pipeline::Reading& reading) const {
     size_t margin = kMostColumns;  // a table need not start in column A
     for (const SheetRow& row : ahead_) margin = std::min<size_t>(margin, row.cells[0].column);
     std::vector<Row> rows;
     rows.reserve(ahead_.size());
     for (const SheetRow& row : ahead_) rows.push_back(spread(row, margin));
-    const size_t count = find_header(rows, reading.columns).row;
-    const int64_t line = ahead_[count].number;
-    std::optional<std::string> doubt;
-    if (count > 0 && ahead_[count - 1].number + 1 == line)
-      doubt = check_titles(std::span(rows).first(count), rows[count], line, reading);
-    if (count + 1 < rows.size()) check_next_is_no_header(rows[count], rows[count + 1], line, reading);
-    for (size_t i = 0; i < count; ++i) ahead_.pop_front();
-    return doubt;
+    const size_t index = find_header(rows, reading.columns).row;
+    if (index + 1 < rows.size()) check_next_is_no_header(rows[index], rows[index + 1], ahead_[index].number, reading);
+    return index;
   }
 
-  void read_header(const pipeline::Reading& reading) {
-    const std::optional<std::string> doubt = layout_.skip_rows ? std::nullopt : skip_titles(reading);
-    const SheetRow& header = ahead_.front();
+  // Looks at them within the table's columns only.
+  void check_rows_above(size_t header, const pipeline::Reading& reading) const {
+    const size_t width = header_width_ - header_start_;
+    std::vector<Row> titles;
+    for (size_t i = 0; i < header; ++i) {
+      Row& title = titles.emplace_back(width, Cell::null());
+      for (const SheetCell& each : ahead_[i].cells) {
+        if (each.column >= header_start_ && each.column < header_width_) title[each.column - header_start_] = each.cell;
+      }
+    }
+    ColumnMap within = columns_;
+    for (auto& field : within.fields) {
+      if (field) *field -= header_start_;
+    }
+    const int64_t line = ahead_[header].number;
+    check_titles(titles, ahead_[header - 1].number + 1 < line, width, within, line, reading);
+  }
+
+  void read_header(const TableRequest& request) {
+    const pipeline::Reading& reading = request.reading;
+    const size_t index = layout_.skip_rows ? 0 : search_header(reading);
+    const SheetRow& header = ahead_[index];
     const Row names = spread(header);
-    columns_ = map_header(names, header.number, reading);
-    if (doubt) columns_.warnings.push_back(*doubt);
-    field_names_ = map_header(names, header.number, {}).names;
+    size_t widest = 0;
+    for (size_t i = index; i < ahead_.size(); ++i) widest = std::max<size_t>(widest, ahead_[i].cells.back().column + 1);
+    columns_ = map_header(names, reading.columns.empty() ? widest : kMostColumns, header.number, request);
+    field_names_ = names_in(names);
     header_start_ = header.cells[0].column;
-    header_width_ = filled_width(names);
-    ahead_.pop_front();
+    for (const auto& field : columns_.fields) header_start_ = std::min(header_start_, field.value_or(SIZE_MAX));
+    header_width_ = std::max(field_names_.size(), columns_.width());
+    if (index > 0) check_rows_above(index, reading);
+    ahead_.erase(ahead_.begin(), ahead_.begin() + static_cast<ptrdiff_t>(index) + 1);
   }
 
   bool read(CellBlock& block) {

@@ -117,6 +117,10 @@ class FixedWidthPart : public Part {
     ruler_.start(line, ascii);
     for (const size_t index : layout_.left_to_right) {
       const Column& column = layout_.reading.columns[index];
+      if (column.width == 0) {
+        block.at(row, index) = Cell::absent();
+        continue;
+      }
       const size_t first = column.start - 1;
       const size_t end = first + column.width;
       ruler_.take_until(first);

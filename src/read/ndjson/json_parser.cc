@@ -2,6 +2,7 @@
 
 #include <simdjson.h>
 
+#include <algorithm>
 #include <unordered_set>
 
 #include "read/limits.h"
@@ -23,11 +24,13 @@ std::string_view without_trailing_space(std::string_view token) {
   return token;
 }
 
+// Added to the rank of a key that matches loosely, and of those inside it.
+constexpr size_t kLooseRank = 2 * kMostJsonDepth;
+
 // Records mostly repeat their keys in one order, so each place remembers the key last seen there.
 struct KnownKey {
   std::string raw;
-  std::optional<size_t> path;
-  std::optional<size_t> path_in_other_case;
+  std::optional<KeyPaths::Match> match;
   bool is_set = false;
 };
 
@@ -48,7 +51,7 @@ class JsonParser::Walker {
       if (failed(item.get(value)) || !check(value, 0)) return flaw_;
       ++count;
     }
-    return count == 1 && document.at_end() ? JsonFlaw::kNone : JsonFlaw::kInvalid;
+    return count == 1 && document.at_end() && non_finite.empty() ? JsonFlaw::kNone : JsonFlaw::kInvalid;
   }
 
   JsonFlaw read_record(std::string_view line, KeyPaths& paths, CellBlock& block) {
@@ -56,7 +59,6 @@ class JsonParser::Walker {
     block_ = &block;
     found.resize(paths.paths().size());
     known_keys_.resize(found.size() + 1);
-    other_case_names_.resize(found.size());
     for (Found& entry : found) entry = {.cell = Cell::absent()};
 
     json::object object;
@@ -64,8 +66,12 @@ class JsonParser::Walker {
     if (const auto error = document_.get_object().get(object)) {
       return error == simdjson::INCORRECT_TYPE ? JsonFlaw::kNotAnObject : JsonFlaw::kInvalid;
     }
-    if (!read_object(object, std::nullopt, 1)) return flaw_;
-    return document_.at_end() ? JsonFlaw::kNone : JsonFlaw::kInvalid;
+    has_doubts_ = false;
+    if (!read_object(object, std::nullopt, 1, 1)) return flaw_;
+    if (!document_.at_end()) return JsonFlaw::kInvalid;
+    if (!has_doubts_) return JsonFlaw::kNone;
+    flawed_path = std::ranges::find(found, true, &Found::is_doubtful) - found.begin();
+    return flawed_path == found.size() ? JsonFlaw::kNone : JsonFlaw::kDoubtfulKey;
   }
 
   void for_each_key(std::string_view line, const std::function<void(std::string_view)>& visit) {
@@ -89,6 +95,7 @@ class JsonParser::Walker {
 
   std::vector<Found> found;
   std::vector<Scalar> scalars;
+  std::vector<std::string_view> non_finite;
   size_t flawed_path = 0;
 
  private:
@@ -101,6 +108,7 @@ class JsonParser::Walker {
     has_escapes_ = text.find('\\') != std::string_view::npos;
     lists_scalars_ = text.size() <= kLongestListedRecord;
     scalars.clear();
+    non_finite.clear();
     reserve(text.size());
     return !failed(parser_.iterate(text.data(), text.size(), text.size() + kPadding).get(document));
   }
@@ -168,7 +176,10 @@ class JsonParser::Walker {
     } else {
       cell = Cell::of_text(token, CellKind::kNumber);
       const char* end = &token.back() + 1;
-      if (pass_json_number(&token.front(), end) != end) return fail(JsonFlaw::kInvalid);
+      if (pass_json_number(&token.front(), end) == end) return true;
+      if (token != "NaN" && token != "Infinity" && token != "-Infinity") return fail(JsonFlaw::kInvalid);
+      non_finite.push_back(token);
+      cell.kind = CellKind::kError;
     }
     return true;
   }
@@ -181,7 +192,7 @@ class JsonParser::Walker {
     return true;
   }
 
-  bool read_object(json::object& object, std::optional<size_t> parent, size_t depth) {
+  bool read_object(json::object& object, std::optional<size_t> parent, size_t depth, size_t rank) {
     std::vector<KnownKey>& known = known_keys_[parent ? *parent + 1 : 0];
     size_t place = 0;
     for (auto entry : object) {
@@ -192,9 +203,7 @@ class JsonParser::Walker {
       if (place < kMostColumns) ++place;
       const std::string_view raw = field.escaped_key();
       if ((key.raw != raw || !key.is_set) && !learn_key(field, raw, parent, key)) return false;
-      if (key.path_in_other_case)
-        found[*key.path_in_other_case].other_case = &other_case_names_[*key.path_in_other_case];
-      if (!(key.path ? read_value(field.value(), *key.path, depth) : check(field.value(), depth))) return false;
+      if (!(key.match ? read_value(field.value(), *key.match, depth, rank) : check(field.value(), depth))) return false;
     }
     return true;
   }
@@ -207,21 +216,23 @@ class JsonParser::Walker {
     name_ += text;
     key.raw = raw;
     key.is_set = true;
-    key.path = paths_->find(name_);
-    if (!key.path && !parent && noted_keys_.insert(name_).second) paths_->note_undeclared(name_);
-    key.path_in_other_case = key.path ? std::nullopt : paths_->find_in_any_case(name_);
-    if (key.path_in_other_case) other_case_names_[*key.path_in_other_case] = name_;
+    key.match = paths_->find(name_);
+    const bool is_undeclared = !key.match && !(parent && paths_->paths()[*parent].is_inside_source);
+    if (is_undeclared && noted_keys_.insert(name_).second) paths_->note_undeclared(name_);
     return true;
   }
 
-  // Of two ways to one path, the one through fewer objects wins: "a.b" over "a", then "b".
-  bool read_value(json::value& value, size_t index, size_t depth) {
+  // Of two ways to one path, the exact one wins, and then the one through fewer objects: "a.b" over "a", then "b".
+  bool read_value(json::value& value, KeyPaths::Match match, size_t depth, size_t rank) {
+    const size_t index = match.path;
     Found& entry = found[index];
     const KeyPaths::Path& path = paths_->paths()[index];
     flawed_path = index;
-    if (entry.depth == depth) return fail(JsonFlaw::kRepeatedKey);
-    const bool wins = entry.depth == 0 || depth < entry.depth;
-    if (wins) entry.depth = depth;
+    if (match.is_loose) rank += kLooseRank;
+    if (entry.rank == rank && rank < kLooseRank) return fail(JsonFlaw::kRepeatedKey);
+    const bool wins = entry.rank == 0 || rank < entry.rank;
+    if (wins || entry.rank == rank) has_doubts_ |= entry.is_doubtful = !wins || match.is_doubtful;
+    if (wins) entry.rank = rank;
     Cell outranked;
     Cell& cell = wins ? entry.cell : outranked;
 
@@ -229,13 +240,15 @@ class JsonParser::Walker {
     if (token[0] != '{' && token[0] != '[') {
       return read_scalar(value, token, wins && path.is_source ? std::optional(index) : std::nullopt, cell);
     }
+    const size_t known_non_finite = non_finite.size();
     if (token[0] == '{' && path.has_children && depth < kMostJsonDepth) {
       json::object object;
-      if (failed(value.get_object().get(object)) || !read_object(object, index, depth + 1)) return false;
+      if (failed(value.get_object().get(object)) || !read_object(object, index, depth + 1, rank + 1)) return false;
     } else if (!check(value, depth)) {
       return false;
     }
     if (!path.is_source) return true;
+    if (non_finite.size() > known_non_finite) return fail(JsonFlaw::kInvalid);
     const char* end = nullptr;
     if (failed(document_.current_location().get(end))) return false;
     scratch_.clear();
@@ -249,12 +262,12 @@ class JsonParser::Walker {
   KeyPaths* paths_ = nullptr;
   CellBlock* block_ = nullptr;
   std::vector<std::vector<KnownKey>> known_keys_;  // for the record, then for each path
-  std::vector<std::string> other_case_names_;
   std::unordered_set<std::string> noted_keys_;
   std::string name_;
   std::string scratch_;
   Buffer unescaped_;
   bool has_escapes_ = false;
+  bool has_doubts_ = false;
   bool lists_scalars_ = false;
   JsonFlaw flaw_ = JsonFlaw::kNone;
 };
@@ -272,6 +285,11 @@ const std::vector<JsonParser::Found>& JsonParser::found() const { return walker_
 const std::vector<JsonParser::Scalar>& JsonParser::scalars() const { return walker_->scalars; }
 std::optional<std::string_view> JsonParser::unescape(std::string_view token) { return walker_->unescape(token, false); }
 size_t JsonParser::flawed_path() const { return walker_->flawed_path; }
+const std::vector<std::string_view>& JsonParser::non_finite_tokens() const { return walker_->non_finite; }
+
+size_t JsonParser::first_found(const std::vector<size_t>& paths) const {
+  return *std::find_if(paths.begin(), paths.end() - 1, [&](size_t path) { return walker_->found[path].rank != 0; });
+}
 
 void JsonParser::for_each_key(std::string_view line, const std::function<void(std::string_view)>& visit) {
   walker_->for_each_key(line, visit);

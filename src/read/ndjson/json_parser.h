@@ -11,7 +11,7 @@
 
 namespace filedge::read {
 
-enum class JsonFlaw { kNone, kInvalid, kNotUtf8, kNotAnObject, kTooDeep, kRepeatedKey, kHalfCharacter };
+enum class JsonFlaw { kNone, kInvalid, kNotUtf8, kNotAnObject, kTooDeep, kRepeatedKey, kDoubtfulKey, kHalfCharacter };
 
 // For one thread.
 class JsonParser {
@@ -19,8 +19,8 @@ class JsonParser {
   // What the last record held for one of the KeyPaths.
   struct Found {
     Cell cell;
-    size_t depth = 0;                         // 0 if the record lacks it
-    const std::string* other_case = nullptr;  // a key of the record that differs only in case
+    size_t rank = 0;  // of the key that gave it, the lower the better; 0 if the record lacks it
+    bool is_doubtful = false;
   };
 
   // A string, number, boolean or null of the last record, and the path whose value it is.
@@ -38,10 +38,15 @@ class JsonParser {
   // `line` must be padded. Cells point into it, or are kept by `block`. `paths` is the same in every call.
   JsonFlaw read_record(std::string_view line, KeyPaths& paths, CellBlock& block);
   const std::vector<Found>& found() const;
+  // Of a column's paths, the first that the record has, or else the last.
+  size_t first_found(const std::vector<size_t>& paths) const;
   // In their order. Only for a record of no more than kLongestListedRecord bytes.
   const std::vector<Scalar>& scalars() const;
   static constexpr size_t kLongestListedRecord = 64 << 10;
-  // After kRepeatedKey or kHalfCharacter.
+  // NaN and the infinities, which Python writes. In a record they are valid, but not in a wanted object or array.
+  // A wanted one is a Cell of kind kError.
+  const std::vector<std::string_view>& non_finite_tokens() const;
+  // After kRepeatedKey, kDoubtfulKey or kHalfCharacter.
   size_t flawed_path() const;
 
   // The text of a padded string, given with its quotes, until the next call. Nothing for a bad escape.

@@ -8,6 +8,8 @@
 #include <unordered_map>
 #include <vector>
 
+#include "pipeline/column.h"
+
 namespace filedge::read {
 
 // Each source is a path, and so is each part of one that ends before a dot. Shared by all threads.
@@ -17,22 +19,33 @@ class KeyPaths {
     std::string name;
     bool is_source = false;
     bool has_children = false;
+    bool is_inside_source = false;  // or is one
   };
 
-  // Unless `nested`, a dot is a character like any other.
-  KeyPaths(const std::vector<std::string>& sources, bool nested);
+  struct Match {
+    size_t path;
+    bool is_loose = false;
+    bool is_doubtful = false;  // it fits another path as well
+  };
+
+  explicit KeyPaths(const std::vector<pipeline::Column>& columns);
+  // A column for each. They match only exactly, and a dot is a character like any other.
+  explicit KeyPaths(const std::vector<std::string>& keys);
+  KeyPaths(const std::vector<std::string>& keys, bool /*nested*/) : KeyPaths(keys) {}
+  // With that constructor, for the reader of sidecars.
+  std::vector<size_t> path_of_column() const {
+    std::vector<size_t> first(columns_.size());
+    for (size_t i = 0; i < first.size(); ++i) first[i] = columns_[i][0];
+    return first;
+  }
 
   const std::vector<Path>& paths() const { return paths_; }
-  const std::vector<size_t>& path_of_column() const { return path_of_column_; }
+  // For each column, the paths of its sources.
+  const std::vector<std::vector<size_t>>& columns() const { return columns_; }
 
-  std::optional<size_t> find(const std::string& name) const;
-  std::optional<size_t> find_in_any_case(const std::string& name) const;
+  std::optional<Match> find(const std::string& name) const;
 
-  // Notes that a record lacked this path, but had `name`.
-  void note_other_case(size_t path, const std::string& name);
-  std::vector<std::string> warnings() const;
-
-  // Notes a record's own key that is no path. Only the first thousand in sorted order are kept.
+  // Notes a key that no column reads. Only the first thousand in sorted order are kept.
   void note_undeclared(const std::string& key);
   std::vector<std::string> undeclared() const;
 
@@ -40,12 +53,11 @@ class KeyPaths {
   size_t add(const std::string& name);
 
   std::vector<Path> paths_;
-  std::vector<size_t> path_of_column_;
+  std::vector<std::vector<size_t>> columns_;
   std::unordered_map<std::string, size_t> exact_;
-  std::unordered_map<std::string, size_t> lower_case_;
+  std::unordered_map<std::string, Match> loose_;
 
   mutable std::mutex mutex_;
-  std::vector<std::string> other_case_;  // by path
   std::set<std::string> undeclared_;
 };
 

@@ -81,8 +81,8 @@ inline const char* LineShape::Literal::pass(const char* at, const char* end) con
 std::optional<LineShape> LineShape::learn(std::string_view line, const JsonParser& parser, const KeyPaths& paths) {
   std::vector<std::optional<size_t>> column_of_path(paths.paths().size());
   std::vector<size_t> absent_columns;
-  for (size_t column = 0; column < paths.path_of_column().size(); ++column) {
-    const size_t path = paths.path_of_column()[column];
+  for (size_t column = 0; column < paths.columns().size(); ++column) {
+    const size_t path = parser.first_found(paths.columns()[column]);
     const CellKind kind = parser.found()[path].cell.kind;
     if (column_of_path[path] || kind == CellKind::kJson) return std::nullopt;
     column_of_path[path] = column;

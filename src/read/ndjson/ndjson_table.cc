@@ -50,8 +50,7 @@ class NdjsonPart : public Part {
         paths_(paths),
         reading_(reading),
         encoding_(encoding),
-        lines_(chunk_.text),
-        noted_(paths.paths().size()) {}
+        lines_(chunk_.text) {}
 
   bool read(CellBlock& block) override {
     if (lines_.count() == 0) uses_shapes_ = is_utf8(chunk_.text);
@@ -82,14 +81,11 @@ class NdjsonPart : public Part {
   void parse_line(CellBlock& block) {
     const std::string_view line = without_mark(*lines_.next());
     if (is_blank_line(line)) return;
-    const size_t row = block.add_row(lines_.count(), line);
-    const size_t faults = block.faults().size();
     if (const JsonFlaw flaw = parser_.read_record(line, paths_, block); flaw != JsonFlaw::kNone) {
-      block.refuse(row, describe(flaw, line));
-    } else {
-      fill_row(block, row);
+      return block.refuse(block.add_row(lines_.count(), line), describe(flaw, line));
     }
-    if (uses_shapes_ && block.faults().size() == faults) learn_shape(line);
+    fill_row(block, block.add_row(lines_.count(), as_valid_json(line, block)));
+    if (uses_shapes_) learn_shape(line);
   }
 
   void learn_shape(std::string_view line) {
@@ -101,35 +97,37 @@ class NdjsonPart : public Part {
     if (auto shape = LineShape::learn(line, parser_, paths_)) shapes_.push_back(std::move(*shape));
   }
 
-  void fill_row(CellBlock& block, size_t row) {
-    const std::vector<JsonParser::Found>& found = parser_.found();
-    size_t column = 0;
-    bool any_absent = false;
-    for (const size_t path : paths_.path_of_column()) {
-      block.at(row, column++) = found[path].cell;
-      any_absent |= found[path].depth == 0;
+  // With NaN and the infinities in quotes, since a bad row's text goes into a sidecar.
+  std::string_view as_valid_json(std::string_view record, CellBlock& block) const {
+    if (parser_.non_finite_tokens().empty()) return record;
+    std::string text;
+    const char* from = &record.front();
+    for (const std::string_view token : parser_.non_finite_tokens()) {
+      text.append(from, &token.front()).append("\"").append(token).append("\"");
+      from = &token.back() + 1;
     }
-    if (any_absent && !reading_.columns.empty()) report_other_case(block, row);
+    return block.keep(text.append(from, &record.back() + 1));
   }
 
-  void report_other_case(CellBlock& block, size_t row) {
+  void fill_row(CellBlock& block, size_t row) const {
     const std::vector<JsonParser::Found>& found = parser_.found();
-    for (size_t path = 0; path < found.size(); ++path) {
-      if (found[path].depth != 0 || found[path].other_case == nullptr || noted_[path]) continue;
-      paths_.note_other_case(path, *found[path].other_case);
-      noted_[path] = true;
-    }
-    for (size_t column = 0; column < reading_.columns.size(); ++column) {
-      const JsonParser::Found& entry = found[paths_.path_of_column()[column]];
-      if (entry.depth != 0 || entry.other_case == nullptr || !reading_.columns[column].required) continue;
-      block.refuse_value(row, {.problem = "the record lacks this required key, but has " + quote(*entry.other_case),
-                               .remedy = "Keys match exactly, so correct source:",
-                               .column = reading_.columns[column].source});
-      return;
+    for (size_t i = 0; i < block.width(); ++i) {
+      Cell& cell = block.at(row, i) = found[parser_.first_found(paths_.columns()[i])].cell;
+      if (cell.kind != CellKind::kError) continue;
+      // Elsewhere NaN most likely means no value, which null_values has to say.
+      const bool is_float =
+          reading_.columns.empty() ? cell.text() != "NaN" : reading_.columns[i].type.id == pipeline::TypeId::kFloat;
+      if (is_float) cell.kind = CellKind::kText;
     }
   }
 
   DataFault describe(JsonFlaw flaw, std::string_view line) const {
+    if (flaw == JsonFlaw::kDoubtfulKey) {
+      return {.problem = "has this key only in another spelling, and in two ways or like that of another column",
+              .remedy = "Make source: spell the key exactly as the File does",
+              .column = paths_.paths()[parser_.flawed_path()].name,
+              .value = std::string(line)};
+    }
     if (flaw == JsonFlaw::kRepeatedKey || flaw == JsonFlaw::kHalfCharacter) {
       const bool repeated = flaw == JsonFlaw::kRepeatedKey;
       return {.problem = repeated ? "has this key twice" : "has half of a character, a lone \\uD800 to \\uDFFF escape",
@@ -164,7 +162,6 @@ class NdjsonPart : public Part {
   const std::string& encoding_;
   LineReader lines_;
   JsonParser parser_;
-  std::vector<bool> noted_;
   std::vector<LineShape> shapes_;
   bool uses_shapes_ = false;
   int64_t parsed_lines_ = 0;
@@ -176,7 +173,7 @@ class NdjsonTable : public Table {
       : reading_(request.reading),
         source_(request),
         names_(reading_.columns.empty() ? discover_keys(request) : map_nothing(reading_).names),
-        paths_(names_, !reading_.columns.empty()) {}
+        paths_(reading_.columns.empty() ? KeyPaths(names_) : KeyPaths(reading_.columns)) {}
 
   std::unique_ptr<Part> next_part() override {
     auto chunk = next_lines(source_);
@@ -185,7 +182,6 @@ class NdjsonTable : public Table {
 
   const std::vector<std::string>& column_names() const override { return names_; }
   double fraction_read() const override { return source_.fraction_read(); }
-  std::vector<std::string> warnings() const override { return paths_.warnings(); }
   std::vector<std::string> undeclared_columns() const override { return paths_.undeclared(); }
 
  private:

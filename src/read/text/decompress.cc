@@ -110,10 +110,14 @@ bool is_skippable_zstd_frame(std::string_view start) {
 
 }  // namespace
 
+bool is_compressed(std::string_view start) {
+  return start.starts_with(kGzipMagic) || start.starts_with(kZstdMagic) || is_skippable_zstd_frame(start);
+}
+
 std::unique_ptr<ByteStream> decompress(ByteStream& bytes, std::string_view path) {
   const std::string_view start = bytes.peek(kZstdMagic.size());
   if (start.starts_with(kGzipMagic)) return std::make_unique<Gunzip>(bytes);
-  if (start.starts_with(kZstdMagic) || is_skippable_zstd_frame(start)) return std::make_unique<Unzstd>(bytes);
+  if (is_compressed(start)) return std::make_unique<Unzstd>(bytes);
   if (kGzipMagic.starts_with(start) && ascii_lower(path).ends_with(".gz")) refuse("gzip", "is cut short");
   if (kZstdMagic.starts_with(start) && ascii_lower(path).ends_with(".zst")) refuse("zstd", "is cut short");
   return nullptr;

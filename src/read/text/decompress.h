@@ -4,6 +4,9 @@
 
 namespace filedge::read {
 
+// By the first four bytes.
+bool is_compressed(std::string_view start);
+
 // What `bytes` inflate to if they start as gzip or zstd, else null. Reading it throws DataError where they are
 // cut or damaged. `bytes` must outlive it. `path` only serves to notice a compressed File cut to nearly nothing.
 std::unique_ptr<ByteStream> decompress(ByteStream& bytes, std::string_view path);

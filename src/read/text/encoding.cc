@@ -133,10 +133,10 @@ std::unique_ptr<ByteStream> decode(ByteStream& bytes, const std::string& encodin
 
 DataFault encoding_fault(std::string_view value, std::string_view encoding) {
   const bool is_wide = std::ranges::count(value, '\0') * 3 > std::ssize(value);
+  // Every byte fits latin-1.
+  const char* likely = encoding == kUtf8 ? "cp1252" : "latin-1, or leave it out for UTF-8";
   return {.problem = fmt::format("is not {} text", encoding),
-          .remedy = fmt::format("Set encoding: to the File's own, such as encoding: {}", is_wide             ? "utf-16"
-                                                                                         : encoding == kUtf8 ? "cp1252"
-                                                                                                             : "utf-8"),
+          .remedy = fmt::format("Set encoding: to the File's own, such as encoding: {}", is_wide ? "utf-16" : likely),
           .value = std::string(value)};
 }
 

@@ -108,7 +108,7 @@ class TextLeaf : public DecodingLeaf<parquet::ByteArrayType> {
   void take(std::span<Cell> cells, CellBlock& block) override {
     if (!are_clean_texts_)
       return take_each(cells, block, [](Value bytes, CellBlock&) { return text_or_binary(view(bytes)); });
-    if (!has_nulls_) return take_each(cells, block, [](Value bytes, CellBlock&) { return Cell::of_text(view(bytes)); });
+    if (!has_nulls_) return take_each(cells, block, [](Value bytes, CellBlock&) { return clean_text(view(bytes)); });
     // Without a branch, since NULLs come at random.
     const Value none;
     const Value* value = next_value_;
@@ -117,8 +117,9 @@ class TextLeaf : public DecodingLeaf<parquet::ByteArrayType> {
     for (Cell& cell : cells) {
       const size_t is_set = *definition++ == defined ? 1 : 0;
       const Value* const choices[] = {&none, value};
-      constexpr CellKind kKinds[] = {CellKind::kNull, CellKind::kText};
-      cell.set_text(reinterpret_cast<const char*>(choices[is_set]->ptr), choices[is_set]->len, kKinds[is_set]);
+      constexpr CellKind kKinds[] = {CellKind::kNull, CellKind::kJsonString, CellKind::kText};
+      const uint32_t size = choices[is_set]->len;
+      cell.set_text(reinterpret_cast<const char*>(choices[is_set]->ptr), size, kKinds[is_set + (size != 0 ? 1 : 0)]);
       value += is_set;
     }
     next_value_ = value;

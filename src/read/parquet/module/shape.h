@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "pipeline/column.h"
+#include "read/table.h"
 
 namespace parquet {
 class FileMetaData;
@@ -48,6 +48,6 @@ struct Picks {
 };
 
 // Points into `root`. With none declared, picks all. Throws DataError for a missing required column.
-Picks pick_columns(const Shape& root, const std::vector<pipeline::Column>& declared);
+Picks pick_columns(const Shape& root, const TableRequest& request);
 
 }  // namespace filedge::read

@@ -140,7 +140,7 @@ class RowGroupPart : public Part {
 class ParquetTable : public Table {
  public:
   explicit ParquetTable(const TableRequest& request)
-      : file_(request.input), root_(shape_of(file_.metadata())), picks_(pick_columns(root_, request.reading.columns)) {
+      : file_(request.input), root_(shape_of(file_.metadata())), picks_(pick_columns(root_, request)) {
     check_row_count();
   }
 

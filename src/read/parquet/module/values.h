@@ -8,6 +8,11 @@
 
 namespace filedge::read {
 
+// An empty one is a string, and not NULL.
+inline Cell clean_text(std::string_view text) {
+  return Cell::of_text(text, text.empty() ? CellKind::kJsonString : CellKind::kText);
+}
+
 // `bytes` must be padded.
 inline Cell text_or_binary(std::string_view bytes) {
   // Most text is ASCII. A high bit in the bytes past its end only costs the full check.
@@ -18,7 +23,7 @@ inline Cell text_or_binary(std::string_view bytes) {
     bits |= words[0] | words[1];
   }
   const bool is_text = (bits & 0x8080'8080'8080'8080) == 0 || is_utf8(bytes);
-  return Cell::of_text(bytes, is_text ? CellKind::kText : CellKind::kBinary);
+  return is_text ? clean_text(bytes) : Cell::of_text(bytes, CellKind::kBinary);
 }
 
 Cell decimal_cell(__int128 digits, int scale, CellBlock& block);

@@ -21,6 +21,7 @@ std::vector<std::string> extensions_of(Format format) {
 
 std::optional<Format> format_by_extension(std::string_view name) {
   std::string lower = ascii_lower(name);
+  if (lower.ends_with(".zip")) lower.resize(lower.rfind('.'));
   const bool is_compressed = lower.ends_with(".gz") || lower.ends_with(".zst");
   if (is_compressed) lower.resize(lower.rfind('.'));
   for (const auto& [extension, format] : kExtensions) {

@@ -11,7 +11,7 @@ namespace filedge::pipeline {
 // With their dots. None for fixed width, whose Files may have any name.
 std::vector<std::string> extensions_of(Format format);
 
-// The format that a file's name suggests, in any letter case. Text formats may also end in .gz or .zst.
+// The format that a file's name suggests, in any letter case. It may go on with .zip, or for text with .gz or .zst.
 std::optional<Format> format_by_extension(std::string_view name);
 
 // A workbook, but not an .xlsx.

@@ -31,8 +31,10 @@ std::string parse_delimiter(const Node& node) {
                           quote(text)));
   }
   // These can only be names, or escapes that the YAML did not read as such.
-  if (text.size() > 1 && (text[0] == '\\' || ascii_lower(text).find_first_not_of("abcdefghijklmnopqrstuvwxyz") == std::string::npos)) {
-    node.fail(fmt::format("write the delimiter itself, such as \";\" or \"\\x01\" in double quotes, not {}.", quote(text)));
+  if (text.size() > 1 &&
+      (text[0] == '\\' || ascii_lower(text).find_first_not_of("abcdefghijklmnopqrstuvwxyz") == std::string::npos)) {
+    node.fail(
+        fmt::format("write the delimiter itself, such as \";\" or \"\\x01\" in double quotes, not {}.", quote(text)));
   }
   return text;
 }

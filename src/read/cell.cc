@@ -22,9 +22,10 @@ void write_decimal(const Cell& cell, std::string& out) {
   if (cell.scale < 0 && digits != 0) out.append(-cell.scale, '0');
 }
 
-// Fifteen digits, written out in full wherever a sheet would show them so.
+// Fifteen digits, or all that a whole number needs; written out in full wherever a sheet would show them so.
 void write_sheet_number(double value, std::string& out) {
-  fmt::format_to(std::back_inserter(out), "{:.15g}", value == 0 ? 0.0 : value);
+  out = std::abs(value) >= 1e15 && value == std::trunc(value) ? fmt::format("{}", value)
+                                                              : fmt::format("{:.15g}", value == 0 ? 0.0 : value);
   const size_t mark = out.find('e');
   if (mark == std::string::npos) return;
   const int exponent = std::stoi(out.substr(mark + 1));

@@ -17,14 +17,6 @@ namespace {
 using pipeline::Column;
 using Index = std::unordered_map<std::string, std::vector<size_t>>;
 
-std::string list_names(const std::vector<std::string>& names) {
-  constexpr size_t kMostShown = 12;
-  std::vector<std::string> shown;
-  for (size_t i = 0; i < std::min(names.size(), kMostShown); ++i) shown.push_back(quote(names[i]));
-  if (names.size() > kMostShown) shown.push_back(fmt::format("and {} more", names.size() - kMostShown));
-  return join(shown, ", ");
-}
-
 [[noreturn]] void refuse(DataFault fault, int64_t line) {
   fault.line = line;
   throw DataError(std::move(fault));
@@ -149,6 +141,14 @@ void report_missing(ColumnMap& map, const std::vector<std::string>& names, int64
 
 }  // namespace
 
+std::string list_names(const std::vector<std::string>& names) {
+  constexpr size_t kMostShown = 12;
+  std::vector<std::string> shown;
+  for (size_t i = 0; i < std::min(names.size(), kMostShown); ++i) shown.push_back(quote(names[i]));
+  if (names.size() > kMostShown) shown.push_back(fmt::format("and {} more", names.size() - kMostShown));
+  return join(shown, ", ");
+}
+
 size_t ColumnMap::width() const {
   size_t width = 0;
   for (const auto& field : fields) width = std::max(width, field ? *field + 1 : 0);
@@ -189,7 +189,8 @@ ColumnMap map_header(std::span<const Cell> header, size_t width, int64_t line, c
     map.fields.push_back(fields.empty() ? std::nullopt : std::optional(fields[0]));
     declared.insert(fields.begin(), fields.end());
   }
-  if (!has_match && std::ranges::any_of(reading.columns, goes_by_name)) refuse(no_declared_column(names, reading), line);
+  if (!has_match && std::ranges::any_of(reading.columns, goes_by_name))
+    refuse(no_declared_column(names, reading), line);
   report_missing(map, names, line, request);
   if (!has_match) return map;  // nothing shows that these are names
   for (size_t i = 0; i < names.size(); ++i) {

@@ -5,6 +5,7 @@
 #include "base/sha256.h"
 #include "base/stop.h"
 #include "read/text/decompress.h"
+#include "read/zip/members.h"
 
 namespace filedge::read {
 namespace {
@@ -24,22 +25,37 @@ Content hash_up_to(ByteStream& bytes, uint64_t most) {
   return content;
 }
 
+Content hash_unpacked(const store::Input& input, uint64_t most) {
+  FileBytes bytes(input);
+  const std::unique_ptr<ByteStream> text = decompress(bytes, input.path());
+  return hash_up_to(text ? *text : bytes, most);
+}
+
 }  // namespace
 
-bool is_packed(std::string_view first_bytes) { return is_compressed(first_bytes) || first_bytes.starts_with("PK\3\4"); }
+bool is_packed(std::string_view first_bytes) { return is_compressed(first_bytes) || starts_like_zip(first_bytes); }
 
 std::vector<Content> unpacked_contents(const store::Input& input, const pipeline::Reading& reading) {
+  constexpr uint64_t kAll = std::numeric_limits<uint64_t>::max();
+  if (const auto members = Members::of(input, reading.format)) {
+    std::vector<Content> contents;
+    for (const std::string& name : members->names()) {
+      contents.push_back(hash_unpacked(*members->stream(contents.size()), kAll));
+      contents.back().name = name;
+    }
+    return contents;
+  }
   if (reading.format == pipeline::Format::kParquet || reading.format == pipeline::Format::kExcel) return {};
   FileBytes bytes(input);
   const std::unique_ptr<ByteStream> text = decompress(bytes, input.path());
   if (!text) return {};
-  return {hash_up_to(*text, std::numeric_limits<uint64_t>::max())};
+  return {hash_up_to(*text, kAll)};
 }
 
 std::string hash_of_start(const store::Input& input, uint64_t size) {
-  FileBytes bytes(input);
-  const std::unique_ptr<ByteStream> text = decompress(bytes, input.path());
-  const Content start = hash_up_to(text ? *text : bytes, size);
+  const auto members = Members::of(input, std::nullopt);
+  const Content start =
+      members && members->names().size() == 1 ? hash_unpacked(*members->stream(0), size) : hash_unpacked(input, size);
   return start.size == size ? start.sha256 : "";
 }
 

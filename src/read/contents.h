@@ -19,10 +19,12 @@ struct Content {
 // Whether a File that starts with these four bytes may be packed.
 bool is_packed(std::string_view first_bytes);
 
-// One for each text that the File unpacks to; none if it is not packed. Throws DataError, or what the Input throws.
+// One for each text or member that would load; none if the File is not packed. Throws DataError, or what the Input
+// throws.
 std::vector<Content> unpacked_contents(const store::Input& input, const pipeline::Reading& reading);
 
-// The SHA-256 of the first `size` bytes, after unpacking; empty if there are fewer. Throws likewise.
+// The SHA-256 of the first `size` bytes, after unpacking, also from a zip archive of one File; empty if there are
+// fewer. Throws likewise.
 std::string hash_of_start(const store::Input& input, uint64_t size);
 
 }  // namespace filedge::read

@@ -78,21 +78,6 @@ size_t filled_width(std::span<const Cell> row) {
   return width;
 }
 
-bool is_total_row(std::span<const Cell> row) {
-  const auto first = std::ranges::find_if(row, is_filled);
-  return first != row.end() && first->has_text() && ascii_lower(trim_spaces(first->text())) == "total";
-}
-
-DataFault total_row_fault(pipeline::Format format) {
-  return {.problem = "the last row starts with 'Total', so it may be a sum and not data",
-          .remedy = fmt::format("Set {}: {{skip_footer: 1}} to leave it out, or skip_footer: 0 to load it",
-                                to_string(format))};
-}
-
-bool is_total_row_fault(const DataFault& fault) {
-  return fault.problem.starts_with(total_row_fault(pipeline::Format::kCsv).problem);
-}
-
 void check_titles(std::span<const Row> titles, bool are_set_apart, size_t width, const ColumnMap& map, int64_t line,
                   const pipeline::Reading& reading) {
   if (reading.columns.empty()) return;

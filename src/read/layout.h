@@ -1,4 +1,4 @@
-// Where the table lies among the rows of a CSV File or a sheet: titles, the header, blank rows and the footer.
+// Where the table lies among the rows of a CSV File or a sheet: titles, the header and blank rows.
 #pragma once
 
 #include <optional>
@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "read/table.h"
+#include "read/totals.h"
 
 namespace filedge::read {
 
@@ -18,11 +19,7 @@ constexpr size_t kHeaderSearchRows = 1'000;
 // The count of cells up to the last that holds more than spaces: 0 for a blank row, which is skipped.
 size_t filled_width(std::span<const Cell> row);
 
-// A last row of which this is true is refused with total_row_fault, unless skip_footer is set.
-bool is_total_row(std::span<const Cell> row);
-// `format` names the block of pipeline.yaml that remedies point to, here and below.
-DataFault total_row_fault(pipeline::Format format);
-bool is_total_row_fault(const DataFault& fault);
+inline DataFault total_row_fault(pipeline::Format /*format*/) { return total_row_fault("", ""); }
 
 struct HeaderChoice {
   size_t row = 0;
@@ -70,6 +67,9 @@ ColumnMap map_nothing(const pipeline::Reading& reading);
 std::vector<std::pair<std::string, std::string>> undeclared_fields(std::span<const Cell> fields,
                                                                    const std::vector<std::string>& names,
                                                                    const ColumnMap& map);
+
+// For a message: the first dozen, in quotes.
+std::string list_names(const std::vector<std::string>& names);
 
 // The position, from 1, that `source` spells.
 std::optional<size_t> parse_position(std::string_view source);

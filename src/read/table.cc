@@ -7,10 +7,12 @@
 #include "read/fixed_width/fixed_width_table.h"
 #include "read/ndjson/ndjson_table.h"
 #include "read/parquet/parquet_table.h"
+#include "read/zip/zip_table.h"
 
 namespace filedge::read {
+namespace {
 
-std::unique_ptr<Table> open_table(const TableRequest& request) {
+std::unique_ptr<Table> open_format(const TableRequest& request) {
   switch (request.reading.format) {
     case pipeline::Format::kCsv: return open_csv(request);
     case pipeline::Format::kNdjson: return open_ndjson(request);
@@ -19,6 +21,13 @@ std::unique_ptr<Table> open_table(const TableRequest& request) {
     case pipeline::Format::kExcel: return open_excel(request);
   }
   return nullptr;
+}
+
+}  // namespace
+
+std::unique_ptr<Table> open_table(const TableRequest& request) {
+  auto members = Members::of(request.input, request.reading.format);
+  return members ? open_zip(request, std::move(members), open_format) : open_format(request);
 }
 
 void LineCounter::enter(const Member* member) {

@@ -75,6 +75,7 @@ TEST(DeclaredColumns, ARowTakenForTheHeaderIsQuotedOnlyAsAValue) {
 TEST(UndeclaredColumns, NdjsonHasTheKeysInTheOrderFirstSeen) {
   EXPECT_EQ(read_undeclared(Format::kNdjson, "{\"a.b\":1}\n\n{\"a\":{\"b\":2}}\n"),
             (Lines{"a.b|a", "1|1|", "3||{\"b\":2}"}));
+  EXPECT_EQ(read_undeclared(Format::kNdjson, "[{\"a\":1},\n{\n\"b\":2}]"), (Lines{"a|b", "1|1|", "2||2"}));
 }
 
 }  // namespace

@@ -7,7 +7,22 @@ using namespace std::string_literals;
 using testing::ElementsAre;
 
 Lines csv(const std::string& bytes, std::string_view settings = "") {
-  return read_all(reading_of("csv", {"id integer", "name string, required: false"}, settings), bytes);
+  auto reading = reading_of("csv", {"id integer", "name string, required: false"}, settings);
+  Lines lines = read_all(reading, bytes);
+  // Only then are even a few rows cut into blocks.
+  reading.csv.layout.skip_footer = reading.csv.layout.skip_footer.value_or(0);
+  EXPECT_EQ(read_all(reading, bytes), lines);
+  return lines;
+}
+
+// After enough rows to fill several blocks, which are not returned.
+Lines ending(const std::string& rows, std::string_view settings = "") {
+  constexpr int kRows = 30;
+  std::string bytes = "who,n\n";
+  for (int i = 0; i < kRows; ++i) bytes += i % 2 == 0 ? "plain,0\n" : "\"two\nlines\",0\n";
+  Lines lines = read_all(reading_of("csv", {"who string", "n integer, required: false"}, settings), bytes + rows);
+  if (lines.size() >= kRows) lines.erase(lines.begin(), lines.begin() + kRows);
+  return lines;
 }
 
 TEST(Csv, QuotesHoldDelimitersBreaksAndQuotes) {
@@ -126,6 +141,102 @@ TEST(Csv, OnlyALastTotalIsRefused) {
   EXPECT_EQ(read_all(reading("csv: {skip_footer: 0}"), bytes), (Lines{"Total|1", "x|2", " TOTAL|3"}));
   EXPECT_EQ(read_all(reading("csv: {skip_footer: 2}"), bytes), Lines{"Total|1"});
   EXPECT_EQ(read_all(reading("csv: {skip_footer: 9}"), bytes), Lines{});
+}
+
+TEST(Csv, TotalsAreKnownByTheirLabels) {
+  for (const std::string label :
+       {"Grand Total", "Totals", "TOTAL:", "Subtotal", "Sub-total East", "TRAILER", "TRL", "\"Total (EUR)\"",
+        "*** Total ***", "Total records: 12", "Total for May", "Summe", "合計"}) {
+    EXPECT_THAT(ending("a,1\n" + label + ",1\n"), ElementsAre("a|1", Refused("Set trailer: {match"))) << label;
+  }
+  for (const std::string name :
+       {"Total Energies", "TotalEnergies", "Totally", "Trailer hitch", "TRL-7", "Grand Rapids"}) {
+    EXPECT_EQ(ending(name + ",1\n"), Lines{name + "|1"});
+  }
+}
+
+TEST(Csv, AFooterMayHaveSeveralRows) {
+  const auto footer = Refused("skip_footer: 2");
+  EXPECT_THAT(ending("Total Energies,1\nTotal Debits,1\nNet Total,1"), ElementsAre("Total Energies|1", footer, footer));
+  EXPECT_THAT(ending("Total,1\nAverage,1\n"), ElementsAre(footer, footer));
+  EXPECT_THAT(ending("Total,1\nAll figures are in euros,\n"), ElementsAre(footer, footer));
+  EXPECT_THAT(ending("a,1\n\nTotal Widgets,1\nClosing,1\n"), ElementsAre("a|1", footer, footer));
+  EXPECT_EQ(ending("a,1\n\nb,2\n"), (Lines{"a|1", "b|2"}));
+}
+
+TEST(Csv, ASubtotalIsRefusedAnywhere) {
+  std::string rows = "Subtotal,1\n";
+  for (int i = 0; i < 20; ++i) rows += "a,1\n";
+  EXPECT_THAT(ending(rows).back(), Refused("a subtotal amid the rows"));
+  EXPECT_EQ(ending(rows, "csv: {skip_footer: 0}").front(), "Subtotal|1");
+}
+
+TEST(Csv, TheTrailerIsRequiredAndIsNoRow) {
+  const char* trailer = "trailer: {match: '^TRL'}";
+  for (const char* last : {"TRL,1\n", "TRL", "\"TRL\",1,x\r\n\n,\n", ",TRL,1\n"}) {
+    EXPECT_EQ(ending("TRL-7,1\n"s + last, trailer), Lines{"TRL-7|1"}) << last;
+  }
+  EXPECT_THAT(ending("a,1\n", trailer), ElementsAre(Refused("!! line 47: 'a,1' is last, but does not match")));
+  EXPECT_THAT(ending("TRL,1\na,1\n", trailer), ElementsAre(Refused("cut short")));
+  EXPECT_THAT(ending("\"a,1\nTRL,1\n", trailer), ElementsAre(Refused("without its trailer")));
+  EXPECT_THAT(ending("TRL,1\nwho,n\na,1\nTRL,1\n", trailer), ElementsAre("a|1", Refused("a trailer amid the rows")));
+  EXPECT_THAT(ending("Total,1\nTRL,1\n", trailer), ElementsAre(Refused("1 row above the trailer")));
+  EXPECT_EQ(ending("a,1\nTotal,1\nTRL,1\n", trailer + "\ncsv: {skip_footer: 1}"s), Lines{"a|1"});
+
+  for (const char* bytes : {"", "id,name\n"}) EXPECT_THAT(csv(bytes, trailer), ElementsAre(Refused("cut short")));
+  EXPECT_EQ(csv("id,name\nTRL,0\n", trailer), Lines{});
+  EXPECT_EQ(read_all(reading_of("csv", {"3 string"}, trailer + "\ncsv: {header: false}"s), "TRL,0\n"), Lines{});
+  EXPECT_THROW(csv("", "trailer: {match: '('}"), ConfigError);
+}
+
+TEST(Csv, MatchingTheTrailerTakesNoLongerThanReadingIt) {
+  const auto reading = reading_of("csv", {"a string"}, "trailer: {match: '^(a+)+$'}");
+  EXPECT_THAT(read_once(reading, "a\n" + std::string(5'000'000, 'a') + "b", {}), ElementsAre(Refused("cut short")));
+}
+
+TEST(Csv, LargeLastRowsAreNotHeldTogether) {
+  std::string bytes = "a,b\n";
+  for (int i = 0; i < 7; ++i) bytes += "1," + std::string(10 << 20, 'x') + "\n";
+  EXPECT_EQ(read_once(reading_of("csv", {"a integer"}), bytes, {}), Lines(7, "1"));
+}
+
+TEST(Csv, FilesMayBeJoinedEndToEnd) {
+  const std::string part = "\uFEFF\"id\",\"name\"\r\n1,\"a\nb\"\r\n";
+  EXPECT_EQ(csv(part + part + "ID,Name,\n\uFEFF\"2\",\"c\n\"\n\uFEFF"), (Lines{"1|a\nb", "1|a\nb", "2|c\n"}));
+  EXPECT_THAT(csv("id,name\n1,a\nname,id\nb,2\n"), ElementsAre(Refused("!! line 3: the header comes again")));
+  EXPECT_THAT(read_all(reading_of("csv", {"word string"}), "word\nverb\nword\n"),
+              ElementsAre(Refused("header: false")));
+  EXPECT_EQ(read_all(reading_of("csv", {"a string", "b string"}), "a,b\n1,2\na,a\n"), (Lines{"1|2", "a|a"}));
+}
+
+TEST(Csv, RowsOfEmptyQuotesAreBlank) {
+  EXPECT_EQ(csv("\"id\",\"name\",\"\"\n\"\",\"\",\"\"\n\"1\",\"a\",\"\"\n\"\",\" \"\n"), Lines{"1|a"});
+  EXPECT_EQ(read_all(reading_of("csv", {"a string, required: false"}), "a\n\"\"\nx\n"), (Lines{"NULL", "x"}));
+}
+
+TEST(Csv, SpacesMayComeBeforeAQuote) {
+  EXPECT_EQ(csv("id,name\n1, \"a, b\"\n2, c\n"), (Lines{"1|a, b", "2|c"}));
+  const std::string uneven = "id,name\n1,a\n \"2\",   \"b,\nc\" \n";
+  EXPECT_EQ(csv(uneven, "trim: true"), (Lines{"1|a", "2|b,\nc"}));
+  EXPECT_THAT(csv("id,name\n1,a\n2, \"b,c\"\n"), ElementsAre("1|a", Refused("trim: true")));
+}
+
+TEST(Csv, ADelimiterMayBeLong) {
+  for (const std::string d : {"~|~", "||", "¦", "→", ", ", "<SEP>"}) {
+    const std::string almost = d == "¦" ? "£" : d == "→" ? "€" : d.substr(0, 1) + "x";
+    const std::string bytes = fmt::format("id{0}name\n1{0}{1}\n{0}\n\"2\"{0}\"a{0}\nb\"\n3{0}", d, almost);
+    EXPECT_EQ(csv(bytes, "csv: {delimiter: '" + d + "'}"), (Lines{"1|" + almost, "2|a" + d + "\nb", "3|NULL"})) << d;
+  }
+  EXPECT_EQ(csv("id\xA6name\n1\xA6z\n", "csv: {delimiter: ¦}\nencoding: cp1252"), Lines{"1|z"});
+  EXPECT_THROW(csv("", "csv: {delimiter: comma}"), ConfigError);
+}
+
+TEST(Csv, WithoutQuotesABackslashHasTheMeaningsOfPostgres) {
+  const char* copy = "csv: {quote: none, escape: '\\', delimiter: tab}";
+  EXPECT_EQ(
+      csv("id\tname\n1\ta\\tb\\r\\n\\\\n\n2\t\\N\n3\t\\\\N\n4\t\\1011\\x41g\\xz\\303\\251\\q\n5\t\\.\n\\.\n", copy),
+      (Lines{"1|a\tb\r\n\\n", "2|NULL", "3|\\N", "4|A1Agxzéq", "5|."}));
+  EXPECT_THAT(csv("id\tname\n1\t\\351\n\\N\t\\N\n", copy), ElementsAre(Refused("not UTF-8"), Refused("is empty")));
 }
 
 TEST(Csv, TheBlockOverrides) {

@@ -32,5 +32,64 @@ TEST(FixedWidth, SkipsHeadAndFoot) {
               ElementsAre("NULL|a", Refused("row 2, line 4")));
 }
 
+Lines people(const std::string& bytes, const std::string& settings = "") {
+  const Lines columns = {"id string, start: 1, width: 5", "name string, start: 6, width: 5, required: false"};
+  return read_all(reading_of("fixed_width", columns, settings), bytes);
+}
+
+TEST(FixedWidth, RecordsWithoutLineEndsNeedTheirLength) {
+  const std::string run_on = "00001ALICE00002ZOË  00003CAROL";
+  const Lines all = {"00001|ALICE", "00002|ZOË", "00003|CAROL"};
+  for (const char* end : {"", "\n", "\r\n\x1A"}) {
+    EXPECT_THAT(people(run_on + end), ElementsAre(Refused("record_length")));
+    EXPECT_THAT(people(run_on + end, "fixed_width: {skip_rows: 1}"), ElementsAre(Refused("record_length")));
+    EXPECT_EQ(people(run_on + end, "fixed_width: {record_length: 10}"), all);
+  }
+  EXPECT_EQ(people(run_on, "fixed_width: {record_length: 10, skip_rows: 1, skip_footer: 1}"), Lines{all[1]});
+  EXPECT_EQ(people("00001ZOË 00002BOB  ", "fixed_width: {record_length: 10, unit: bytes}"),
+            (Lines{"00001|ZOË", "00002|BOB"}));
+  EXPECT_THAT(people(run_on, "fixed_width: {record_length: 11}"),
+              ElementsAre(Refused("!! line 3: '003CAROL' is shorter")));
+  EXPECT_THAT(people(run_on + "\n" + run_on + "\n", "fixed_width: {record_length: 10}"),
+              ElementsAre(Refused("line end")));
+  EXPECT_THROW(people("", "fixed_width: {record_length: 9}"), ConfigError);
+}
+
+TEST(FixedWidth, OneRecordMayHaveMoreThanIsDeclared) {
+  EXPECT_EQ(people("00001ALICE of London  \n"), Lines{"00001|ALICE"});
+  EXPECT_EQ(people("00001ALICE      "), Lines{"00001|ALICE"});
+  EXPECT_EQ(people("00001ALICE of London", "fixed_width: {record_length: 20}"), Lines{"00001|ALICE"});
+}
+
+TEST(FixedWidth, LineEndsCountAlsoWithARecordLength) {
+  for (const char* length : {"10", "12"}) {
+    EXPECT_EQ(people("00001ALICE\r\n\uFEFF00002BOB\r\n", fmt::format("fixed_width: {{record_length: {}}}", length)),
+              (Lines{"00001|ALICE", "00002|BOB"}));
+  }
+}
+
+TEST(FixedWidth, EbcdicHasItsOwnLineEnd) {
+  const std::string first = "\xF0\xF0\xF0\xF0\xF1\xC1\xD5\xD5\x40\x40";
+  const std::string second = "\xF0\xF0\xF0\xF0\xF2\xC2\xD6\x40\x40\x40";
+  const Lines both = {"00001|ANN", "00002|BO"};
+  for (const char* end : {"\x15", "\x25", "\x0D\x15"})
+    EXPECT_EQ(people(first + end + second + end, "encoding: cp037"), both);
+  // The same bytes, in a packed number that is not declared.
+  EXPECT_EQ(people(first + "\x01\x15\x0D" + second + "\x01\x25\x0C",
+                   "encoding: cp500\nfixed_width: {record_length: 13, unit: bytes}"),
+            both);
+}
+
+TEST(FixedWidth, TotalsAreRefusedAndATrailerIsRequired) {
+  for (const char* last : {"TRAILER0001", "TOTAL    12", "Grand Total  5", "TRL000001"}) {
+    EXPECT_THAT(people(fmt::format("00001ALICE\n{}\n", last)), ElementsAre("00001|ALICE", Refused("skip_footer: 1")));
+  }
+  EXPECT_EQ(people("00001ALICE\nTotal Energies\n"), (Lines{"00001|ALICE", "Total|Ener"}));
+  const std::string trailer = "trailer: {match: '^TRL\\d+'}\n";
+  EXPECT_EQ(people("00001ALICE\nTRL1\n\n", trailer), Lines{"00001|ALICE"});
+  EXPECT_EQ(people("00001ALICETRL1", trailer + "fixed_width: {record_length: 10}"), Lines{"00001|ALICE"});
+  EXPECT_THAT(people("00001ALICE\n00002BOB\n", trailer), ElementsAre(Refused("!! line 2: '00002BOB' is last")));
+}
+
 }  // namespace
 }  // namespace filedge::rows

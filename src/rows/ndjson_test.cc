@@ -40,7 +40,7 @@ TEST(Ndjson, UndeclaredPartsMustBeValid) {
   for (const std::string bad :
        {"01",         "1.",    "-",           "+1",        ".5",     "1e",   "nan",      "nul",
         "truex",      "'a'",   "\"\\x\"",     "\"\\u12\"", "\"\t\"", "[1,]", "[1 2]",    "{\"a\"}",
-        "{\"a\":1,}", "{1:2}", "{\"\\q\":1}", "[}",        "",       "1}",   "\"a\":1}", "1}{\"a\":1"}) {
+        "{\"a\":1,}", "{1:2}", "{\"\\q\":1}", "[}",        "",       "1}",   "\"a\":1}", "1}{\"a\""}) {
     EXPECT_THAT(read_all(reading, "{\"id\":1,\"x\":0}\n{\"id\":2,\"x\":" + bad + "}\n"),
                 ElementsAre("1", Refused("row 2, line 2")))
         << bad;
@@ -51,9 +51,58 @@ TEST(Ndjson, UndeclaredPartsMustBeValid) {
 TEST(Ndjson, EachLineIsOneObject) {
   const auto reading = reading_of("ndjson", {"id integer"});
   EXPECT_EQ(read_all(reading, "\n {\"id\" : 1} \r\n \r{\"\\u0069d\":2}\n\uFEFF{\"id\":3}"), (Lines{"1", "2", "3"}));
-  EXPECT_THAT(read_all(reading, "[{\"id\":1}]\n"), ElementsAre(Refused("jq")));
+  EXPECT_THAT(read_all(reading, "{\"id\":1}\n[{\"id\":2}]\n"), ElementsAre("1", Refused("one object per line")));
   EXPECT_THAT(read_all(reading, "{\"id\":1}\n{\"id\":2},\n{\"id\":3"),
               ElementsAre("1", Refused("line 2"), Refused("cut short")));
+}
+
+Lines records(const std::string& bytes, std::string_view settings = "") {
+  return read_all(reading_of("ndjson", {"id integer", "v string, required: false"}, settings), bytes);
+}
+
+TEST(Ndjson, ObjectsMayFollowInAnyLayout) {
+  const std::string a = R"({"id":1,"v":"}{\"],\\"})";
+  const std::string b = "{\r\n  \"id\": 2,\r\n  \"v\": [\n{\"x\": 1}\n]\r\n}";
+  const Lines both = {R"(1|}{"],\)", R"(2|[{"x":1}])"};
+  for (const char* layout :
+       {"[{0},{1}]", "\uFEFF [\n{0} ,\n{1}\n]\n\x1A", "{0}{1}", "[{0}]\n[]\uFEFF[{1}]", "{0} {1}\n"}) {
+    EXPECT_EQ(records(fmt::format(fmt::runtime(layout), a, b)), both) << layout;
+  }
+  EXPECT_EQ(records(b + "\n" + a + b), (Lines{both[1], both[0], both[1]}));
+  EXPECT_EQ(records(a + "\n" + a + "\uFEFF" + a + " " + a + "\n" + a), Lines(5, both[0]));
+  for (const char* none : {"[]", " [\n]\n"}) EXPECT_EQ(records(none), Lines{});
+}
+
+TEST(Ndjson, ABadItemIsABadRowOnItsOwnLine) {
+  EXPECT_THAT(
+      records("[\n{\"id\":1},\r\n{\n\"id\":\"x\"\n},\nnull, {\"id\":3,},\n{\"id\":4}]"),
+      ElementsAre("1|NULL", "4|NULL", Refused("row 2, line 3"), Refused("row 3, line 6"), Refused("row 4, line 6")));
+}
+
+TEST(Ndjson, AnArrayMustBeWhole) {
+  const std::string whole = "[{\"id\":1},\n{\"id\":2,\"v\":\"a\"}]";
+  for (size_t size = 2; size < whole.size(); ++size) {
+    EXPECT_THAT(records(whole.substr(0, size)), ElementsAre(Refused("cut short"))) << size;
+  }
+  for (const char* bad :
+       {"[{\"id\":1}\n{\"id\":2}]", "[{\"id\":1},\n]", "[{\"id\":1}]\nx", "[{\"id\":1},\n{\"v\":\"a\nb\"}]"}) {
+    EXPECT_THAT(records(bad), ElementsAre(Refused("!! line 2"))) << bad;
+  }
+}
+
+TEST(Ndjson, ADamagedFirstLineTakesNoOthersWithIt) {
+  for (const std::string first : {"{\"id\":", "{\"id\":1,\"v\":\"a", "{", "[INFO] started"}) {
+    EXPECT_THAT(records(first + "\n{\"id\":2}\n"), ElementsAre("2|NULL", Refused("row 1, line 1"))) << first;
+  }
+}
+
+TEST(Ndjson, TheTrailerIsTheLastRecord) {
+  const char* trailer = "trailer: {match: '\"count\"'}";
+  for (const char* layout : {"{0}\n{0}\n{1}\n", "[{0},{0},{1}]", "{0}\n{0}{1}"}) {
+    EXPECT_EQ(records(fmt::format(fmt::runtime(layout), "{\"id\":1}", "{\"count\":2}"), trailer), Lines(2, "1|NULL"));
+    EXPECT_THAT(records(fmt::format(fmt::runtime(layout), "{\"id\":1}", "{\"id\":2}"), trailer),
+                ElementsAre(Refused("cut short")));
+  }
 }
 
 TEST(Ndjson, TheLiteralKeyOutranksThePath) {

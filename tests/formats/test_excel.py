@@ -57,6 +57,77 @@ def test_numbers_have_fifteen_digits_except_as_floats(drop):
     ]
 
 
+def test_a_whole_number_keeps_its_digits(drop):
+    stored = {"4000123412341231": 4000123412341231, "-9007199254740993": -9007199254740993}
+    stored |= {"4.000123412341232E+15": 4000123412341232, "1.2345678901234499E+18": 1234567890123450000}
+    cells = "".join(row(*[f"<c><v>{value}</v></c>"] * 2) for value in stored)
+    save_xml(drop.xlsx, {SHEET: sheet(row(text("n"), text("s")) + cells)})
+    assert drop.load({"n": "integer", "s": "string"}) == [(number, str(number)) for number in stored.values()]
+
+
+def test_a_format_that_pads_with_zeros_counts_for_text(drop):
+    cases = [
+        (2134, "00000", "02134"),
+        (123456, "00000", "123456"),
+        (12345678, "000\\-00\\-0000", "012-34-5678"),
+        (2134, "[<=99999]00000;00000-0000", "02134"),
+        (21341234, "[<=99999]00000;00000-0000", "02134-1234"),
+        (7, '"No. "000', "No. 007"),
+        (7, "0.00", "7"),
+        (7, "#,#00", "7"),
+    ]
+    formats = {f"{column}{i}": case[1] for i, case in enumerate(cases, 2) for column in "AB"}
+    save_rows(drop.xlsx, [["s", "n"], *([case[0]] * 2 for case in cases)], formats)
+    assert drop.load({"s": "string", "n": "integer"}) == [(shown, number) for number, _, shown in cases]
+
+
+def test_iso_cells_are_rounded_as_numbers_are(drop):
+    stored = {
+        "2022-10-05T17:19:59.99999979045242400": "2022-10-05T17:20:00",
+        "2022-12-31T23:59:59.9999999": "2023-01-01T00:00:00",
+        "2022-10-05T17:20:00.1230001Z": "2022-10-05T17:20:00.123000+00:00",
+        "08:29:59.99999999999840": "08:30:00",
+        "2022-10-05": "2022-10-05",
+    }
+    save_xml(drop.xlsx, {SHEET: sheet(row(text("a")) + "".join(row(f'<c t="d"><v>{v}</v></c>') for v in stored))})
+    assert drop.load({"a": "string"}) == [(shown,) for shown in stored.values()]
+
+
+def test_a_zero_that_stands_in_for_a_formulas_value_is_refused(drop):
+    with xlsxwriter.Workbook(drop.xlsx) as book:
+        book.add_worksheet().write_column(0, 0, ["n", 0, "=1+1"])
+    assert "cell A3 has a formula that was saved as 0" in drop.refusal({"n": "integer"})
+    save_xml(drop.xlsx, {SHEET: sheet(row(text("n")) + row("<c><f>1-1</f><v>0</v></c>"))})
+    assert drop.load({"n": "integer"}) == [(0,)]
+
+
+def test_the_totals_row_of_a_table_is_no_data(drop):
+    with xlsxwriter.Workbook(drop.xlsx) as book:
+        page = book.add_worksheet()
+        for cells, names, data in [("A1:B4", "kn", [["a", 1], ["b", 2]]), ("D1:E3", "xy", [["c", 3]])]:
+            columns = [{"header": names[0], "total_string": "Yhteensä"}, {"header": names[1], "total_function": "sum"}]
+            page.add_table(cells, {"data": data, "columns": columns, "total_row": True})
+    columns, rows = {"k": "string", "n": "integer"}, [("a", 1), ("b", 2)]
+    assert drop.load(columns) == rows
+    assert drop.load(columns, excel={"sheet": 0, "skip_footer": 1}) == rows
+    assert drop.load(columns, trailer={"match": "^Yhteensä,"}) == rows
+
+
+def test_a_sheet_may_have_a_trailer_and_repeat_its_header(drop):
+    rows = [[None, "k", "n"], [None, "a", 1], [None, "k", "n"], [None, "b", 2]]
+    columns, trailer = {"k": "string", "n": "integer"}, {"match": r"^END,\d+$"}
+    save_rows(drop.xlsx, [*rows, [], [None, "END", 2]])
+    assert drop.load(columns, trailer=trailer) == [("a", 1), ("b", 2)]
+    save_rows(drop.xlsx, rows)
+    assert "cut short" in drop.refusal(columns, trailer=trailer)
+
+
+@pytest.mark.parametrize("footer", [[["Grand Total", 3]], [["Totals", 3], ["Average", 2]], [[], ["Total bolts", 3]]])
+def test_totals_by_other_names(drop, footer):
+    save_rows(drop.xlsx, [["k", "n"], ["a", 1], ["Total Energies", 2], *footer])
+    assert "row 3," in drop.refusal({"k": "string", "n": "integer"})
+
+
 def test_formulas_give_their_cached_values(drop):
     with xlsxwriter.Workbook(drop.xlsx) as book:
         page = book.add_worksheet()

@@ -29,6 +29,34 @@ def test_int96_covers_every_year(drop):
     assert drop.load({"t": "timestamp"}, timezone="Asia/Tokyo") == [(t.isoformat() + "+00:00",) for t in moments]
 
 
+@pytest.mark.parametrize(
+    ("footer", "is_julian"),
+    [
+        ({"org.apache.spark.version": "2.4.8"}, True),
+        (
+            {
+                "org.apache.spark.version": "3.5.0",
+                "org.apache.spark.legacyDateTime": "",
+                "org.apache.spark.legacyINT96": "",
+            },
+            True,
+        ),
+        ({"writer.date.proleptic": "false"}, True),
+        ({"org.apache.spark.version": "3.5.0"}, False),
+    ],
+)
+@pytest.mark.parametrize("int96", [False, True])
+def test_the_footer_may_say_that_old_days_are_julian(drop, footer, is_julian, int96):
+    # The same day in the Gregorian calendar and the Julian.
+    days = {"0001-01-02": "0001-01-04", "1066-10-20": "1066-10-14", "1500-03-11": "1500-03-01"}
+    days |= {"1582-10-14": "1582-10-04", "1582-10-15": "1582-10-15", "2022-01-08": "2022-01-08"}
+    moments = [datetime.datetime.fromisoformat(day + "T23:00:00+00:00") for day in days]
+    table = pa.table({"d": [moment.date() for moment in moments], "t": moments}).replace_schema_metadata(footer)
+    pq.write_table(table, drop.parquet, use_deprecated_int96_timestamps=int96)
+    expected = days.values() if is_julian else days
+    assert drop.load({"d": "date", "t": "timestamp"}) == [(day, day + "T23:00:00+00:00") for day in expected]
+
+
 def test_timestamps_in_every_unit_and_zone(drop):
     columns = {
         "local": pa.array([datetime.datetime(2023, 8, 1, 9)], pa.timestamp("ms")),

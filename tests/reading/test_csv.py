@@ -66,7 +66,7 @@ def test_positions_stand_in_for_a_header(drop):
         ("sku,count\nA-1,4\nB\0002,17\n", ["'sku'", "NUL"]),
         ("sku,count\nA-1,4\nÅ-2,17\n".encode("cp1252"), ["line 3", "encoding"]),
         ("sku,count\nA-1,4\n".encode("utf-16-le"), ["encoding: utf-16"]),
-        (b"PK\3\4\x14\0\0\0", ["format: excel"]),
+        (b"PK\3\4\x14\0\0\0", ["zip archive", "cut short"]),
     ],
 )
 def test_refuses_with_the_place_and_a_remedy(drop, content, words):

@@ -54,6 +54,12 @@ def test_memory_does_not_follow_the_inflated_size(drop):
     assert file.validate("--json", **CAPPED).json["rows_checked"] == 1_500 * 1_024
 
 
+def test_memory_does_not_follow_the_size_of_an_array(drop):
+    item = b'{"v":"' + b"x" * 1_015 + b'"},'
+    file = drop(bomb(b"[", item, 1_200) + gzip.compress(b'{"v":"x"}]'), TEXT, name="data.ndjson.gz")
+    assert file.validate("--json", **CAPPED).json["rows_checked"] == 1_200 * 1_024 + 1
+
+
 @pytest.mark.parametrize("depth", [1_025, 5_000_000])
 def test_deep_json_is_refused_even_if_undeclared(drop, depth):
     line = '{"v":"x","deep":' + "[" * (depth - 1) + "]" * (depth - 1) + "}"

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 
@@ -32,6 +34,13 @@ def test_a_key_may_come_late_and_go_again(drop):
     assert rows == [(1, None)] * 100_000 + [(2, "x"), (3, None)]
 
 
+@pytest.mark.parametrize("indent", [None, 2])
+def test_an_array_of_objects_loads_by_file_pattern(drop, indent):
+    records = [{"n": n, "tags": ["a]", {"b": n}]} for n in range(40_000)]
+    file = drop(json.dumps(records, indent=indent), ["n integer"], "data.json", format="ndjson", file_pattern="*.json")
+    assert file.rows() == [(n,) for n in range(40_000)]
+
+
 def test_counts_from_1970_load_with_their_unit(drop):
     columns = [("d date", {"epoch": "days"}), ("t timestamp", {"epoch": "us"})]
     rows = ndjson(drop, ['{"d":-1,"t":86400000001}'], columns, timezone="Asia/Tokyo").rows()
@@ -51,7 +60,7 @@ def test_a_key_matches_as_a_header_does(drop):
         ('{"v":1700000000}', "v timestamp?", "epoch"),
         ('{"v":20240105}', "v date?", "epoch"),
         ('{"v":"a","other":None}', "v string?", "valid JSON"),
-        ('{"v":"a"}{"v":"b"}', "v string?", "valid JSON"),
+        ('{"v":"a"},{"v":"b"}', "v string?", "valid JSON"),
         ('{"v":"a","v":"b"}', "v string?", "twice"),
         ('[{"v":"a"}]', "v string?", "one object per line"),
         ('{"v":"unfinis', "v string?", "cut short"),

@@ -2,33 +2,48 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "base/text.h"
 #include "read/csv/head.h"
 #include "read/csv/splitter.h"
+#include "read/footer.h"
 #include "read/limits.h"
 #include "read/text/encoding.h"
 
 namespace filedge::read {
 namespace {
 
+// A record's values from its first, without their quotes.
+std::string plain_text(std::string_view record, const Dialect& dialect) {
+  Tokenizer tokenizer(record, dialect);
+  std::vector<std::string> values = names_in(tokenizer.next()->fields);
+  values.erase(values.begin(), std::ranges::find_if_not(values, is_blank_line));
+  return join(values, dialect.whole_delimiter());
+}
+
 class CsvPart : public Part {
  public:
-  CsvPart(Chunk chunk, const CsvHead& head, const std::string& encoding, bool refuses_total)
+  CsvPart(Chunk chunk, const CsvHead& head, const std::string& encoding, const Footer& footer)
       : chunk_(std::move(chunk)),
         head_(head),
         encoding_(encoding),
-        refuses_total_(refuses_total && chunk_.is_last),
+        footer_(footer),
         tokenizer_(chunk_.text, head.dialect) {}
 
   bool read(CellBlock& block) override {
-    if (!is_utf8_) is_utf8_ = is_utf8(chunk_.text);
+    if (!is_utf8_) start();
     block.padded = true;
+    const bool checks_every_row = !*is_utf8_ || totals_.rows > 0 || footer_.has_trailer();
     while (!block.full()) {
       const Record* record = tokenizer_.next();
       if (record == nullptr) break;
+      const Cell& first = record->fields[0];
+      if (head_.repeats.may_be_name(first) && head_.repeats.is(record->fields, record->line)) [[unlikely]]
+        continue;
       const size_t row = block.add_row(record->line, record->raw);
-      const bool is_usual = record->fields.size() == head_.width && record->flaw == Flaw::kNone && *is_utf8_;
-      if (!is_usual || refuses_total_) {
+      const bool is_usual = record->fields.size() == head_.width && record->flaw == Flaw::kNone;
+      if (!is_usual || checks_every_row || may_start_subtotal(first.text())) [[unlikely]] {
         if (auto fault = find_fault(*record)) {
           refuse(*record, std::move(*fault), block, row);
           continue;
@@ -55,6 +70,17 @@ class CsvPart : public Part {
   size_t memory_bytes() const override { return chunk_.text.size(); }
 
  private:
+  void start() {
+    is_utf8_ = is_utf8(chunk_.text);
+    if (!chunk_.is_last || !footer_.refuses_totals()) return;
+    totals_ =
+        Footer::totals_in(last_records(chunk_.text, true, head_.dialect, 0, kLastRows), [&](std::string_view raw) {
+          Tokenizer tokenizer(raw, head_.dialect);
+          const std::span<const Cell> fields = tokenizer.next()->fields;
+          return LastRow{std::string(label_of(fields)), head_.width > 1 && filled_width(fields) == 1};
+        });
+  }
+
   void copy_fields(std::span<const Cell> fields, CellBlock& block, size_t row) const {
     const size_t stride = block.capacity();
     Cell* cell = block.first_of_row(row);
@@ -82,7 +108,8 @@ class CsvPart : public Part {
   }
 
   std::optional<DataFault> find_fault(const Record& record) const {
-    if (refuses_total_ && is_total_row(record.fields) && is_last()) return total_row_fault(pipeline::Format::kCsv);
+    if (totals_.include(record.raw)) return footer_.total_fault(label_of(record.fields), totals_.rows);
+    if (auto fault = footer_.find_fault_amid_rows(label_of(record.fields), record.raw)) return fault;
     if (record.flaw != Flaw::kNone) return describe_flaw(record);
     for (size_t i = 0; !*is_utf8_ && i < record.fields.size(); ++i) {
       if (!is_utf8(record.fields[i].text())) return in_field(i, encoding_fault(record.fields[i].text(), encoding_));
@@ -91,12 +118,15 @@ class CsvPart : public Part {
     return wrong_width(record);
   }
 
-  bool is_last() const { return Tokenizer(chunk_.text.substr(tokenizer_.offset()), head_.dialect).next() == nullptr; }
-
   DataFault describe_flaw(const Record& record) const {
     if (record.flaw == Flaw::kTooManyFields) return too_many_columns();
     const bool unclosed = record.flaw == Flaw::kUnclosedQuote;
     const std::string_view raw = record.fields[record.flawed_field].text();
+    if (record.flaw == Flaw::kEscapeIsNotText) {
+      return in_field(record.flawed_field, {.problem = "has escapes for bytes that are not UTF-8",
+                                            .remedy = "Have it exported as UTF-8, with a backslash written twice",
+                                            .value = std::string(raw)});
+    }
     const bool has_backslash = raw.find("\\\"") != std::string_view::npos && !head_.dialect.escape;
     return in_field(record.flawed_field,
                     {.problem = unclosed ? "opens a quote that is never closed" : "has text after its closing quote",
@@ -114,6 +144,9 @@ class CsvPart : public Part {
       remedy = record.has_line_end ? "Add the missing fields, or quote a value that holds a line break"
                                    : "If the File was cut short, have it sent again";
       remedy += "; to leave out a footer, set csv: {skip_footer: 1}";
+    } else if (head_.dialect.quote && record.raw.find(head_.dialect.whole_delimiter() + ' ' + *head_.dialect.quote) !=
+                                          std::string_view::npos) {
+      remedy += ", or set trim: true if spaces come before the quotes";
     } else if (named == 1) {
       remedy += ", or name another with csv: {delimiter: ...}";
     }
@@ -131,9 +164,10 @@ class CsvPart : public Part {
   Chunk chunk_;
   const CsvHead& head_;
   const std::string& encoding_;
-  bool refuses_total_;
+  const Footer& footer_;
   Tokenizer tokenizer_;
   std::optional<bool> is_utf8_;
+  Totals totals_;
 };
 
 class CsvTable : public Table {
@@ -141,25 +175,28 @@ class CsvTable : public Table {
   explicit CsvTable(const TableRequest& request)
       : source_(request),
         head_(read_head(source_, request)),
-        skip_footer_(request.reading.csv.layout.skip_footer) {}
+        footer_(request.reading, request.reading.csv.layout.skip_footer) {}
 
   std::unique_ptr<Part> next_part() override {
-    auto chunk = source_.next_chunk(
-        [this](std::string_view text, bool at_end) { return cut_records(text, at_end, head_.dialect, skip_footer_); });
-    return chunk ? std::make_unique<CsvPart>(std::move(*chunk), head_, source_.encoding(), !skip_footer_) : nullptr;
+    auto chunk = source_.next_chunk([this](std::string_view text, bool at_end) {
+      const size_t more = footer_.refuses_totals() && !at_end ? kLastRows : 0;
+      const Tail tail = last_records(text, at_end, head_.dialect, footer_.left_out(), more);
+      return footer_.cut(text, at_end, tail, [&](std::string_view last) { return plain_text(last, head_.dialect); });
+    });
+    return chunk ? std::make_unique<CsvPart>(std::move(*chunk), head_, source_.encoding(), footer_) : nullptr;
   }
 
   const std::vector<std::string>& column_names() const override { return head_.columns.names; }
   double fraction_read() const override { return source_.fraction_read(); }
   int64_t lines_before() const override { return head_.lines; }
-  bool suggests_decimal_comma() const override { return head_.dialect.delimiter == ';'; }
+  bool suggests_decimal_comma() const override { return head_.dialect.whole_delimiter() == ";"; }
   std::vector<std::string> warnings() const override { return head_.columns.warnings; }
   std::vector<std::string> undeclared_columns() const override { return head_.columns.undeclared; }
 
  private:
   TextSource source_;
   CsvHead head_;
-  std::optional<int64_t> skip_footer_;
+  Footer footer_;
 };
 
 }  // namespace

@@ -56,12 +56,22 @@ std::optional<char> parse_sep_line(std::string_view text) {
   return line.find_first_not_of(padding, 5) == std::string_view::npos ? std::optional(line[4]) : std::nullopt;
 }
 
-std::vector<Dialect> candidate_dialects(const pipeline::CsvOptions& csv, std::optional<char> named) {
+std::vector<Dialect> candidate_dialects(const Reading& reading, std::optional<char> named) {
+  const pipeline::CsvOptions& csv = reading.csv;
+  Dialect dialect{.quote = csv.quote,
+                  .escape = csv.escape == csv.quote ? std::nullopt : csv.escape,
+                  .trims = std::ranges::any_of(reading.columns, &pipeline::Column::trim)};
+  if (csv.delimiter) {
+    named = csv.delimiter->front();
+    dialect.more = std::string_view(*csv.delimiter).substr(1);
+  }
   std::vector<Dialect> dialects;
   for (const char delimiter : named ? std::string(1, *named) : std::string(",;\t|")) {
     if (delimiter == csv.quote || delimiter == csv.escape) continue;
+    dialect.delimiter = delimiter;
     // The space is allowed for while looking, so that `"a", "b"` yields its names.
-    dialects.push_back({delimiter, csv.quote, csv.escape == csv.quote ? std::nullopt : csv.escape, delimiter != ' '});
+    dialect.spaced = !dialect.whole_delimiter().ends_with(' ');
+    dialects.push_back(dialect);
   }
   if (dialects.empty()) {
     throw DataError({.problem = "the sep= line names the quote or the escape", .remedy = "Set csv: {delimiter: ...}"});
@@ -139,12 +149,13 @@ bool is_set_apart(const Sample& sample, size_t row) {
   return gap_above(row) > std::max(gap_above(row + 1), row > 0 ? gap_above(row - 1) : 0);
 }
 
-bool is_spaced(std::string_view text, const Dialect& dialect) {
+// With `needs_quote`, some space must come before a quote, where it could hardly be part of a value.
+bool is_spaced(std::string_view text, const Dialect& dialect, bool needs_quote) {
   Tokenizer tokenizer(text, dialect);
   for (size_t i = 0; i < kRowsToJudgeSpacing && tokenizer.next() != nullptr; ++i) {
     if (!tokenizer.was_always_spaced()) return false;
   }
-  return tokenizer.was_always_spaced();
+  return tokenizer.was_always_spaced() && (!needs_quote || tokenizer.had_spaced_quote());
 }
 
 void check_encoding(std::string_view text, int64_t lines_before, const std::string& encoding) {
@@ -197,10 +208,12 @@ CsvHead read_head(TextSource& source, const TableRequest& request) {
   source.skip_lines(head.lines);
   head.lines += skip_blank_lines(source);
 
+  const bool is_whole_file = source.peek(kHeadBytes).size() < kHeadBytes;
   const std::string_view text = source.peek_lines(kHeadBytes);
-  const auto [sample, header] = choose(text, candidate_dialects(csv, csv.delimiter ? csv.delimiter->front() : named), reading);
+  const auto [sample, header] = choose(text, candidate_dialects(reading, named), reading);
   head.dialect = sample.dialect;
-  if (sample.rows.empty()) {
+  const bool has_only_trailer = reading.trailer && !csv.layout.header && sample.rows.size() == 1 && is_whole_file;
+  if (sample.rows.empty() || has_only_trailer) {
     head.columns = map_nothing(reading);
     return head;
   }
@@ -208,7 +221,9 @@ CsvHead read_head(TextSource& source, const TableRequest& request) {
   const Row& row = sample.rows[header.row];
   const Sample::Place& place = sample.places[header.row];
   const int64_t line = head.lines + place.line;
-  head.dialect.spaced = head.dialect.spaced && is_spaced(text.substr(place.start), sample.dialect);
+  head.dialect.spaced =
+      head.dialect.spaced && (is_spaced(text.substr(place.start), sample.dialect, false) ||
+                              (csv.layout.header && is_spaced(text.substr(place.end), sample.dialect, true)));
   head.width = row.size();
   if (!csv.layout.header) {
     head.columns = map_positions(row.size(), line, request);
@@ -234,6 +249,7 @@ CsvHead read_head(TextSource& source, const TableRequest& request) {
   const size_t room = reading.columns.empty() ? std::min(most_filled, row.size()) : most_fields;
   head.columns = map_header(names, room, line, request);
   head.field_names = names_in(names);
+  head.repeats = RepeatedHeader(head.field_names, "csv");
   check_titles(std::span(sample.rows).first(header.row), is_set_apart(sample, header.row), head.field_names.size(),
                head.columns, line, reading);
   if (table.rows.size() > 1) {

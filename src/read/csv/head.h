@@ -3,6 +3,7 @@
 
 #include "read/csv/tokenizer.h"
 #include "read/layout.h"
+#include "read/repeated_header.h"
 #include "read/text/text_source.h"
 
 namespace filedge::read {
@@ -10,6 +11,7 @@ namespace filedge::read {
 struct CsvHead {
   Dialect dialect;
   ColumnMap columns;
+  RepeatedHeader repeats;
   std::vector<std::string> field_names;  // of all fields, declared or not, without unwanted unnamed ones at the end
   size_t width = 0;                      // with those
   int64_t lines = 0;                     // above the first row of data

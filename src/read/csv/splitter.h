@@ -1,14 +1,13 @@
 // Finds where CSV text can be cut between records, far faster than tokenizing it.
 #pragma once
 
-#include <cstdint>
-
 #include "read/csv/tokenizer.h"
+#include "read/text/lines.h"
 
 namespace filedge::read {
 
-// A TextSource::Cut. Keeps back the last `skip_footer` records; with that unset, it keeps a last record that may
-// be a total for the File's last chunk.
-size_t cut_records(std::string_view text, bool at_end, const Dialect& dialect, std::optional<int64_t> skip_footer);
+// The last `count` whole records, and before them `more`, or as many of those as reach past kLastRowsBytes. None if
+// the File ends inside a quote that spans lines: that may have swallowed any number of rows, so it is no footer.
+Tail last_records(std::string_view text, bool at_end, const Dialect& dialect, size_t count, size_t more);
 
 }  // namespace filedge::read

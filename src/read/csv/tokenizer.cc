@@ -1,6 +1,7 @@
 #include "read/csv/tokenizer.h"
 
 #include <algorithm>
+#include <charconv>
 #include <utility>
 
 #include "read/limits.h"
@@ -14,7 +15,8 @@ Tokenizer::Tokenizer(std::string_view text, const Dialect& dialect)
       end_(text.data() + text.size()),
       dialect_(dialect),
       special_(text, {dialect.delimiter, '\n', '\r', dialect.quote.value_or('\n'), dialect.escape.value_or('\n')}),
-      fields_(128) {}
+      fields_(128),
+      is_plain_(!dialect.spaced && dialect.more.empty()) {}
 
 const Record* Tokenizer::next() {
   while (next_ != end_) {
@@ -23,12 +25,32 @@ const Record* Tokenizer::next() {
       next_ = after_line_break(next_, end_);
       continue;
     }
+    if (*next_ == kByteOrderMark[0] && std::string_view(next_, end_).starts_with(kByteOrderMark)) [[unlikely]] {
+      next_ += kByteOrderMark.size();
+      continue;
+    }
     read_record();
-    if (!dialect_.is_blank(record_.raw[0]) ||
-        !std::ranges::all_of(record_.raw, [this](char c) { return dialect_.is_blank(c); }))
+    const Cell& first = record_.fields[0];
+    if ((first.size > 0 && static_cast<unsigned char>(first.data[0]) > ' ') || !is_blank()) [[likely]]
       return &record_;
   }
   return nullptr;
+}
+
+bool Tokenizer::is_blank() const {
+  const auto is_empty = [](const Cell& field) { return is_blank_line(field.text()); };
+  if (record_.flaw == Flaw::kTooManyFields) {
+    return record_.raw.find_first_not_of(dialect_.whole_delimiter() + " \t") == std::string_view::npos;
+  }
+  if (!std::ranges::all_of(record_.fields, is_empty)) return false;
+  // A lone "", like \N, is how a writer tells a row of NULLs from a blank line.
+  if (record_.fields.size() == 1) return is_blank_line(record_.raw) || (dialect_.is_postgres() && record_.raw == "\\.");
+  return !dialect_.is_postgres() || record_.raw.find('\\') == std::string_view::npos;
+}
+
+bool Tokenizer::is_delimiter(const char* at) const {
+  return *at == dialect_.delimiter &&
+         (dialect_.more.empty() || std::string_view(at + 1, end_).starts_with(dialect_.more));
 }
 
 void Tokenizer::resume_on_next_line() {
@@ -44,17 +66,18 @@ void Tokenizer::read_record() {
   const char* stop = nullptr;
   size_t count = 0;
   while (true) {
-    stop = dialect_.spaced ? special_.find(start) : read_plain_fields(start, count);
+    stop = is_plain_ ? read_plain_fields(start, count) : special_.find(start);
     if (count + 1 >= fields_.size()) [[unlikely]]
       make_room(count);
-    if (stop == end_ || is_line_break(*stop) || *stop == dialect_.delimiter) {
+    if (stop == end_ || is_line_break(*stop) || is_delimiter(stop)) {
       fields_[count].set_text(start, stop - start, CellKind::kText);
     } else {
-      stop = stop == start && *stop == dialect_.quote ? read_quoted(start, count) : read_unquoted(start, count);
+      stop = stop == start && *stop == dialect_.quote ? read_quoted(start, count) : read_field(start, stop, count);
     }
     ++count;
     if (stop == end_ || *stop != dialect_.delimiter) break;
-    start = dialect_.spaced ? pass_space(stop + 1) : stop + 1;
+    start = stop + 1 + dialect_.more.size();
+    if (dialect_.spaced) start = pass_space(start);
   }
   if (count > kMostColumns + 1) note_flaw(Flaw::kTooManyFields, count - 1, {});
   record_.fields = {fields_.data(), count};
@@ -95,7 +118,14 @@ const char* Tokenizer::pass_space(const char* after_delimiter) {
     return after_delimiter;
   const bool is_space = *after_delimiter == ' ';
   always_spaced_ = always_spaced_.value_or(true) && is_space;
+  had_spaced_quote_ |= is_space && end_ - after_delimiter > 1 && after_delimiter[1] == dialect_.quote;
   return after_delimiter + (is_space ? 1 : 0);
+}
+
+const char* Tokenizer::read_field(const char* start, const char* special, size_t field) {
+  const bool opens_quote =
+      dialect_.trims && *special == dialect_.quote && std::all_of(start, special, [](char c) { return c == ' '; });
+  return opens_quote ? read_quoted(special, field) : read_unquoted(start, field);
 }
 
 const char* Tokenizer::read_quoted(const char* start, size_t field) {
@@ -124,7 +154,7 @@ const char* Tokenizer::read_quoted(const char* start, size_t field) {
 
   const std::string_view inside(start + 1, close);
   fields_[field] = Cell::of_text(is_verbatim ? inside : unescape(inside, true));
-  if (close + 1 == end_ || close[1] == dialect_.delimiter || is_line_break(close[1])) return close + 1;
+  if (close + 1 == end_ || is_delimiter(close + 1) || is_line_break(close[1])) return close + 1;
   const char* stop = find_field_end(close + 1);
   if (!is_blank_line({close + 1, stop})) note_flaw(Flaw::kTextAfterQuote, field, {start, stop});
   return stop;
@@ -132,13 +162,19 @@ const char* Tokenizer::read_quoted(const char* start, size_t field) {
 
 const char* Tokenizer::read_unquoted(const char* start, size_t field) {
   const char* stop = find_field_end(start);
-  fields_[field] = Cell::of_text(dialect_.escape ? unescape({start, stop}, false) : std::string_view(start, stop));
+  const std::string_view raw(start, stop);
+  if (dialect_.is_postgres()) {
+    fields_[field] = Cell::of_text(unescape_postgres(raw));
+    if (!is_utf8(fields_[field].text()) && is_utf8(raw)) note_flaw(Flaw::kEscapeIsNotText, field, raw);
+  } else {
+    fields_[field] = Cell::of_text(dialect_.escape ? unescape(raw, false) : raw);
+  }
   return stop;
 }
 
 const char* Tokenizer::find_field_end(const char* from) {
   const char* at = special_.find(from);
-  while (at != end_ && *at != dialect_.delimiter && !is_line_break(*at)) {
+  while (at != end_ && !is_delimiter(at) && !is_line_break(*at)) {
     at = special_.find(escapes(at) ? pass_escape(at) : at + 1);
   }
   return at;
@@ -171,6 +207,35 @@ std::string_view Tokenizer::unescape(std::string_view raw, bool in_quotes) {
     for (const char* const stop = at + std::min<ptrdiff_t>(end - at, 64); at < stop; ++at) {
       if ((in_quotes && *at == quote) || (has_escape && escapes(at))) ++at;
       *out++ = *at;
+    }
+  }
+  return {first, out};
+}
+
+std::string_view Tokenizer::unescape_postgres(std::string_view raw) {
+  if (raw == "\\N" || (raw == "\\." && raw.data() == next_ && (end_ - next_ == 2 || is_line_break(next_[2])))) {
+    return raw.substr(0, 0);  // NULL, and the line that ends the data
+  }
+  constexpr std::string_view kLetters = "bfnrtv";
+  constexpr std::string_view kMeanings = "\b\f\n\r\t\v";
+  unescaped_.reserve(text_.size());
+  char* const first = unescaped_.data() + (raw.data() - text_.data());
+  char* out = first;
+  const char* const end = raw.data() + raw.size();
+  for (const char* at = raw.data(); at < end; ++out) {
+    *out = *at++;
+    if (*out != '\\' || at == end) continue;
+    const bool is_hex = *at == 'x';
+    const char* digits = at + (is_hex ? 1 : 0);
+    unsigned code = 0;
+    const auto number = std::from_chars(digits, at + std::min<ptrdiff_t>(end - at, 3), code, is_hex ? 16 : 8);
+    if (number.ptr != digits) {
+      *out = static_cast<char>(code);
+      at = number.ptr;
+    } else {
+      const size_t letter = kLetters.find(*at);
+      *out = letter == std::string_view::npos ? *at : kMeanings[letter];
+      ++at;
     }
   }
   return {first, out};

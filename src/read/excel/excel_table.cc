@@ -5,27 +5,22 @@
 #include <algorithm>
 #include <atomic>
 
-#include "read/excel/sheet_rows.h"
+#include "read/excel/sheet_body.h"
 #include "read/layout.h"
 #include "read/limits.h"
+#include "read/repeated_header.h"
 
 namespace filedge::read {
 namespace {
 
 constexpr size_t kBlockTextBytes = 4 << 20;
-constexpr size_t kMostHeadBytes = 32 << 20;
-
-// With a cell for every column from `first_column` on.
-Row spread(const SheetRow& row, size_t first_column = 0) {
-  Row cells(row.cells.back().column + 1 - first_column, Cell::null());
-  for (const SheetCell& each : row.cells) cells[each.column - first_column] = each.cell;
-  return cells;
-}
 
 DataFault describe_flaw(const SheetCell& flawed, int64_t row_number) {
   const std::string place = fmt::format("cell {}{}", column_letters(flawed.column), row_number);
-  if (flawed.flaw == CellFlaw::kNotCalculated) {
-    return {.problem = place + " has a formula but no cached value",
+  if (flawed.flaw != CellFlaw::kUnreadable) {
+    return {.problem = place + (flawed.flaw == CellFlaw::kNotCalculated
+                                    ? " has a formula but no cached value"
+                                    : " has a formula that was saved as 0, in a workbook marked as not yet calculated"),
             .remedy = "Open the workbook in a spreadsheet program and save it, or have values written in its place"};
   }
   return {.problem = fmt::format("in {} is not a value of the type that the cell claims", place),
@@ -33,15 +28,23 @@ DataFault describe_flaw(const SheetCell& flawed, int64_t row_number) {
           .value = std::string(flawed.cell.text())};
 }
 
+// As the sheet shows it, where that is what the column wants: `declared` is null for one that is only looked at.
+Cell as_wanted(const SheetCell& each, const pipeline::Column* declared, CellBlock& block) {
+  if (each.cell.kind != CellKind::kSheetNumber) return each.cell;
+  if (declared == nullptr || declared->type.id == pipeline::TypeId::kString) {
+    if (const auto text = padded_text(each.cell.real, *each.format)) return Cell::of_text(block.keep(*text));
+  } else if (each.format->is_percent && declared->percent == pipeline::Percent::kNumber) {
+    return Cell::of_text(block.keep(text_of(Cell::of_real(each.cell.real * 100, CellKind::kSheetNumber))),
+                         CellKind::kNumber);
+  }
+  return each.cell;
+}
+
 // A sheet cannot be cut without parsing it, so it is one Part.
 class ExcelTable : public Table {
  public:
   explicit ExcelTable(const TableRequest& request)
-      : workbook_(request.input),
-        rows_(workbook_, workbook_.sheet(request.reading.excel.sheet).member),
-        layout_(request.reading.excel.layout),
-        // A few bytes can point to a long shared string any number of times.
-        text_allowance_((uint64_t{1} << 30) + 200 * request.input.size()) {
+      : reading_(request.reading), workbook_(request.input), body_(workbook_, request), ahead_(body_.head()) {
     read_head(request);
   }
 
@@ -78,33 +81,13 @@ class ExcelTable : public Table {
     ExcelTable& table_;
   };
 
-  // Whether `count` rows could be put in ahead_.
-  bool look_ahead(size_t count) {
-    while (ahead_.size() < count) {
-      auto row = rows_.next();
-      if (!row) return false;
-      if (row->number <= layout_.skip_rows.value_or(0)) continue;
-      if (row->text_bytes > text_allowance_) {
-        throw DataError({.problem = "the cells repeat shared strings past the limit of 1 GiB and 200 times the File",
-                         .remedy = "Have the sheet sent as CSV"});
-      }
-      text_allowance_ -= row->text_bytes;
-      ahead_.push_back(std::move(*row));
-    }
-    return true;
-  }
-
   void read_head(const TableRequest& request) {
     const pipeline::Reading& reading = request.reading;
     size_t width = 0;
-    for (size_t i = 0, bytes = 0; i < kHeaderSearchRows && bytes < kMostHeadBytes && look_ahead(i + 1); ++i) {
-      const size_t row_width = ahead_[i].cells.back().column + 1;
-      bytes += row_width * sizeof(Cell) + ahead_[i].text_bytes;
-      width = std::max(width, row_width);
-    }
+    for (const SheetRow& row : ahead_) width = std::max<size_t>(width, row.cells.back().column + 1);
     if (ahead_.empty()) {
       columns_ = map_nothing(reading);
-    } else if (layout_.header) {
+    } else if (reading.excel.layout.header) {
       read_header(request);
     } else {
       // Absent cells are NULL, so no position lies outside the table.
@@ -149,13 +132,14 @@ class ExcelTable : public Table {
 
   void read_header(const TableRequest& request) {
     const pipeline::Reading& reading = request.reading;
-    const size_t index = layout_.skip_rows ? 0 : search_header(reading);
+    const size_t index = reading.excel.layout.skip_rows ? 0 : search_header(reading);
     const SheetRow& header = ahead_[index];
     const Row names = spread(header);
     size_t widest = 0;
     for (size_t i = index; i < ahead_.size(); ++i) widest = std::max<size_t>(widest, ahead_[i].cells.back().column + 1);
     columns_ = map_header(names, reading.columns.empty() ? widest : kMostColumns, header.number, request);
     field_names_ = names_in(names);
+    repeats_ = RepeatedHeader(field_names_, "excel");
     header_start_ = header.cells[0].column;
     for (const auto& field : columns_.fields) header_start_ = std::min(header_start_, field.value_or(SIZE_MAX));
     header_width_ = std::max(field_names_.size(), columns_.width());
@@ -166,18 +150,14 @@ class ExcelTable : public Table {
   bool read(CellBlock& block) {
     block.padded = true;
     in_block_.clear();
-    const auto footer = static_cast<size_t>(layout_.skip_footer.value_or(0));
-    for (size_t bytes = 0; !block.full() && bytes < kBlockTextBytes && look_ahead(footer + 1);) {
-      const SheetRow& row = in_block_.emplace_back(std::move(ahead_.front()));
-      ahead_.pop_front();
-      if (touches_table(row)) {
-        add_row(row, block);
-        bytes += row.text_bytes + row.cells.size() * sizeof(SheetCell);
-      } else {
-        in_block_.pop_back();
-      }
+    for (size_t bytes = 0; !block.full() && bytes < kBlockTextBytes;) {
+      std::optional<SheetRow> row = body_.next();
+      if (!row) break;
+      if (!touches_table(*row) || repeats_header(*row)) continue;
+      bytes += row->text_bytes + row->cells.size() * sizeof(SheetCell);
+      add_row(in_block_.emplace_back(*std::move(row)), block);
     }
-    fraction_read_ = rows_.fraction_read();
+    fraction_read_ = body_.fraction_read();
     return block.rows() > 0;
   }
 
@@ -197,18 +177,21 @@ class ExcelTable : public Table {
     return touches;
   }
 
-  bool is_final_total(const SheetRow& row) {
-    const auto first =
-        std::ranges::find_if(row.cells, [](const SheetCell& each) { return filled_width({&each.cell, 1}) > 0; });
-    if (!is_total_row({&first->cell, 1})) return false;
-    while (look_ahead(1) && !touches_table(ahead_.front())) ahead_.pop_front();
-    return ahead_.empty();
+  bool repeats_header(const SheetRow& row) const {
+    const Cell& first = row.cells[0].cell;
+    return first.has_text() && repeats_.may_be_name(first) && repeats_.is(spread(row), row.number);
+  }
+
+  std::string_view label_in_table(const SheetRow& row) const {
+    const auto first = std::ranges::find_if(row.cells, [&](const SheetCell& each) {
+      return each.column >= header_start_ && filled_width({&each.cell, 1}) > 0;
+    });
+    return label_of({&first->cell, 1});
   }
 
   void add_row(const SheetRow& row, CellBlock& block) {
     const size_t index = block.add_row(row.number);
-    std::optional<DataFault> fault;
-    if (!layout_.skip_footer && is_final_total(row)) fault = total_row_fault(pipeline::Format::kExcel);
+    std::optional<DataFault> fault = body_.find_total(row, label_in_table(row));
     for (size_t i = 0; i < block.width(); ++i) block.at(index, i) = columns_.fields[i] ? Cell::null() : Cell::absent();
     auto found = row.cells.begin();
     for (const auto& [sheet_column, block_column] : wanted_) {
@@ -218,24 +201,25 @@ class ExcelTable : public Table {
         fault = describe_flaw(*found, row.number);
         fault->column = columns_.names[block_column];
       }
-      block.at(index, block_column) = found->cell;
+      block.at(index, block_column) =
+          as_wanted(*found, reading_.columns.empty() ? nullptr : &reading_.columns[block_column], block);
     }
     if (fault) block.refuse_value(index, std::move(*fault));
   }
 
+  const pipeline::Reading& reading_;
   Workbook workbook_;
-  SheetRows rows_;
-  pipeline::TableLayout layout_;
-  uint64_t text_allowance_;
+  SheetBody body_;
+  std::deque<SheetRow>& ahead_;  // until the header has been read
 
   ColumnMap columns_;
+  RepeatedHeader repeats_;
   std::vector<std::string> field_names_;           // of the whole header, if there is one
   std::vector<std::pair<size_t, size_t>> wanted_;  // a column of the sheet, and of the block; in the sheet's order
   size_t header_start_ = 0;
   size_t header_width_ = 0;
 
   bool started_ = false;
-  std::deque<SheetRow> ahead_;
   std::vector<SheetRow> in_block_;  // holds the texts of the last block
 
   std::atomic<double> fraction_read_ = 0;

@@ -37,9 +37,9 @@ bool is_encrypted(const store::Input& input, std::string head) {
 
 }  // namespace
 
-void refuse_unless_zip(const store::Input& input) {
+const store::Input& require_zip(const store::Input& input) {
   const std::string head = read_some(input, 0);
-  if (head.starts_with("PK\3\4") || head.starts_with("PK\5\6")) return;
+  if (starts_like_zip(head)) return input;
   if (head.empty()) refuse_kind("an empty file, not a workbook", "Have it sent again");
   if (head.starts_with(kCompoundFileMagic)) {
     if (!is_encrypted(input, head)) refuse_kind("an Excel 97-2003 workbook (.xls), which Filedge does not read");
@@ -56,7 +56,7 @@ void refuse_other_zip(const Archive& archive) {
   if (archive.has("content.xml") || archive.has("mimetype")) {
     refuse_kind("an OpenDocument spreadsheet (.ods), which Filedge does not read");
   }
-  refuse_kind("a zip file, but not an .xlsx workbook", "If a workbook is inside it, unpack it first");
+  refuse_kind("a zip file that neither is an .xlsx workbook nor holds one", "Correct format:, or re-save it as .xlsx");
 }
 
 }  // namespace filedge::read

@@ -1,11 +1,13 @@
-// Saying what a File is, when it is not an .xlsx workbook. Both throw DataError.
+// Saying what a File is, when it is not an .xlsx workbook, or a sound one. All throw DataError.
 #pragma once
 
-#include "read/excel/archive.h"
+#include "read/zip/archive.h"
 
 namespace filedge::read {
 
-void refuse_unless_zip(const store::Input& input);
+// Returns `input`.
+const store::Input& require_zip(const store::Input& input);
 [[noreturn]] void refuse_other_zip(const Archive& archive);
+[[noreturn]] inline void refuse_damaged_workbook(std::string_view detail) { refuse_damaged("workbook", detail); }
 
 }  // namespace filedge::read

@@ -7,13 +7,22 @@
 #include <cmath>
 
 #include "base/text.h"
+#include "read/excel/other_kinds.h"
 #include "read/layout.h"
 #include "read/limits.h"
 
 namespace filedge::read {
 namespace {
 
-// Of a reference such as AB12. Past the limit, it is the limit.
+std::optional<double> parse_number(std::string_view text) {
+  if (text.starts_with('+')) text.remove_prefix(1);
+  double number = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  return error == std::errc() && end == text.end() && std::isfinite(number) ? std::optional(number) : std::nullopt;
+}
+
+}  // namespace
+
 std::optional<size_t> parse_column(std::string_view reference) {
   size_t number = 0;
   for (const char c : reference) {
@@ -27,23 +36,16 @@ std::optional<size_t> parse_column(std::string_view reference) {
   return number == 0 ? std::nullopt : std::optional(number - 1);
 }
 
-std::optional<double> parse_number(std::string_view text) {
-  if (text.starts_with('+')) text.remove_prefix(1);
-  double number = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  return error == std::errc() && end == text.end() && std::isfinite(number) ? std::optional(number) : std::nullopt;
-}
-
-}  // namespace
-
 std::string column_letters(size_t column) {
   return (column < 26 ? "" : column_letters(column / 26 - 1)) + static_cast<char>('A' + column % 26);
 }
 
 SheetRows::SheetRows(const Workbook& workbook, const std::string& member)
-    : counts_from_1904_(workbook.counts_from_1904()), xml_(workbook.archive().open(member), *this) {
+    : counts_from_1904_(workbook.counts_from_1904()),
+      awaits_calculation_(workbook.awaits_calculation()),
+      xml_(workbook.archive().open(member), *this) {
   if (!workbook.strings_member().empty()) strings_ = SharedStrings(workbook.archive().open(workbook.strings_member()));
-  if (!workbook.styles_member().empty()) styles_ = read_styles(workbook.archive().open(workbook.styles_member()));
+  if (!workbook.styles_member().empty()) styles_ = Styles(workbook.archive().open(workbook.styles_member()));
 }
 
 std::optional<SheetRow> SheetRows::next() {
@@ -137,7 +139,7 @@ void SheetRows::start_cell(Attributes attributes) {
   const std::string_view written_style = attributes["s"];
   const size_t style = written_style.empty() ? 0 : parse_count(written_style).value_or(0);
   cell_ = {.type = type.empty() ? Type::kNumber : static_cast<Type>(std::ranges::find(kTypes, type) - kTypes),
-           .shown = style < styles_.size() ? styles_[style] : Shown::kNumber};
+           .format = &styles_.of(style)};
   value_.clear();
   inline_.clear();
 }
@@ -159,11 +161,7 @@ void SheetRows::end_cell() {
 
 bool SheetRows::add_typed_value(std::string_view value) {
   switch (cell_->type) {
-    case Type::kNumber: {
-      const auto number = parse_number(value);
-      if (number) add(cell_of_number(*number, cell_->shown, counts_from_1904_, scratch_));
-      return number.has_value();
-    }
+    case Type::kNumber: return add_number(value);
     case Type::kShared: {
       const auto text = strings_.find(parse_count(value).value_or(UINT32_MAX));
       if (text) add_shared(Cell::of_text(*text));
@@ -176,9 +174,24 @@ bool SheetRows::add_typed_value(std::string_view value) {
       return true;
     }
     case Type::kError: add(Cell::of_text(value, CellKind::kError)); return true;
-    case Type::kIsoDate: add(Cell::of_text(value)); return true;
+    case Type::kIsoDate: add(cell_of_iso_time(value, cell_->format->shown, scratch_)); return true;
     default: return false;
   }
+}
+
+bool SheetRows::add_number(std::string_view value) {
+  constexpr double kLargestExact = 0x1p53;
+  const auto number = parse_number(value);
+  if (!number) return false;
+  if (*number == 0 && cell_->has_formula && awaits_calculation_) {
+    add(Cell::of_text("=", CellKind::kError), CellFlaw::kStandInZero);
+  } else if (std::abs(*number) >= kLargestExact && value[0] != '+' &&
+             value.find_first_of(".eE") == std::string_view::npos) {
+    add(Cell::of_text(value, CellKind::kNumber));  // with digits that a double lacks
+  } else {
+    add(cell_of_number(*number, cell_->format->shown, counts_from_1904_, scratch_));
+  }
+  return true;
 }
 
 void SheetRows::add(Cell cell, CellFlaw flaw) {
@@ -191,7 +204,7 @@ void SheetRows::add(Cell cell, CellFlaw flaw) {
 
 void SheetRows::add_shared(Cell cell, CellFlaw flaw) {
   if (cell.is_null()) return;
-  row_.cells.push_back({cell, static_cast<uint32_t>(next_column_ - 1), flaw});
+  row_.cells.push_back({cell, static_cast<uint32_t>(next_column_ - 1), flaw, cell_->format});
   row_.text_bytes += cell.size;
   if (row_.text_bytes > kMostRecordBytes) refuse_large_row();
 }

@@ -14,12 +14,13 @@
 namespace filedge::read {
 
 // Why a cell has no value. Its Cell is then an error that shows what was there.
-enum class CellFlaw : uint8_t { kNone, kNotCalculated, kUnreadable };
+enum class CellFlaw : uint8_t { kNone, kNotCalculated, kStandInZero, kUnreadable };
 
 struct SheetCell {
   Cell cell;
   uint32_t column = 0;  // A is 0
   CellFlaw flaw = CellFlaw::kNone;
+  const NumberFormat* format = nullptr;
 };
 
 struct SheetRow {
@@ -43,7 +44,7 @@ class SheetRows : private XmlHandler {
   // What has been seen of the current <c>.
   struct OpenCell {
     Type type = Type::kNumber;
-    Shown shown = Shown::kNumber;
+    const NumberFormat* format = nullptr;
     bool has_formula = false;
     bool has_value = false;
     bool has_inline = false;
@@ -64,12 +65,14 @@ class SheetRows : private XmlHandler {
   void start_cell(Attributes attributes);
   void end_cell();
   bool add_typed_value(std::string_view value);
+  bool add_number(std::string_view value);
   void add(Cell cell, CellFlaw flaw = CellFlaw::kNone);
   void add_shared(Cell cell, CellFlaw flaw = CellFlaw::kNone);
 
   SharedStrings strings_;
-  std::vector<Shown> styles_;
+  Styles styles_;
   bool counts_from_1904_;
+  bool awaits_calculation_;
   XmlStream xml_;
   std::deque<SheetRow> ready_;
   std::exception_ptr failure_;  // met after the rows that are ready
@@ -90,5 +93,7 @@ class SheetRows : private XmlHandler {
 
 // 0 is A, and 27 is AB.
 std::string column_letters(size_t column);
+// Of a reference such as AB12. Past the limit, it is the limit.
+std::optional<size_t> parse_column(std::string_view reference);
 
 }  // namespace filedge::read

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -65,6 +66,15 @@ class Relationships : public XmlHandler {
     return archive_.has(folder_ + usual) ? folder_ + usual : "";
   }
 
+  std::vector<std::string> all_of_type(std::string_view type) const {
+    std::set<std::string> members;
+    for (const auto& [id, target] : targets_) {
+      if (target.type == type) members.insert(resolve(folder_, target.path));
+    }
+    std::erase_if(members, [&](const std::string& member) { return !archive_.has(member); });
+    return {members.begin(), members.end()};
+  }
+
   std::string sheet_member(const std::string& id) const {
     const auto found = targets_.find(id);
     return found == targets_.end() || found->second.type == "chartsheet" ? "" : resolve(folder_, found->second.path);
@@ -85,13 +95,17 @@ class Relationships : public XmlHandler {
 struct Contents : XmlHandler {
   void start(std::string_view name, Attributes attributes) override {
     if (name == "sheet") sheets.emplace_back(allowance.keep(attributes["name"]), allowance.keep(attributes["id"]));
-    if (name != "workbookPr") return;
-    const std::string flag = ascii_lower(trim(attributes["date1904"]));
-    counts_from_1904 |= flag == "1" || flag == "true";
+    const auto is_set = [&](std::string_view attribute) {
+      const std::string flag = ascii_lower(trim(attributes[attribute]));
+      return flag == "1" || flag == "true";
+    };
+    if (name == "workbookPr") counts_from_1904 |= is_set("date1904");
+    if (name == "calcPr") awaits_calculation |= is_set("fullCalcOnLoad");
   }
 
   std::vector<std::pair<std::string, std::string>> sheets;  // the name, and the relationship
   bool counts_from_1904 = false;
+  bool awaits_calculation = false;
   Allowance allowance;
 };
 
@@ -105,7 +119,7 @@ std::string list_sheets(const std::vector<Workbook::Sheet>& sheets) {
 
 }  // namespace
 
-Workbook::Workbook(const store::Input& input) : archive_(input) {
+Workbook::Workbook(const store::Input& input) : archive_(require_zip(input), "workbook") {
   const std::string member = Relationships(archive_, "").of_type("officeDocument", "xl/workbook.xml");
   if (member.empty() || ascii_lower(member).ends_with(".bin")) refuse_other_zip(archive_);
   Contents contents;
@@ -117,8 +131,13 @@ Workbook::Workbook(const store::Input& input) : archive_(input) {
     sheets_.push_back({name, contents.allowance.keep(relationships.sheet_member(id))});
   }
   counts_from_1904_ = contents.counts_from_1904;
+  awaits_calculation_ = contents.awaits_calculation;
   strings_member_ = relationships.of_type("sharedStrings", "sharedStrings.xml");
   styles_member_ = relationships.of_type("styles", "styles.xml");
+}
+
+std::vector<std::string> Workbook::tables_of(const Sheet& sheet) const {
+  return Relationships(archive_, sheet.member).all_of_type("table");
 }
 
 const Workbook::Sheet& Workbook::sheet(const std::variant<int64_t, std::string>& wanted) const {

@@ -5,7 +5,7 @@
 #include <variant>
 #include <vector>
 
-#include "read/excel/archive.h"
+#include "read/zip/archive.h"
 
 namespace filedge::read {
 
@@ -25,6 +25,10 @@ class Workbook {
   const Sheet& sheet(const std::variant<int64_t, std::string>& wanted) const;
 
   bool counts_from_1904() const { return counts_from_1904_; }
+  // As libraries mark a workbook whose formulas they have not calculated.
+  bool awaits_calculation() const { return awaits_calculation_; }
+  // The members that describe a sheet's tables.
+  std::vector<std::string> tables_of(const Sheet& sheet) const;
   // Either may be empty.
   const std::string& strings_member() const { return strings_member_; }
   const std::string& styles_member() const { return styles_member_; }
@@ -33,6 +37,7 @@ class Workbook {
   Archive archive_;
   std::vector<Sheet> sheets_;
   bool counts_from_1904_ = false;
+  bool awaits_calculation_ = false;
   std::string strings_member_;
   std::string styles_member_;
 };

@@ -7,6 +7,7 @@
 
 #include "base/stop.h"
 #include "base/text.h"
+#include "read/excel/other_kinds.h"
 #include "read/limits.h"
 
 namespace filedge::read {

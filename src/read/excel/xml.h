@@ -6,7 +6,7 @@
 #include <optional>
 #include <string_view>
 
-#include "read/excel/archive.h"
+#include "read/zip/archive.h"
 
 struct XML_ParserStruct;
 

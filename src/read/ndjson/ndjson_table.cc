@@ -7,93 +7,125 @@
 #include "base/text.h"
 #include "read/layout.h"
 #include "read/limits.h"
+#include "read/ndjson/json_source.h"
 #include "read/ndjson/line_shape.h"
 #include "read/text/encoding.h"
-#include "read/text/lines.h"
-#include "read/text/text_source.h"
 
 namespace filedge::read {
 namespace {
 
-std::optional<Chunk> next_lines(TextSource& source) {
-  return source.next_chunk([](std::string_view text, bool at_end) { return cut_lines(text, at_end, 0); });
+std::optional<JsonChunk> next_chunk(JsonSource& source, int64_t lines_before) {
+  try {
+    return source.next();
+  } catch (const DataError& error) {
+    DataFault fault = error.fault();
+    if (fault.line > 0) fault.line += lines_before;
+    throw DataError(std::move(fault));
+  }
 }
 
-// Files that were joined end to end keep their byte order marks.
-std::string_view without_mark(std::string_view line) { return line.substr(line.starts_with("\uFEFF") ? 3 : 0); }
-
 std::vector<std::string> discover_keys(const TableRequest& request) {
-  TextSource source(request);
+  JsonSource source(request);
   JsonParser parser;
   std::vector<std::string> keys;
   std::unordered_set<std::string> seen;
-  for (int64_t left = request.records_to_name; left > 0;) {
-    const auto chunk = next_lines(source);
+  int64_t left = request.records_to_name;
+  const auto add_keys = [&](std::string_view record) {
+    if (is_blank_line(record) || left-- <= 0) return;
+    parser.for_each_key(record, [&](std::string_view key) {
+      if (seen.emplace(key).second) keys.emplace_back(key);
+      if (keys.size() > kMostColumns) throw DataError(too_many_columns());
+    });
+  };
+  for (int64_t lines_before = 0; left > 0;) {
+    auto chunk = next_chunk(source, lines_before);
     if (!chunk) break;
-    LineReader lines(chunk->text);
+    for (const JsonRecord& record : chunk->take_records(lines_before)) add_keys(record.text);
+    LineReader lines(chunk->lines());
     for (auto line = lines.next(); line && left > 0; line = lines.next()) {
-      if (is_blank_line(*line)) continue;
-      --left;
-      parser.for_each_key(without_mark(*line), [&](std::string_view key) {
-        if (seen.emplace(key).second) keys.emplace_back(key);
-        if (keys.size() > kMostColumns) throw DataError(too_many_columns());
-      });
+      const std::vector<std::string_view> objects = objects_in(*line);
+      if (objects.empty()) add_keys(without_mark(*line));
+      for (const std::string_view object : objects) add_keys(object);
     }
+    lines_before += lines.count();
   }
   return keys;
 }
 
 class NdjsonPart : public Part {
  public:
-  NdjsonPart(Chunk chunk, KeyPaths& paths, const pipeline::Reading& reading, const std::string& encoding)
-      : chunk_(std::move(chunk)),
+  NdjsonPart(JsonChunk chunk, KeyPaths& paths, const pipeline::Reading& reading, const std::string& encoding)
+      : json_(std::move(chunk)),
+        chunk_(json_.chunk()),
         paths_(paths),
         reading_(reading),
         encoding_(encoding),
-        lines_(chunk_.text) {}
+        lines_(json_.lines()) {}
 
   bool read(CellBlock& block) override {
-    if (lines_.count() == 0) uses_shapes_ = is_utf8(chunk_.text);
+    if (!std::exchange(has_started_, true)) {
+      uses_shapes_ = is_utf8(chunk_.text);
+      queue_ = json_.take_records(breaks_);
+    }
     block.padded = true;
-    while (!block.full() && !lines_.rest().empty()) {
-      if (!uses_shapes_ || !read_by_shape(block)) parse_line(block);
+    while (!block.full()) {
+      if (next_in_queue_ < queue_.size()) [[unlikely]] {
+        read_queued(block);
+      } else if (lines_.rest().empty()) {
+        break;
+      } else if (const char* end = match_shape(lines_.rest(), block)) {
+        const std::string_view line(&lines_.rest().front(), end);
+        lines_.pass_line_that_ends_at(end);
+        block.add_row(lines_.count(), line);
+      } else {
+        const std::string_view line = without_mark(*lines_.next());
+        if (!is_blank_line(line)) parse({line, lines_.count()}, block);
+      }
     }
     return block.rows() > 0;
   }
 
-  int64_t lines() const override { return lines_.count(); }
+  int64_t lines() const override { return lines_.count() + breaks_; }
   double share_of_file() const override { return chunk_.share_of_file; }
   size_t memory_bytes() const override { return chunk_.text.size(); }
 
  private:
-  bool read_by_shape(CellBlock& block) {
+  // Fills the block's next row, and returns the end of the line, if it has a known shape.
+  const char* match_shape(std::string_view text, CellBlock& block) {
     for (const LineShape& shape : shapes_) {
-      if (const char* end = shape.match(lines_.rest(), parser_, block, block.rows())) {
-        const std::string_view line(&lines_.rest().front(), end);
-        lines_.pass_line_that_ends_at(end);
-        block.add_row(lines_.count(), line);
-        return true;
-      }
+      if (const char* end = shape.match(text, parser_, block, block.rows())) return end;
     }
-    return false;
+    return nullptr;
   }
 
-  void parse_line(CellBlock& block) {
-    const std::string_view line = without_mark(*lines_.next());
-    if (is_blank_line(line)) return;
-    if (const JsonFlaw flaw = parser_.read_record(line, paths_, block); flaw != JsonFlaw::kNone) {
-      return block.refuse(block.add_row(lines_.count(), line), describe(flaw, line));
+  void read_queued(CellBlock& block) {
+    const JsonRecord record = queue_[next_in_queue_++];
+    if (match_shape(record.text, block) == nullptr) return parse(record, block);
+    block.add_row(record.line, record.text);
+  }
+
+  void parse(JsonRecord record, CellBlock& block) {
+    const JsonFlaw flaw = parser_.read_record(record.text, paths_, block);
+    if (flaw == JsonFlaw::kNone) {
+      fill_row(block, block.add_row(record.line, as_valid_json(record.text, block)));
+      if (uses_shapes_) learn_shape(record.text);
+    } else if (const auto objects = objects_in(record.text); !objects.empty()) {
+      queue_.clear();
+      next_in_queue_ = 0;
+      for (const std::string_view object : objects) queue_.push_back({object, record.line});
+    } else {
+      block.refuse(block.add_row(record.line, record.text), describe(flaw, record.text));
     }
-    fill_row(block, block.add_row(lines_.count(), as_valid_json(line, block)));
-    if (uses_shapes_) learn_shape(line);
   }
 
   void learn_shape(std::string_view line) {
     constexpr size_t kMostShapes = 4;
     constexpr int64_t kPatience = 32;
     ++parsed_lines_;
-    uses_shapes_ = parsed_lines_ < kPatience || parsed_lines_ * 2 < lines_.count();
-    if (shapes_.size() == kMostShapes || line.size() > JsonParser::kLongestListedRecord) return;
+    uses_shapes_ =
+        parsed_lines_ < kPatience || parsed_lines_ * 2 < lines_.count() + static_cast<int64_t>(next_in_queue_);
+    if (!uses_shapes_) shapes_.clear();
+    if (!uses_shapes_ || shapes_.size() == kMostShapes || line.size() > JsonParser::kLongestListedRecord) return;
     if (auto shape = LineShape::learn(line, parser_, paths_)) shapes_.push_back(std::move(*shape));
   }
 
@@ -147,20 +179,25 @@ class NdjsonPart : public Part {
   }
 
   std::string remedy_for(std::string_view line) const {
-    if (line.starts_with('[')) return "Write one object per line, as `jq -c '.[]'` does with an array";
-    if (line == "{") return "Write each object on one line, as `jq -c .` does";
-    if (!line.starts_with('{')) return "Write one object per line, or correct format:";
-    if (!line.ends_with('}') && !line.ends_with(',') && lines_.rest().empty() && !is_line_break(chunk_.text.back())) {
+    if (line == "{") return "Write every object on one line, as the first is; `jq -c .` does so";
+    if (!line.starts_with('{')) return "Write one object per line, or one array of objects; or correct format:";
+    const bool ends_file = !json_.lines().empty() && &line.back() == &chunk_.text.back();
+    if (ends_file && !line.ends_with('}') && !line.ends_with(',')) {
       return "The File seems cut short; have it sent again";
     }
-    return "Mend the line; JSON has no NaN, comments, single quotes, raw tabs in strings or commas at the end";
+    return "Mend it; JSON has no NaN, comments, single quotes, raw tabs in strings or commas at the end";
   }
 
-  Chunk chunk_;
+  JsonChunk json_;
+  const Chunk& chunk_;
   KeyPaths& paths_;
   const pipeline::Reading& reading_;
   const std::string& encoding_;
   LineReader lines_;
+  std::vector<JsonRecord> queue_;  // records that are not lines of their own
+  size_t next_in_queue_ = 0;
+  int64_t breaks_ = 0;
+  bool has_started_ = false;
   JsonParser parser_;
   std::vector<LineShape> shapes_;
   bool uses_shapes_ = false;
@@ -176,17 +213,18 @@ class NdjsonTable : public Table {
         paths_(reading_.columns.empty() ? KeyPaths(names_) : KeyPaths(reading_.columns)) {}
 
   std::unique_ptr<Part> next_part() override {
-    auto chunk = next_lines(source_);
-    return chunk ? std::make_unique<NdjsonPart>(std::move(*chunk), paths_, reading_, source_.encoding()) : nullptr;
+    auto chunk = source_.next();
+    return chunk ? std::make_unique<NdjsonPart>(std::move(*chunk), paths_, reading_, source_.text().encoding())
+                 : nullptr;
   }
 
   const std::vector<std::string>& column_names() const override { return names_; }
-  double fraction_read() const override { return source_.fraction_read(); }
+  double fraction_read() const override { return source_.text().fraction_read(); }
   std::vector<std::string> undeclared_columns() const override { return paths_.undeclared(); }
 
  private:
   const pipeline::Reading& reading_;
-  TextSource source_;
+  JsonSource source_;
   std::vector<std::string> names_;
   KeyPaths paths_;
 };

@@ -128,9 +128,10 @@ void refuse_binary_format(std::string_view start) {
     size_t offset;
     std::string_view magic, name, remedy;
   };
-  constexpr std::string_view kUnpack = "Unpack it first; Filedge itself unpacks one layer of gzip or zstd";
+  constexpr std::string_view kUnpack = "Unpack it first; Filedge itself unpacks gzip, zstd and zip";
   constexpr Format kFormats[] = {
-      {0, "PK\3\4", "a workbook or a zip archive", "Set format: excel for a workbook, or unpack the archive"},
+      {0, "PK\3\4", "a workbook or a zip archive",
+       "Set format: excel for a workbook; unpack an archive that is itself packed"},
       {0, "PAR1\x15", "Parquet", "Set format: parquet"},
       {0, "\xD0\xCF\x11\xE0\xA1\xB1", "an old or encrypted workbook", "Save it as CSV, or as .xlsx for format: excel"},
       {0, "%PDF-", "a PDF document", "Ask for the data as CSV"},

@@ -56,10 +56,27 @@ class Decoder : public ByteStream {
         converter_(open_iconv(kUtf8, encoding)),
         unit_(encoding.starts_with("UTF-16")   ? 2
               : encoding.starts_with("UTF-32") ? 4
-                                               : 1) {}
+                                               : 1),
+        is_ebcdic_(is_ebcdic(encoding)) {}
 
  protected:
   size_t produce(std::span<char> out) override {
+    const size_t size = convert_some(out);
+    return is_ebcdic_ ? replace_next_lines(out.first(size)) : size;
+  }
+
+ private:
+  // 0x15 decodes to U+0085. Returns the new size.
+  static size_t replace_next_lines(std::span<char> text) {
+    size_t size = 0;
+    for (const char c : text) {
+      const bool is_next_line = c == '\x85' && size > 0 && text[size - 1] == '\xC2';
+      text[is_next_line ? size - 1 : size++] = is_next_line ? '\n' : c;
+    }
+    return size;
+  }
+
+  size_t convert_some(std::span<char> out) {
     constexpr size_t kLongestSequence = 16;
     std::span<char> room = out.first(out.size() - 1);
     while (room.data() == out.data()) {
@@ -78,7 +95,6 @@ class Decoder : public ByteStream {
     return room.data() - out.data();
   }
 
- private:
   // Some decoders hold a letter back, in case an accent follows.
   size_t flush(std::span<char> out) {
     char* to = out.data();
@@ -90,6 +106,7 @@ class Decoder : public ByteStream {
   ByteStream& source_;
   Iconv converter_;
   size_t unit_;
+  bool is_ebcdic_;
 };
 
 }  // namespace
@@ -125,6 +142,14 @@ std::string choose_encoding(ByteStream& bytes, const std::optional<std::string>&
   if (!found) throw ConfigError(fmt::format("unknown encoding {}.", quote(*declared)));
   if (found == "UTF-16" || found == "UTF-32") return *found + (bytes.peek().starts_with('\0') ? "BE" : "LE");
   return *found;
+}
+
+bool is_ebcdic(const std::string& encoding) {
+  std::string_view space = "\x40";
+  char decoded[8] = {};
+  std::span<char> room = decoded;
+  convert(open_iconv(kUtf8, encoding), space, room);
+  return decoded[0] == ' ';
 }
 
 std::unique_ptr<ByteStream> decode(ByteStream& bytes, const std::string& encoding) {

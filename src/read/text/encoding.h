@@ -18,7 +18,10 @@ std::optional<std::string> find_encoding(std::string_view name);
 // Passes any byte order mark, and returns the encoding of what follows. The mark outranks `declared`.
 std::string choose_encoding(ByteStream& bytes, const std::optional<std::string>& declared);
 
-// What cannot be decoded comes out as a byte that is not UTF-8, for the row that holds it to be refused.
+bool is_ebcdic(const std::string& encoding);
+
+// What cannot be decoded comes out as a byte that is not UTF-8, for the row that holds it to be refused. EBCDIC's own
+// line end comes out as LF.
 // `bytes` must outlive the result.
 std::unique_ptr<ByteStream> decode(ByteStream& bytes, const std::string& encoding);
 

@@ -1,5 +1,7 @@
 #include "read/text/lines.h"
 
+#include <algorithm>
+
 namespace filedge::read {
 namespace {
 
@@ -20,14 +22,21 @@ int64_t count_line_breaks(std::string_view text) {
   return count;
 }
 
-size_t cut_lines(std::string_view text, bool at_end, int64_t footer) {
-  size_t cut = at_end ? text.size() : through_last_break(text);
-  while (footer > 0 && cut > 0) {
-    const size_t end = cut - (is_line_break(text[cut - 1]) ? 1 : 0);
-    cut = through_last_break(text.substr(0, end));
-    if (!is_blank_line(text.substr(cut, end - cut))) --footer;
+Tail last_lines(std::string_view text, bool at_end, size_t count) {
+  Tail tail{.end = at_end ? text.size() : through_last_break(text)};
+  for (size_t start = tail.end; tail.records.size() < count && start > 0;) {
+    const size_t end = start - (is_line_break(text[start - 1]) ? 1 : 0);
+    start = through_last_break(text.substr(0, end));
+    const std::string_view line = text.substr(start, end - start);
+    if (!is_blank_line(without_mark(line))) tail.records.push_back(line);
   }
-  return cut;
+  std::ranges::reverse(tail.records);
+  return tail;
+}
+
+size_t cut_lines(std::string_view text, bool at_end, int64_t footer) {
+  const Tail tail = last_lines(text, at_end, footer);
+  return tail.records.empty() ? tail.end : tail.records[0].data() - text.data();
 }
 
 }  // namespace filedge::read

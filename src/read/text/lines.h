@@ -3,16 +3,31 @@
 
 #include <optional>
 #include <string_view>
+#include <vector>
 
 #include "read/text/byte_finder.h"
 
 namespace filedge::read {
+
+// The end of some text that starts with a record.
+struct Tail {
+  std::vector<std::string_view> records;  // the last whole ones that are not blank, without their line ends
+  size_t end = 0;                         // of all whole records
+};
 
 inline bool is_line_break(char c) { return c == '\n' || c == '\r'; }
 
 // What follows the line break at `at`.
 inline const char* after_line_break(const char* at, const char* end) {
   return at + (at[0] == '\r' && at + 1 < end && at[1] == '\n' ? 2 : 1);
+}
+
+// Files that were joined end to end keep their byte order marks.
+constexpr std::string_view kByteOrderMark = "\uFEFF";
+
+inline std::string_view without_mark(std::string_view line) {
+  while (line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
+  return line;
 }
 
 // Nothing but spaces. DOS marked the end of a file with 0x1A, and some exporters still do.
@@ -57,5 +72,8 @@ int64_t count_line_breaks(std::string_view text);
 
 // A TextSource::Cut for records that are lines. Keeps back the last `footer` that are not blank.
 size_t cut_lines(std::string_view text, bool at_end, int64_t footer);
+
+// The last `count` whole lines that are not blank, or as many as there are.
+Tail last_lines(std::string_view text, bool at_end, size_t count);
 
 }  // namespace filedge::read

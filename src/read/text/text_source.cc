@@ -9,7 +9,9 @@
 namespace filedge::read {
 
 TextSource::TextSource(const TableRequest& request)
-    : file_(request.input), block_bytes_(std::clamp<size_t>(request.block_bytes, 1, kMostRecordBytes)) {
+    : file_(request.input),
+      block_bytes_(std::clamp<size_t>(request.block_bytes, 1, kMostRecordBytes)),
+      format_(request.reading.format) {
   inflated_ = decompress(file_, request.input.path());
   if (inflated_) stream_ = inflated_.get();
   refuse_binary_format(stream_->peek(512));
@@ -46,7 +48,9 @@ TextSource::Front TextSource::find_cut(size_t bytes, const Cut& cut) {
     if (size > 0 || at_end) return {front.text.substr(0, size), at_end};
     if (bytes >= kMostWithLineEnd) {
       throw DataError({.problem = "the record that starts here is longer than the limit of 64 MiB",
-                       .remedy = "Look for a quote that is never closed, or for missing line ends",
+                       .remedy = format_ == pipeline::Format::kFixedWidth
+                                     ? "If the File has no line ends, set fixed_width: {record_length: ...}"
+                                     : "Look for a quote that is never closed, or for missing line ends",
                        .line = 1});
     }
     bytes = std::min(bytes * 2, kMostWithLineEnd);
@@ -68,7 +72,9 @@ void TextSource::skip_lines(int64_t count) {
 }
 
 std::optional<Chunk> TextSource::next_chunk(const Cut& cut) {
+  if (has_cut_the_end_) return std::nullopt;
   const auto [text, at_end] = find_cut(block_bytes_, cut);
+  has_cut_the_end_ = at_end;
   if (text.empty()) return std::nullopt;
   Chunk chunk{.text = text, .is_last = at_end};
   if (stream_ == &file_) chunk.share_of_file = static_cast<double>(text.size()) / static_cast<double>(file_.size());

@@ -25,13 +25,15 @@ class TextSource {
   const std::string& encoding() const { return encoding_; }
   double fraction_read() const { return file_.fraction_read(); }
 
+  // The first `bytes`, or all that is left, without passing them. Padded.
+  std::string_view peek(size_t bytes) { return fill(bytes).text; }
   // Whole lines from the front, without passing them: about `bytes` of them, or all that is left. Padded.
   std::string_view peek_lines(size_t bytes);
   void skip(size_t bytes) { start_ += bytes; }
   void skip_lines(int64_t count);
 
   // Given text that starts with a record, and whether the File ends with it, returns how much to hand out.
-  // Before the end, 0 asks for more text. At the end, what is not handed out is dropped.
+  // Before the end, 0 asks for more text. The end comes once, and what is not handed out is dropped.
   using Cut = std::function<size_t(std::string_view text, bool at_end)>;
 
   // Nothing at the end. A record over the limit is refused, as on line 1.
@@ -51,10 +53,12 @@ class TextSource {
   ByteStream* stream_ = &file_;
   std::string encoding_;
   size_t block_bytes_;
+  pipeline::Format format_;
 
   Buffer window_;
   size_t start_ = 0;
   bool drained_ = false;
+  bool has_cut_the_end_ = false;
 };
 
 }  // namespace filedge::read

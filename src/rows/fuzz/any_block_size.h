@@ -14,7 +14,8 @@ inline int check_any_block_size(const std::vector<pipeline::Reading>& readings, 
   const pipeline::Reading& reading = readings[data[0] % readings.size()];
   const std::string bytes(data + 2, data + size);
   // Compressed input can grow too large to read in tiny blocks.
-  const bool is_compressed = bytes.starts_with("\x1F\x8B") || bytes.find("\x28\xB5\x2F\xFD") != std::string::npos;
+  const bool is_compressed =
+      bytes.find("\x1F\x8B") != std::string::npos || bytes.find("\x28\xB5\x2F\xFD") != std::string::npos;
   const Lines whole = read_once(reading, bytes, {.threads = -1, .block_bytes = size});
   if (is_compressed) return 0;
   const Lines pieces = read_once(reading, bytes, {.threads = -1, .block_bytes = size_t{data[1]} % 48 + 1});

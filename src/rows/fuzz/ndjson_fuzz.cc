@@ -9,6 +9,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
       reading_of("ndjson", {"a integer", "b integer", "c timestamp"},
                  "write_mode: cdc\ncdc: {keys: [a], operation_column: op, sequence_by: b, "
                  "operations: {insert: [c], update: [u], delete: [d]}}"),
+      reading_of("ndjson", {"a_b string, required: false", "c.d float, required: false"}, "trailer: {match: 'T'}"),
   };
   return check_any_block_size(readings, data, size);
 }

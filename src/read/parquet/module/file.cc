@@ -3,6 +3,7 @@
 #include <arrow/buffer.h>
 #include <arrow/io/interfaces.h>
 #include <arrow/memory_pool.h>
+#include <arrow/util/key_value_metadata.h>
 #include <parquet/file_reader.h>
 
 #include <algorithm>
@@ -63,6 +64,19 @@ bool has_faulty_writer(const parquet::FileMetaData& metadata) {
   using Version = parquet::ApplicationVersion;
   return metadata.writer_version().VersionLt(Version::PARQUET_816_FIXED_VERSION()) ||
          metadata.writer_version().VersionLt(Version::PARQUET_CPP_10353_FIXED_VERSION());
+}
+
+JulianValues find_julian_values(const parquet::FileMetaData& metadata) {
+  const auto& keys = metadata.key_value_metadata();
+  if (!keys) return {};
+  if (keys->Get("writer.date.proleptic").ValueOr("") == "false") return {true, true};
+  // The oldest releases of Spark did not give their version.
+  const bool is_by_spark =
+      keys->Contains("org.apache.spark.sql.parquet.row.metadata") && metadata.created_by().starts_with("parquet-mr");
+  const std::string version = keys->Get("org.apache.spark.version").ValueOr(is_by_spark ? "2" : "");
+  const auto is_before = [&](const char* release) { return !version.empty() && natural_less(version, release); };
+  return {.dates = is_before("3.0") || keys->Contains("org.apache.spark.legacyDateTime"),
+          .int96 = is_before("3.1") || keys->Contains("org.apache.spark.legacyINT96")};
 }
 
 std::unique_ptr<parquet::PageReader> compressed_pages(const std::shared_ptr<arrow::io::RandomAccessFile>& file,
@@ -145,6 +159,7 @@ ParquetFile::ParquetFile(const store::Input& input) : source_(std::make_shared<S
   try {
     reader_ = parquet::ParquetFileReader::Open(source_, reader_properties());
     metadata_ = reader_->metadata();
+    julian_ = find_julian_values(*metadata_);
   } catch (...) {
     rethrow();
   }
@@ -163,7 +178,7 @@ ColumnChunk ParquetFile::column(parquet::RowGroupReader& group, int index) const
       std::make_unique<Pages>(unpacks ? compressed_pages(source_, *chunk, *column) : group.GetColumnPageReader(index),
                               unpacks, column->physical_type() == parquet::Type::BYTE_ARRAY, page_pool());
   const Pages* own = pages.get();
-  return {parquet::ColumnReader::Make(column, std::move(pages), page_pool()), own};
+  return {parquet::ColumnReader::Make(column, std::move(pages), page_pool()), own, julian_};
 }
 
 void ParquetFile::rethrow() const {

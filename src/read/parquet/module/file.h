@@ -19,10 +19,17 @@ namespace filedge::read {
 
 class Pages;
 
+// Which values count their days before 15 October 1582 in the Julian calendar, as Spark 2 and Hive do.
+struct JulianValues {
+  bool dates = false;  // and timestamps of 64 bits
+  bool int96 = false;
+};
+
 // One physical column of one row group.
 struct ColumnChunk {
   std::shared_ptr<parquet::ColumnReader> reader;
   const Pages* pages;  // the reader's own
+  JulianValues julian;
 };
 
 // Safe from several threads. Whatever Arrow allocates for it is followed by kPadding readable bytes.
@@ -45,6 +52,7 @@ class ParquetFile {
   std::shared_ptr<Source> source_;
   std::unique_ptr<parquet::ParquetFileReader> reader_;
   std::shared_ptr<parquet::FileMetaData> metadata_;
+  JulianValues julian_;
 };
 
 }  // namespace filedge::read

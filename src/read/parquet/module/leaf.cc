@@ -152,7 +152,8 @@ class LeafOpener {
         pages_(*chunk.pages),
         column_(*reader_->descr()),
         logical_(*column_.logical_type()),
-        batch_(batch) {}
+        batch_(batch),
+        julian_(chunk.julian) {}
 
   std::unique_ptr<Leaf> open() {
     switch (column_.physical_type()) {
@@ -160,8 +161,9 @@ class LeafOpener {
       case parquet::Type::INT32: return open_int32();
       case parquet::Type::INT64: return open_int64();
       case parquet::Type::INT96:
-        return leaf<parquet::Int96Type>(
-            [](const parquet::Int96& value, CellBlock&) { return int96_cell(value.value); });
+        return leaf<parquet::Int96Type>([is_julian = julian_.int96](const parquet::Int96& value, CellBlock&) {
+          return is_julian ? from_julian(int96_cell(value.value)) : int96_cell(value.value);
+        });
       case parquet::Type::FLOAT: return reals<parquet::FloatType>(CellKind::kFloat);
       case parquet::Type::DOUBLE: return reals<parquet::DoubleType>(CellKind::kDouble);
       case parquet::Type::BYTE_ARRAY: return open_bytes();
@@ -199,6 +201,10 @@ class LeafOpener {
     using parquet::Int32Type;
     if (logical_.is_decimal() || logical_.is_time()) return decimals_or_times<Int32Type>();
     if (is_unsigned()) return leaf<Int32Type>([](uint32_t value, CellBlock&) { return Cell::of_integer(value); });
+    if (logical_.is_date() && julian_.dates) {
+      return leaf<Int32Type>(
+          [](int32_t days, CellBlock&) { return from_julian(Cell::of_integer(days, CellKind::kDate)); });
+    }
     return integers<Int32Type>(logical_.is_date() ? CellKind::kDate : CellKind::kInteger);
   }
 
@@ -208,6 +214,12 @@ class LeafOpener {
     if (!logical_.is_timestamp()) return integers<Int64Type>(is_unsigned() ? CellKind::kUnsigned : CellKind::kInteger);
     const auto& type = static_cast<const parquet::TimestampLogicalType&>(logical_);
     const CellKind kind = type.is_adjusted_to_utc() ? CellKind::kTimestamp : CellKind::kLocalTimestamp;
+    // Spark's timestamps without a zone came after the change of calendar.
+    if (julian_.dates && kind == CellKind::kTimestamp && type.time_unit() != LogicalType::TimeUnit::NANOS) {
+      return leaf<Int64Type>([micros = 1'000'000 / ticks_per_second(type.time_unit())](int64_t value, CellBlock&) {
+        return from_julian(Cell::of_integer(clamp_micros(__int128{value} * micros), CellKind::kTimestamp));
+      });
+    }
     if (type.time_unit() == LogicalType::TimeUnit::MICROS) return integers<Int64Type>(kind);
     const bool is_nanos = type.time_unit() == LogicalType::TimeUnit::NANOS;
     return leaf<Int64Type>([kind, is_nanos](int64_t value, CellBlock&) {
@@ -261,6 +273,7 @@ class LeafOpener {
   const parquet::ColumnDescriptor& column_;
   const LogicalType& logical_;
   size_t batch_;
+  JulianValues julian_;
 };
 
 }  // namespace

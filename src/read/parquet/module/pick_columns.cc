@@ -26,9 +26,10 @@ class PathFinder {
     if (pick.shape == nullptr || pick.map_key) return pick;
     const std::string& taker = taken_by_.emplace(pick.shape, column.source).first->second;
     if (taker == column.source) return pick;
-    throw DataError({.problem = fmt::format("the File's {} could be this column or {}", quote(pick.shape->name), quote(taker)),
-                     .remedy = "Make source: spell the name exactly as the File does",
-                     .column = column.source});
+    throw DataError(
+        {.problem = fmt::format("the File's {} could be this column or {}", quote(pick.shape->name), quote(taker)),
+         .remedy = "Make source: spell the name exactly as the File does",
+         .column = column.source});
   }
 
  private:

@@ -9,6 +9,7 @@
 
 #include "base/text.h"
 #include "base/time.h"
+#include "read/calendar.h"
 #include "read/parquet/module/file.h"
 
 namespace filedge::read {
@@ -65,6 +66,18 @@ Cell int96_cell(std::span<const uint32_t, 3> words) {
   const __int128 days = static_cast<int32_t>(words[2]) - kJulianDayOf1970;
   Cell cell = nanos_cell(nanos, CellKind::kTimestamp);
   cell.integer = clamp_micros(days * kMicrosPerDay + cell.integer);
+  return cell;
+}
+
+Cell from_julian(Cell cell) {
+  constexpr int64_t kFirstGregorianDay = days_since_1970(1582, 10, 15);
+  constexpr int64_t kJulianMarchOfYear0 = -719'470;
+  const int64_t unit = cell.kind == CellKind::kDate ? 1 : kMicrosPerDay;
+  const int64_t days = cell.integer / unit - (cell.integer % unit < 0 ? 1 : 0);
+  if (days >= kFirstGregorianDay || days < kJulianMarchOfYear0) return cell;
+  // Counted from March, the calendars differ only by the leap days of whole centuries.
+  const int64_t year = ((days - kJulianMarchOfYear0) * 4 + 3) / 1'461;
+  cell.integer += (2 - year / 100 + year / 400) * unit;
   return cell;
 }
 

@@ -36,6 +36,9 @@ Cell nanos_cell(int64_t nanos, CellKind kind);
 // Nanoseconds of the day in 64 bits, then the Julian day in 32.
 Cell int96_cell(std::span<const uint32_t, 3> words);
 
+// A date or timestamp with the year, month and day that it has in the Julian calendar, if that was then in use.
+Cell from_julian(Cell cell);
+
 Cell half_float_cell(std::string_view bytes);
 
 // These have no type of their own in Filedge, so they become their usual text.

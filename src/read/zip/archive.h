@@ -1,9 +1,10 @@
-// The zip file that a workbook is. For one thread at a time.
+// A zip file: a workbook, or an archive of Files. For one thread at a time.
 #pragma once
 
 #include <memory>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "store/input.h"
 
@@ -12,7 +13,10 @@ struct zip_file;
 
 namespace filedge::read {
 
-[[noreturn]] void refuse_damaged_workbook(std::string_view detail);
+bool starts_like_zip(std::string_view first_bytes);
+
+// `kind` is "workbook" or "zip archive", here and below.
+[[noreturn]] void refuse_damaged(std::string_view kind, std::string_view detail);
 
 // Everything here throws DataError, or what the Input throws.
 class Archive {
@@ -36,13 +40,25 @@ class Archive {
     uint64_t done_ = 0;
   };
 
-  explicit Archive(const store::Input& input);
+  struct Entry {
+    std::string name;
+    uint64_t index = 0;
+    uint64_t size = 0;
+  };
+
+  Archive(const store::Input& input, std::string_view kind);
   ~Archive();
 
   // Names match in any letter case.
   bool has(const std::string& name) const { return locate(name) >= 0; }
   // Refuses a zip bomb before inflating any of it.
   Member open(const std::string& name) const;
+  Member open(const Entry& entry) const;
+
+  // Folders included. Refuses more than the limit.
+  std::vector<Entry> entries() const;
+  // Refuses `size` bytes that are packed too tightly. `what` inflates to them.
+  void check_inflation(const std::string& what, uint64_t packed, uint64_t size) const;
 
  private:
   class Source;
@@ -50,6 +66,7 @@ class Archive {
   int64_t locate(const std::string& name) const;
   [[noreturn]] void fail(std::string_view detail) const;
 
+  std::string kind_;
   std::unique_ptr<Source> source_;
   std::unique_ptr<zip, void (*)(zip*)> zip_;
 };

@@ -1,0 +1,53 @@
+#include "read/repeated_header.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "read/layout.h"
+
+namespace filedge::read {
+namespace {
+
+bool has_letter(const std::string& name) {
+  return std::ranges::any_of(name, [](unsigned char c) { return c >= 'A'; });
+}
+
+}  // namespace
+
+RepeatedHeader::RepeatedHeader(std::vector<std::string> names, std::string format) : format_(std::move(format)) {
+  if (std::ranges::none_of(names, has_letter)) return;
+  names_ = std::move(names);
+  for (const std::string& name : names_) {
+    loose_names_.push_back(loose_name(name));
+    initials_[name.size() % initials_.size()] |= uint32_t{1} << initial_of(name);
+  }
+}
+
+bool RepeatedHeader::is(std::span<const Cell> row, int64_t line) const {
+  if (names_.empty() || filled_width(row) != names_.size()) return false;
+  row = row.first(names_.size());
+  if (!std::ranges::all_of(row,
+                           [&](const Cell& cell) { return cell.is_null() || (cell.has_text() && may_be_name(cell)); }))
+    return false;
+  std::vector<std::string> names = names_in(row);
+  if (names.size() == 1) {
+    if (names != names_) return false;
+    throw DataError({.problem = "this row could be the header again, or data",
+                     .remedy = fmt::format("Have the File sent with one header, or load the row with {}: {{header: "
+                                           "false, skip_rows: 1}} and source: 1",
+                                           format_),
+                     .line = line});
+  }
+  std::ranges::transform(names, names.begin(), loose_name);
+  if (names == loose_names_) return true;
+  std::vector<std::string> expected = loose_names_;
+  std::ranges::sort(names);
+  std::ranges::sort(expected);
+  if (names != expected) return false;
+  throw DataError({.problem = "the header comes again here, with its columns in another order",
+                   .remedy = "Have the parts sent as separate Files",
+                   .line = line});
+}
+
+}  // namespace filedge::read

@@ -5,7 +5,7 @@
 #include "base/stop.h"
 #include "cli/source_flags.h"
 #include "config/yaml.h"
-#include "fetch/state.h"
+#include "fetch/fetch.h"
 #include "output.h"
 
 namespace filedge::app {
@@ -18,8 +18,7 @@ int run(const cli::SourceFlags& flags) {
   fetch::Report report{.run_id = random_hex(32)};
   const bool shows_progress = flags.start_log("filedge.fetch", report.run_id);
   if (flags.dry_run) {
-    const fetch::State state = fetch::read_state(source);
-    report.cursor = (state.intent ? state.intent->position : state.position).cursor;
+    report.cursor = fetch::cursor_to_go_on_from(source);
     std::puts((flags.json ? summary_json(source, report, true) : describe_plan(source, report)).c_str());
     return 0;
   }

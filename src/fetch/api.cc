@@ -14,6 +14,7 @@
 namespace filedge::fetch {
 namespace {
 
+constexpr int kBadRequest = 400;
 constexpr int kUnauthorized = 401;
 constexpr int kForbidden = 403;
 constexpr int kTooManyRequests = 429;
@@ -98,34 +99,24 @@ http::Response Api::get(const std::string& url) {
   }
 }
 
-std::string Api::without_secrets(std::string text) const {
-  constexpr std::string_view kMask = "***";
-  for (const std::string& secret : source_.secrets) {
-    // A header's value may start with a scheme, such as "Token".
-    for (const std::string& form : {secret, http::escape(secret), secret.substr(secret.rfind(' ') + 1)}) {
-      for (size_t at = 0; !form.empty() && (at = text.find(form, at)) != std::string::npos; at += kMask.size()) {
-        text.replace(at, form.size(), kMask);
-      }
-    }
-  }
-  return text;
-}
-
 Unavailable Api::failure(const std::string& url, const std::string& problem) const {
-  return Unavailable(fmt::format("GET {}: {}", without_secrets(http::display_url(url)), problem),
+  return Unavailable(fmt::format("GET {}: {}", source_.without_secrets(http::display_url(url)), problem),
                      Unavailable::Retry::kPointless);
 }
 
 Unavailable Api::refusal(const std::string& url, const http::Response& response) const {
   constexpr size_t kLongestExplanation = 300;
   std::string problem = fmt::format("the server answered {}", response.status);
-  const std::string explanation = without_secrets(explanation_in(response.body)).substr(0, kLongestExplanation);
+  const std::string explanation = source_.without_secrets(explanation_in(response.body)).substr(0, kLongestExplanation);
   if (!explanation.empty()) problem += fmt::format(" ({})", printable(trim(explanation)));
   problem += ".";
   if (source_.type == "edgar" && response.status == kForbidden) {
     problem +=
         " The SEC wants a name and an email address in user_agent, and blocks for ten minutes whoever sends "
         "over ten requests a second.";
+  } else if (source_.type == "stripe" && response.status == kBadRequest &&
+             explanation.find("created") != std::string::npos) {
+    problem += R"( If this list cannot be filtered by created, set cursor.param to "".)";
   } else if (response.status == kUnauthorized || response.status == kForbidden) {
     problem += source_.secrets.empty() ? " Name a variable that holds a token in credential_env."
                                        : " Check the token, and what it may read.";

@@ -24,8 +24,6 @@ class Api {
   int64_t requests() const { return requests_; }
 
  private:
-  std::string without_secrets(std::string text) const;
-
   const ApiSource& source_;
   http::Client client_;
   int64_t requests_ = 0;

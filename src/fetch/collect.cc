@@ -15,7 +15,6 @@ constexpr int kMostRechecks = 4;
 
 struct Walk {
   int64_t pages_with_records = 0;
-
   int64_t admitted = 0;
 };
 
@@ -40,30 +39,34 @@ Collected collect(const ApiSource& source, Api& api, const Position& start, land
   Frontier frontier(source, start);
   int64_t record_count = 0;
   bool lacks_ids = false;
+  const auto take_page = [&](std::span<const JsonView> records, Walk& walk) {
+    walk.pages_with_records += records.empty() ? 0 : 1;
+    for (const JsonView& record : frontier.admit(records)) {
+      out.buffer().append(record.text()).append(1, '\n');
+      out.flush_if_full();
+      ++walk.admitted;
+      lacks_ids = lacks_ids || !has_id(source, record);
+    }
+    on_progress(api.requests(), record_count + walk.admitted);
+    crash_point("fetch.page_read");
+    throw_if_stop_requested();
+  };
+  const std::optional<std::string> from = value_to_ask_from(source, start);
   const auto walk_listing = [&] {
     Walk walk;
     frontier.restart();
-    for (Pages pages(source, api, start.after); pages.next();) {
-      walk.pages_with_records += pages.records().empty() ? 0 : 1;
-
-      for (const JsonView& record : frontier.admit(pages.records())) {
-        out.buffer().append(record.text()).append(1, '\n');
-        out.flush_if_full();
-        ++walk.admitted;
-        lacks_ids = lacks_ids || !has_id(source, record);
-      }
-      on_progress(api.requests(), record_count + walk.admitted);
-      crash_point("fetch.page_read");
-      throw_if_stop_requested();
+    for (Pairs filter : source.parts) {
+      if (from) filter.emplace_back(source.cursor.param, *from);
+      for (Pages pages(source, api, std::move(filter)); pages.next();) take_page(pages.records(), walk);
     }
     record_count += walk.admitted;
     return walk;
   };
 
   const Walk first = walk_listing();
-  if (frontier.older_count() > 0 && !source.cursor.param.empty()) {
+  if (frontier.older_count() > 0) {
     log::warning("fetch.older_records",
-                 fmt::format("left out {} that the API sent though older than asked for. Check that {} filters by {}.",
+                 fmt::format("the API sent {} older than asked for. Check that {} filters by {}.",
                              count_of(frontier.older_count(), "record"), quote(source.cursor.param),
                              quote(source.cursor.field)));
   }
@@ -76,9 +79,11 @@ Collected collect(const ApiSource& source, Api& api, const Position& start, land
           "from one request to the next, name what identifies them in id_field. Else give query a stable order.");
     }
   }
-  Position position = frontier.position();
+  Position position = frontier.take_position();
   // These may be the equals of an earlier File's records, and the loader takes equal bytes for a File sent twice.
-  if (lacks_ids && position.cursor == start.cursor) out.buffer() += blank_line_for(position.seen.size());
+  if (lacks_ids && position.cursor == start.cursor) {
+    out.buffer() += blank_line_for(position.listed_count() + position.unlisted.size());
+  }
   return {record_count, std::move(position)};
 }
 

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <charconv>
 #include <tuple>
 
 #include "base/error.h"
@@ -16,6 +18,21 @@ constexpr const char* kRemedy =
 
 bool is_digits(std::string_view text) {
   return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
+}
+
+bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
+// Writes the earlier time's digits over the old ones, so that separators, precision and zone stay.
+std::string earlier_time(std::string text, int64_t seconds) {
+  const size_t clock = text.find_first_of("T ");
+  const size_t end = std::min(text.find_first_of(".+-Z", clock), text.size());
+  const int64_t local = parse_timestamp(text.substr(0, end)).value();
+  std::string digits = format_timestamp(std::max(local - seconds * kMicrosPerSecond, std::min<int64_t>(local, 0)));
+  std::erase_if(digits, [](char c) { return !is_digit(c); });
+  for (size_t at = 0, next = 0; at < end; ++at) {
+    if (is_digit(text[at])) text[at] = digits[next++];
+  }
+  return text;
 }
 
 }  // namespace
@@ -53,6 +70,36 @@ bool CursorValue::read_time() {
   type_ = CursorType::kTime;
   magnitude_ = *micros;
   return true;
+}
+
+std::optional<int64_t> CursorValue::whole_number() const {
+  int64_t number = 0;
+  const bool fits = std::from_chars(text_.data(), text_.data() + text_.size(), number).ec == std::errc();
+  return type_ == CursorType::kNumber && fits && !negative_ ? std::optional(number) : std::nullopt;
+}
+
+std::optional<int64_t> CursorValue::ticks_per_second() const {
+  constexpr int64_t kEarliestSecond = 1'000'000'000;
+  const int64_t latest_second = (now_micros() + 366 * kMicrosPerDay) / kMicrosPerSecond;
+  for (const int64_t ticks : {1, 1'000, 1'000'000, 1'000'000'000}) {
+    const int64_t second = whole_number().value_or(0) / ticks;
+    if (second >= kEarliestSecond && second <= latest_second) return ticks;
+  }
+  return std::nullopt;
+}
+
+std::optional<int64_t> CursorValue::instant() const {
+  if (type_ == CursorType::kTime) return magnitude_;
+  const std::optional<int64_t> ticks = ticks_per_second();
+  return ticks ? std::optional(whole_number().value() / *ticks * kMicrosPerSecond) : std::nullopt;
+}
+
+CursorValue CursorValue::earlier_by(int64_t seconds) const {
+  if (type_ == CursorType::kTime) return {earlier_time(text_, seconds), type_};
+  const std::optional<int64_t> whole = whole_number();
+  if (!whole) return *this;
+  const int64_t earlier = std::max<int64_t>(*whole - seconds * ticks_per_second().value_or(1), 0);
+  return {std::to_string(earlier) + text_.substr(std::min(text_.find('.'), text_.size())), type_};
 }
 
 std::strong_ordering CursorValue::operator<=>(const CursorValue& other) const {

@@ -3,6 +3,7 @@
 
 #include <compare>
 #include <cstdint>
+#include <optional>
 #include <string>
 
 namespace filedge::fetch {
@@ -21,7 +22,16 @@ class CursorValue {
   std::strong_ordering operator<=>(const CursorValue& other) const;
   bool operator==(const CursorValue& other) const { return std::is_eq(*this <=> other); }
 
+  // In microseconds, for an ISO 8601 time, and for a number that can be a Unix time of this century, up to a year from
+  // now, in seconds or in thousandths, millionths or billionths of one.
+  std::optional<int64_t> instant() const;
+  // A value at least so much earlier, spelled the same way. A number that is no instant counts seconds, and stops at 0.
+  // Text stays as it is.
+  CursorValue earlier_by(int64_t seconds) const;
+
  private:
+  std::optional<int64_t> whole_number() const;
+  std::optional<int64_t> ticks_per_second() const;
   bool read_number();
   bool read_time();
 

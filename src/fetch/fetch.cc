@@ -20,6 +20,7 @@
 #include "land/landing.h"
 #include "land/local_files.h"
 #include "manifest/writer.h"
+#include "store/location.h"
 
 namespace filedge::fetch {
 namespace {
@@ -44,31 +45,50 @@ Json source_range(const ApiSource& source, const Position& from, const Position&
   return range;
 }
 
+void refuse_if_records_expired(const ApiSource& source, const Position& position) {
+  const std::optional<int64_t> time = source.retention_days ? time_of(source, position) : std::nullopt;
+  if (!time) return;
+  const int64_t days = source.retention_days.value();
+  const int64_t read_until = std::max(*time, position.read_until.value_or(*time));
+  if (now_micros() - read_until <= days * kMicrosPerDay) return;
+  throw ConfigError(fmt::format(
+      R"(the API keeps these records for {} days, and the cursor has stood since {}, so some may be gone for good. To )"
+      R"(go on with those that are left, replace '{}' with {{"cursor": null}}.)",
+      days, format_timestamp(read_until).substr(0, kDateChars), printable(state_path(source))));
+}
+
 class Run {
  public:
   Run(const ApiSource& source, Report& report)
       : source_(source), report_(report), lock_(lock_state(source)), staging_(source), landing_(source, "") {}
 
   void resume() {
-    const State state = read_state(source_);
+    State state = read_state(source_);
     position_ = state.position;
     if (state.origin != State::Origin::kOurs) {
       position_ = patiently([&] { return take_over(source_, state, landing_.watched()); });
-      // The Files that this was read from may be gone by the next run.
-      if (position_.cursor) write_state(source_, position_);
     }
     report_.cursor = position_.cursor;
-    if (state.intent) finish(*state.intent);
+    if (state.intent) {
+      finish(*state.intent);
+    } else if (!state.is_as_stored && (position_.cursor || state.origin == State::Origin::kOurs)) {
+      // Also, the Files that a position was taken over from may be gone by the next run.
+      write_state(source_, position_);
+    }
     ::unlink(pending_path(source_).c_str());
     staging_.sweep([](const std::string& /*name*/) { return true; });
   }
 
   void fetch_new_records(const OnProgress& on_progress) {
+    refuse_if_records_expired(source_, position_);
     const int64_t started_at = now_micros();
     land::FileWriter data = staging_.begin("data", {.gzip = source_.gzip});
     Api api(source_);
-    const Collected collected = collect(source_, api, position_, data, on_progress);
-    if (collected.record_count == 0) return;
+    Collected collected = collect(source_, api, position_, data, on_progress);
+    if (collected.record_count == 0) return note_quiet_until(started_at);
+    if (const auto time = time_of(source_, collected.position)) {
+      collected.position.read_until = std::min(*time, started_at);
+    }
 
     const int64_t finished_at = now_micros();
     const land::FileName name =
@@ -89,8 +109,9 @@ class Run {
     crash_point("fetch.staged");
     keep_copy(delivery.data);
     crash_point("fetch.copy_kept");
-    const Intent intent{name, delivery.data.hash, collected.record_count, delivery.sidecar_text, collected.position};
-    write_state(source_, position_, intent);
+    Intent intent{name, delivery.data.hash, collected.record_count, delivery.sidecar_text,
+                  std::move(collected.position)};
+    write_state(source_, position_, &intent);
     crash_point("fetch.intent_recorded");
     promote({&delivery});
     settle(intent);
@@ -100,6 +121,13 @@ class Run {
   template <typename Action>
   std::invoke_result_t<Action> patiently(const Action& action) {
     return with_retries(source_.retry_seconds, action);
+  }
+
+  // So that a source which is only quiet is not taken for one that was neglected.
+  void note_quiet_until(int64_t time) {
+    if (!source_.retention_days || !position_.cursor) return;
+    position_.read_until = time;
+    write_state(source_, position_);
   }
 
   land::Delivery deliver(const land::FileName& name, land::FileWriter& data,
@@ -169,6 +197,17 @@ class Run {
 };
 
 }  // namespace
+
+std::optional<std::string> cursor_to_go_on_from(const ApiSource& source) {
+  const State state = read_state(source);
+  Position position = state.intent ? state.intent->position : state.position;
+  const std::string& watched = source.watched_directory;
+  if (state.origin != State::Origin::kOurs && !store::is_remote(watched) && path_exists(watched)) {
+    position = take_over(source, state, *land::open_folder(watched));
+  }
+  refuse_if_records_expired(source, position);
+  return position.cursor;
+}
 
 void fetch(const ApiSource& source, Report& report, const OnProgress& on_progress) {
   Run run(source, report);

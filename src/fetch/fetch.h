@@ -25,6 +25,9 @@ struct Report {
 
 using OnProgress = std::function<void(int64_t requests, int64_t records)>;
 
+// For a dry run: changes nothing, and does not look into a bucket. Throws ConfigError for a state that stops a run.
+std::optional<std::string> cursor_to_go_on_from(const ApiSource& source);
+
 // Lands what is new as one File. `report` says how far it came, also when it throws ConfigError, Unavailable or
 // Stopped.
 void fetch(const ApiSource& source, Report& report, const OnProgress& on_progress);

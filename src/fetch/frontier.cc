@@ -2,28 +2,20 @@
 
 #include <fmt/format.h>
 
-#include <charconv>
-
 #include "base/sha256.h"
 #include "base/text.h"
 
 namespace filedge::fetch {
-namespace {
-
-std::array<uint64_t, 2> from_hex(const std::string& digits) {
-  constexpr size_t kHalf = kIdentityDigits / 2;
-  std::array<uint64_t, 2> halves{};
-  std::from_chars(digits.data(), digits.data() + kHalf, halves[0], 16);
-  std::from_chars(digits.data() + kHalf, digits.data() + kIdentityDigits, halves[1], 16);
-  return halves;
-}
-
-}  // namespace
 
 Frontier::Frontier(const ApiSource& source, const Position& start)
-    : source_(source), floor_(to_value(start.after)), cursor_(to_value(start.cursor)), after_(floor_) {
-  for (const std::string& digits : start.seen) ++tallies_[at_cursor_.emplace_back(from_hex(digits))].admitted;
-}
+    : source_(source),
+      position_(start),
+      seen_(source, start),
+      floor_(to_value(start.floor)),
+      asked_from_(to_value(value_to_ask_from(source, start))),
+      first_cursor_(to_value(start.cursor)),
+      cursor_(first_cursor_),
+      after_(to_value(start.after)) {}
 
 std::optional<CursorValue> Frontier::to_value(const std::optional<std::string>& text) const {
   return text ? std::optional(CursorValue(*text, source_.cursor.type)) : std::nullopt;
@@ -46,29 +38,52 @@ bool Frontier::is_within_bounds(const CursorValue& value) {
   has_risen_ |= last_ && value > *last_;
   has_fallen_ |= last_ && value < *last_;
   last_ = value;
-  older_count_ += value < floor_ ? 1 : 0;
+  older_count_ += value < asked_from_ ? 1 : 0;
   return value > floor_;
 }
 
-Frontier::Identity Frontier::identify(JsonView record) const {
+Identity Frontier::identify(JsonView record, const std::vector<std::string>& id_fields) const {
   std::string text;
   bool has_any = false;
-  for (const std::string& field : source_.id_fields) {
+  for (const std::string& field : id_fields) {
     const JsonView value = record.find(field).value_or(JsonView("null"));
     has_any |= !value.is_null();
     value.append_canonical(text);
   }
   (has_any ? *record.find(source_.cursor.field) : record).append_canonical(text);
-  return from_hex(sha256_hex(text));
+  return identity_from_hex(sha256_hex(text));
 }
 
-void Frontier::advance(CursorValue value, const Identity& identity) {
+// Its id and cursor value, where its contents tell only changes within one tick apart.
+std::optional<Identity> Frontier::version_of(JsonView record) const {
+  if (!source_.follows_changes || !has_id(source_, record)) return std::nullopt;
+  return identify(record, {"id"});
+}
+
+bool Frontier::is_new(JsonView record, const CursorValue& value) {
+  // Once its tick is past, what differs in a record is no change of its own, but a count of views or a signed URL.
+  const std::optional<Identity> version = version_of(record);
+  if (version && value < first_cursor_ && seen_.count(*version, value) > 0) return false;
+
+  const Identity identity = identify(record, source_.id_fields);
+  const auto [entry, is_first] = tallies_.try_emplace(identity);
+  Tally& tally = entry->second;
+  if (is_first) tally.admitted = seen_.count(identity, value);
+  // A record with an id that comes again on a later page was pushed there by an arrival.
+  const uint32_t scope = has_id(source_, record) ? page_scope_ : walk_scope_;
+  tally.met = tally.scope == scope ? tally.met + 1 : 1;
+  tally.scope = scope;
+  if (tally.met <= tally.admitted) return false;
+  ++tally.admitted;
+  position_.unlisted.push_back(identity);
+  if (version) position_.unlisted.push_back(*version);
+  return true;
+}
+
+void Frontier::advance(CursorValue value) {
   if (value > cursor_) {
     after_ = std::exchange(cursor_, std::move(value));
-    at_cursor_ = {identity};
-  } else if (value == cursor_) {
-    at_cursor_.push_back(identity);
-  } else if (value > after_) {
+  } else if (value < cursor_ && value > after_) {
     after_ = std::move(value);
   }
 }
@@ -78,16 +93,8 @@ std::vector<JsonView> Frontier::admit(std::span<const JsonView> page) {
   std::vector<JsonView> admitted;
   for (const JsonView& record : page) {
     CursorValue value = value_of(record);
-    if (!is_within_bounds(value)) continue;
-    const Identity identity = identify(record);
-    Tally& tally = tallies_[identity];
-    // A record with an id that comes again on a later page was pushed there by an arrival.
-    const uint32_t scope = has_id(source_, record) ? page_scope_ : walk_scope_;
-    tally.met = tally.scope == scope ? tally.met + 1 : 1;
-    tally.scope = scope;
-    if (tally.met <= tally.admitted) continue;
-    ++tally.admitted;
-    advance(std::move(value), identity);
+    if (!is_within_bounds(value) || !is_new(record, value)) continue;
+    advance(std::move(value));
     admitted.push_back(record);
   }
   return admitted;
@@ -95,16 +102,12 @@ std::vector<JsonView> Frontier::admit(std::span<const JsonView> page) {
 
 void Frontier::restart() { walk_scope_ = ++page_scope_; }
 
-Position Frontier::position() const {
-  if (!cursor_) return {};
+Position Frontier::take_position() {
+  if (cursor_) position_.cursor = cursor_->text();
+  if (after_) position_.after = after_->text();
   const bool has_no_ties = source_.id_fields == std::vector{source_.cursor.field};
-  if (has_no_ties) return Position::past(cursor_->text());
-  Position result{.cursor = cursor_->text()};
-  if (after_) result.after = after_->text();
-  for (const Identity& identity : at_cursor_) {
-    result.seen.push_back(fmt::format("{:016x}{:016x}", identity[0], identity[1]));
-  }
-  return result;
+  if (has_no_ties) position_.after = position_.cursor;
+  return std::move(position_);
 }
 
 }  // namespace filedge::fetch

@@ -1,8 +1,8 @@
 // Which records are new.
 #pragma once
 
-#include <array>
 #include <cstdint>
+#include <cstring>
 #include <optional>
 #include <span>
 #include <string>
@@ -10,29 +10,14 @@
 #include <vector>
 
 #include "fetch/json_view.h"
-#include "fetch/source.h"
+#include "fetch/seen.h"
 
 namespace filedge::fetch {
-
-// How far a source has been read. Every record at or below `after` has landed. Above it, exactly those in `seen` have.
-//
-// `after` is the second highest value that landed, so asking for what follows it brings every record that shares the
-// highest, whether the API's filter is inclusive or not, and in a spelling that the API itself used.
-struct Position {
-  std::optional<std::string> cursor;
-  std::optional<std::string> after;
-  std::vector<std::string> seen;  // the identities of the records at `cursor`; one entry for each, even if equal
-
-  // For when nothing is known of the records at `cursor`: all count as landed.
-  static Position past(const std::optional<std::string>& cursor) { return {cursor, cursor, {}}; }
-};
-
-constexpr size_t kIdentityDigits = 32;
 
 // Throws ConfigError for a record that has no usable cursor value.
 class Frontier {
  public:
-  // `source` must outlive it.
+  // `source` must outlive it. `start` has nothing unlisted.
   Frontier(const ApiSource& source, const Position& start);
 
   // The page's records that have not landed or been admitted before.
@@ -43,16 +28,20 @@ class Frontier {
   // From now on the cursor stays, and only records below it are admitted.
   void hold_cursor() { is_held_ = true; }
 
-  Position position() const;
+  // Call last.
+  Position take_position();
   // Whether the values so far only rose, or only fell.
   bool is_in_order() const { return !has_risen_ || !has_fallen_; }
-  // How many records lay below the start's `after`.
+  // How many records lay below what was asked for.
   int64_t older_count() const { return older_count_; }
 
  private:
-  using Identity = std::array<uint64_t, 2>;
   struct IdentityHash {
-    size_t operator()(const Identity& identity) const noexcept { return identity[0]; }
+    size_t operator()(const Identity& identity) const noexcept {
+      size_t hash = 0;
+      std::memcpy(&hash, identity.data(), sizeof(hash));
+      return hash;
+    }
   };
   // Equal records are several if they are met within one scope, and one that was met again if not.
   struct Tally {
@@ -64,14 +53,19 @@ class Frontier {
   std::optional<CursorValue> to_value(const std::optional<std::string>& text) const;
   CursorValue value_of(JsonView record) const;
   bool is_within_bounds(const CursorValue& value);
-  Identity identify(JsonView record) const;
-  void advance(CursorValue value, const Identity& identity);
+  Identity identify(JsonView record, const std::vector<std::string>& id_fields) const;
+  std::optional<Identity> version_of(JsonView record) const;
+  bool is_new(JsonView record, const CursorValue& value);
+  void advance(CursorValue value);
 
   const ApiSource& source_;
+  Position position_;
+  Seen seen_;
   std::optional<CursorValue> floor_;
+  std::optional<CursorValue> asked_from_;
+  std::optional<CursorValue> first_cursor_;
   std::optional<CursorValue> cursor_;
   std::optional<CursorValue> after_;
-  std::vector<Identity> at_cursor_;
   std::unordered_map<Identity, Tally, IdentityHash> tallies_;
   uint32_t walk_scope_ = 1;
   uint32_t page_scope_ = 1;

@@ -109,7 +109,7 @@ void parse_cursor(const Node& entry, Cursor& cursor) {
   if (map == nullptr) return;
   map->allow_keys({"field", "param", "type"});
   read_text(*map, "field", cursor.field);
-  read_text(*map, "param", cursor.param);
+  if (const Node* node = map->find("param")) cursor.param = node->as_string();
   if (const Node* node = map->find("type")) {
     cursor.type =
         node->as_choice<CursorType>({{"number", kNumber}, {"time", kTime}, {"text", kText}, {"natural", kNatural}});
@@ -128,12 +128,34 @@ void parse_id_fields(const Node& entry, ApiSource& source) {
     source.id_fields.clear();
     if (node->kind == Node::Kind::kList && node->children.empty()) return;
     for (const Node* field : node->as_one_or_more()) source.id_fields.push_back(field->as_name());
-  } else if (source.id_fields.empty() && !follows_changes(source.cursor.field)) {
-    source.id_fields = {"id"};
+  } else if (source.id_fields.empty()) {
+    source.follows_changes = follows_changes(source.cursor.field);
+    if (!source.follows_changes) source.id_fields = {"id"};
   }
 }
 
+void parse_lookback(const Node& entry, ApiSource& source) {
+  const Node* node = entry.find("lookback_seconds");
+  if (node == nullptr) return;
+  source.lookback_seconds = node->as_integer(0);
+  const bool is_text = source.cursor.type == CursorType::kText || source.cursor.type == CursorType::kNatural;
+  if (is_text && source.lookback_seconds > 0) node->fail("lookback_seconds needs a cursor that is a time or a number.");
+}
+
 }  // namespace
+
+std::string ApiSource::without_secrets(std::string text) const {
+  constexpr std::string_view kMask = "***";
+  for (const std::string& secret : secrets) {
+    // A header's value may start with a scheme, such as "Token".
+    for (const std::string& form : {secret, http::escape(secret), secret.substr(secret.rfind(' ') + 1)}) {
+      for (size_t at = 0; !form.empty() && (at = text.find(form, at)) != std::string::npos; at += kMask.size()) {
+        text.replace(at, form.size(), kMask);
+      }
+    }
+  }
+  return text;
+}
 
 bool has_id(const ApiSource& source, JsonView record) {
   const auto has = [&](const std::string& field) { return !record.find(field).value_or(JsonView("null")).is_null(); };
@@ -144,8 +166,9 @@ ApiSource parse_api_source(const Node& entry, Secrets secrets) {
   const Node& type = entry.at("type");
   if (type.as_name() == "kafka") type.fail("this source is of the type 'kafka', which filedge-materialize reads.");
   Preset preset = preset_for(type.text);
-  preset.keys.insert(preset.keys.end(), {"query", "headers", "credential_env", "ca_file", "retry_seconds",
-                                         "rate_limit_seconds", "page_size", "recheck", "cursor", "id_field"});
+  preset.keys.insert(preset.keys.end(),
+                     {"query", "headers", "credential_env", "ca_file", "retry_seconds", "rate_limit_seconds",
+                      "page_size", "recheck", "cursor", "id_field", "lookback_seconds"});
   ApiSource source{land::parse_source(entry, preset.keys)};
   if (source.producer.empty()) source.producer = kDefaultProducer;
   preset.apply(entry, source);
@@ -153,7 +176,9 @@ ApiSource parse_api_source(const Node& entry, Secrets secrets) {
   parse_paging(entry, source.paging);
   parse_cursor(entry, source.cursor);
   parse_id_fields(entry, source);
+  parse_lookback(entry, source);
   parse_request(entry, secrets, source);
+  if (preset.complete != nullptr) preset.complete(source);
   return source;
 }
 

@@ -20,10 +20,11 @@ struct Paging {
 
   Kind kind = Kind::kPage;
   int64_t size = 100;
+  int64_t largest_size = 0;  // that the API allows, if that is known
   std::string size_param = "per_page";
   std::string page_param = "page";
-  int64_t first_page = 1;
-  std::string next_path;  // of the next token, or of the next URL in place of the Link header
+  std::optional<int64_t> first_page;  // nothing if it may be 0 or 1
+  std::string next_path;              // of the next token, or of the next URL in place of the Link header
   std::string token_param;
   std::string token_field;  // of a page's last record, in place of `next_path`
   std::string has_more_path;
@@ -47,9 +48,16 @@ struct ApiSource : land::Source {
   Cursor cursor;
   // What, beside its cursor value, tells a record from others. If it has none of them, all of its contents do.
   std::vector<std::string> id_fields;
+  bool follows_changes = false;  // without id_fields, a record with an `id` is known by that too, once its tick is past
+  std::optional<int64_t> lookback_seconds;
+  std::optional<int64_t> retention_days;  // after which the API forgets a record
+  // The listing is read once with each of these added to the query, for an API that has no way to ask for all.
+  std::vector<Pairs> parts = {Pairs()};
   Pairs range_details;  // what a preset adds to _sourceRange
   double retry_seconds = 60;
   double rate_limit_seconds = 900;
+
+  std::string without_secrets(std::string text) const;
 };
 
 // Without an id, two equal records may well be two.

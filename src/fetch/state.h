@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "fetch/frontier.h"
+#include "fetch/position.h"
 #include "land/staging.h"
 
 namespace filedge::fetch {
@@ -28,6 +28,7 @@ struct State {
   Origin origin = Origin::kMissing;
   Position position;
   std::optional<Intent> intent;
+  bool is_as_stored = false;  // if not, write it before the list of seen records grows
 };
 
 std::string state_path(const ApiSource& source);
@@ -36,7 +37,7 @@ std::string pending_path(const ApiSource& source);
 
 // Throws ConfigError for a state that is damaged, of a later version, or for another cursor field.
 State read_state(const ApiSource& source);
-// Durable and whole.
-void write_state(const ApiSource& source, const Position& position, const std::optional<Intent>& intent = std::nullopt);
+// Durable and whole. First moves what is unlisted in either position to the list of seen records.
+void write_state(const ApiSource& source, Position& position, Intent* intent = nullptr);
 
 }  // namespace filedge::fetch

@@ -9,6 +9,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "fetch/file_names.h"
+#include "fetch/frontier.h"
 #include "manifest/manifest.h"
 #include "manifest/writer.h"
 #include "read/ndjson/json_parser.h"
@@ -83,11 +84,12 @@ Position take_over(const ApiSource& source, const State& state, land::Folder& wa
   const bool has_reached = cursor && reached != files.end();
   Frontier frontier(source, Position::past(has_reached ? reached->from : cursor));
   for (const LandedFile& file : files) admit_records_of(file.name, watched, frontier);
-  Position position = frontier.position();
+  Position position = frontier.take_position();
+  position.floor = position.after;  // earlier Files may have had any record up to there
   // A manifest may have outlasted its File.
   const auto value = [&](const std::string& text) { return CursorValue(text, source.cursor.type); };
   if (cursor && (!position.cursor || value(*position.cursor) < value(*cursor))) position = state.position;
-  if (cursor && position.seen.empty()) {
+  if (cursor && position.unlisted.empty()) {
     log::info("fetch.taken_over", fmt::format("going on from the cursor {}; all records at that value count as landed.",
                                               quote(*position.cursor)));
   }

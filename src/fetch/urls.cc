@@ -1,6 +1,7 @@
 #include "fetch/urls.h"
 
 #include <algorithm>
+#include <charconv>
 
 #include "base/text.h"
 
@@ -23,7 +24,27 @@ std::string take_until(std::string_view& text, std::string_view stops) {
   return taken;
 }
 
+std::string unescape(std::string_view text) {
+  std::string plain;
+  for (size_t at = 0; at < text.size(); ++at) {
+    const std::string_view digits = text.substr(at + 1, 2);
+    unsigned char byte = text[at];
+    if (byte == '%') at += std::from_chars(digits.data(), digits.data() + digits.size(), byte, 16).ptr - digits.data();
+    plain += static_cast<char>(byte);
+  }
+  return plain;
+}
+
 }  // namespace
+
+std::optional<std::string> parameter_in(const std::string& url, const std::string& name) {
+  const size_t mark = url.find('?');
+  for (const std::string& part : split(mark == kNowhere ? "" : url.substr(mark + 1), '&')) {
+    const size_t equals = part.find('=');
+    if (equals != kNowhere && unescape(part.substr(0, equals)) == name) return unescape(part.substr(equals + 1));
+  }
+  return std::nullopt;
+}
 
 std::string with_parameters(const std::string& url, const Pairs& parameters) {
   const size_t mark = url.find('?');
@@ -38,7 +59,7 @@ std::string with_parameters(const std::string& url, const Pairs& parameters) {
   return url.substr(0, mark) + (parts.empty() ? "" : "?") + join(parts, "&");
 }
 
-std::optional<std::string> next_link(std::string_view header) {
+std::optional<std::string> link_in(std::string_view header, std::string_view relation) {
   while (true) {
     const size_t open = header.find('<');
     const size_t close = header.find('>', open);
@@ -51,7 +72,7 @@ std::optional<std::string> next_link(std::string_view header) {
       const std::string parameter = ascii_lower(take_until(header, ";,"));
       const size_t equals = parameter.find('=');
       if (equals == kNowhere || trim(parameter.substr(0, equals)) != "rel") continue;
-      if (std::ranges::count(split(parameter.substr(equals + 1), ' '), "next") > 0) return std::string(target);
+      if (std::ranges::count(split(parameter.substr(equals + 1), ' '), relation) > 0) return std::string(target);
     }
   }
 }

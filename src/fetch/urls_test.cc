@@ -5,6 +5,8 @@
 namespace filedge::fetch {
 namespace {
 
+std::optional<std::string> next_link(std::string_view header) { return link_in(header, "next"); }
+
 TEST(Urls, ParametersReplaceThoseOfTheSameName) {
   EXPECT_EQ(with_parameters("http://h/p", {}), "http://h/p");
   EXPECT_EQ(with_parameters("http://h/p?a=1&t[gt]=2&b", {{"t[gt]", "1+1 &"}, {"c", "1"}, {"c", "2"}}),

@@ -26,10 +26,14 @@ class Answer:
 
 
 class Server:
-    """`script[n]` is the Answer to the nth request from now, or a function to call before answering it."""
+    """`script[n]` is the Answer to the nth request from now, or a function to call before answering it.
+
+    Requests for a page 0 are counted apart, and answered by `page_zero`.
+    """
 
     def __init__(self):
         self.records, self.requests, self.script = [], [], {}
+        self.page_zero_requests = []
         outer = self
 
         class Handler(http.server.BaseHTTPRequestHandler):
@@ -63,7 +67,13 @@ class Server:
         self.requests.clear()
         self.script = script
 
+    def page_zero(self, request):
+        return Answer({"message": "page must be at least 1"}, 400)
+
     def handle(self, request):
+        if request.query.get("page") == "0":
+            self.page_zero_requests.append(request)
+            return self.page_zero(request)
         self.requests.append(request)
         step = self.script.pop(len(self.requests), None)
         if isinstance(step, Answer):
@@ -137,6 +147,8 @@ class GitHub(Numbered):
             return Answer({"message": "Bad credentials"}, 401)
         # The documentation says "after", so a record at `since` is left out.
         listing = [record for record in self.records[::-1] if record["updated_at"] > request.query.get("since", "")]
+        if request.query.get("state") != "all":
+            listing = [record for record in listing if record.get("state") != "closed"]
         page, size = int(request.query.get("page", 1)), self.size(request)
         last = -(-len(listing) // size)
         pages = ({"prev": page - 1} if page > 1 else {}) | ({"next": page + 1, "last": last} if page < last else {})
@@ -148,8 +160,10 @@ class GitHub(Numbered):
 class Stripe(Numbered):
     """A list of charges: newest first, `limit` from 1 to 100, `starting_after` an id, and `has_more`."""
 
+    resource, filters = "charges", ("created[gt]",)
+
     def source(self):
-        return {"type": "stripe", "api_base": self.url, "resource": "charges", "credential_env": "API_TOKEN"}
+        return {"type": "stripe", "api_base": self.url, "resource": self.resource, "credential_env": "API_TOKEN"}
 
     def record(self, number, tick):
         return {"id": f"ch_{number}", "object": "charge", "created": 1_767_600_000 + tick, "status": "pending"}
@@ -159,14 +173,18 @@ class Stripe(Numbered):
         if key != TOKEN:
             return Answer({"error": {"message": f"Invalid API Key provided: {key}"}}, 401)
         limit = int(query.get("limit", 10))
-        unknown = set(query) - {"limit", "starting_after", "created[gt]"}
-        if request.path != "/v1/charges" or unknown or not 1 <= limit <= 100:
+        unknown = set(query) - {"limit", "starting_after", *self.filters}
+        if request.path != f"/v1/{self.resource}" or unknown or not 1 <= limit <= 100:
             return Answer({"error": {"message": f"Received unknown parameter: {unknown}"}}, 400)
         listing = sorted(self.records, key=lambda record: record["created"])[::-1]
         if "starting_after" in query:
             listing = listing[[record["id"] for record in listing].index(query["starting_after"]) + 1 :]
         listing = [record for record in listing if record["created"] > int(query.get("created[gt]", 0))]
+        listing = [record for record in listing if self.shows(record, query)]
         return Answer({"object": "list", "data": listing[:limit], "has_more": len(listing) > limit})
+
+    def shows(self, record, query):
+        return True
 
 
 class Edgar(Numbered):

@@ -46,7 +46,7 @@ def test_secrets_are_sent_and_never_shown(new_scene):
     assert "bad key ***" in refused.stderr
     assert scene.api.requests[0].headers["x-key"] == scene.api.requests[0].query["key"] == TOKEN
     assert scene.records() == [{"id": 2, "seq": 2}]
-    written = [path.read_text() for path in scene.folder.rglob("*") if path.is_file()]
+    written = [path.read_text("latin-1") for path in scene.folder.rglob("*") if path.is_file()]
     assert TOKEN not in "".join([refused.stdout, refused.stderr, fetched.stdout, fetched.stderr, *written])
 
 
@@ -63,6 +63,7 @@ def test_secrets_are_sent_and_never_shown(new_scene):
         (Numbered, {"paging": "token", "token_param": "t"}, "one of next_path and token_field"),
         (Numbered, {"next_path": "next"}, "next_path needs paging: link or token"),
         (Numbered, {"state_dir": "landing/state"}, "outside watched_directory"),
+        (Numbered, {"cursor": {"field": "seq", "type": "text"}, "lookback_seconds": 5}, "a time or a number"),
         (Stripe, {"credential_env": None}, "credential_env"),
         (Stripe, {"page_size": 101}, "100"),
         (Edgar, {"cik": "AAPL"}, "up to ten digits"),
@@ -84,3 +85,11 @@ def test_any_other_type_is_a_label_and_any_name_is_safe_in_a_path(new_scene):
     scene.fetch()
     scene.assert_each_record_once()
     assert manifest_of(scene.files()[0])["job"]["namespace"] == "crm"
+
+
+@pytest.mark.parametrize(("first_answer", "exit_code"), [(Answer([]), 0), (Answer({}, 401), 1)])
+def test_the_watched_directory_is_made_though_nothing_lands(new_scene, first_answer, exit_code):
+    scene = new_scene(Numbered, watched_directory="not/yet/there")
+    scene.api.plan({1: first_answer})
+    scene.fetch(expect=exit_code)
+    assert list((scene.folder / "not/yet/there").iterdir()) == []

@@ -76,10 +76,38 @@ def test_a_version_1_state_with_an_interrupted_file(new_scene):
     assert sorted(scene.load().elements()) == ["3", "4", "5", "6"]
 
 
+@pytest.mark.parametrize("crash_at", [None, "fetch.staged", "fetch.intent_recorded"])
+@pytest.mark.parametrize("param", ["created[gt]", ""])
+def test_a_version_1_state_repeats_nothing_under_the_lookback(new_scene, param, crash_at):
+    scene = new_scene(Stripe, cursor={"param": param})
+    shutil.copytree(SAMPLES / "v1-stripe", scene.folder / "state")
+    scene.api.add(1, 2, 3, 9, 9)  # what that release had landed
+    scene.api.add(5, 9, 10, 11)
+    scene.fetch(crash_at=crash_at)
+    scene.api.add(4, 11)
+    scene.fetch()
+    assert scene.fetch("--json").json["records"] == 0
+    assert sorted(scene.load().elements()) == sorted(f"ch_{number}" for number in range(6, 12))
+
+
+@pytest.mark.parametrize("size", [None, 17])
+def test_a_lost_list_of_seen_records_stops_the_run(new_scene, size):
+    scene = new_scene(Stripe)
+    scene.api.add(1, 2)
+    scene.fetch()
+    seen = scene.state.with_name("api.seen")
+    seen.write_bytes(seen.read_bytes()[:size]) if size else seen.unlink()
+    assert '{"cursor": "1767600002"}' in scene.fetch(expect=1).stderr
+    scene.state.write_text('{"cursor": "1767600002"}')
+    scene.api.add(3)
+    scene.fetch()
+    scene.assert_each_record_once()
+
+
 @pytest.mark.parametrize(
     ("text", "complaint"),
     [
-        ('{"version": 2, "next": {}}', "has format 2, and this Filedge knows only 1. Upgrade Filedge."),
+        ('{"version": 3, "next": {}}', "has format 3, and this Filedge knows only 2. Upgrade Filedge."),
         ("", "damaged"),
         ("[]", "damaged"),
         ('{"version": 1, "cursor": "1"}', "damaged"),
@@ -100,7 +128,8 @@ def test_a_lost_state_stops_the_run_until_a_cursor_is_given(new_scene):
     scene.fetch()
     scene.state.unlink()
     scene.api.add(3)
-    assert "their records would land again" in scene.fetch(expect=1).stderr
+    for flags in [("--dry-run",), ()]:
+        assert "their records would land again" in scene.fetch(*flags, expect=1).stderr
     scene.state.write_text('{"cursor": 2}')
     scene.fetch()
     scene.assert_each_record_once()

@@ -19,7 +19,17 @@ sources:
     format: avro
     schema_registry:
       url: http://127.0.0.1:1
-      credentials: {username: "env:A", password: "env:B", bearer_token: "env:C", ssl_key_password: "env:D"}
+      token_url: http://127.0.0.1:1/token
+      scope: read
+      logical_cluster: lsrc-1
+      identity_pool: pool-1
+      credentials:
+        username: env:A
+        password: env:B
+        bearer_token: env:C
+        ssl_key_password: env:D
+        client_id: env:E
+        client_secret: env:F
       ssl_ca_location: ca.pem
       ssl_certificate_location: me.pem
       ssl_key_location: me.key
@@ -68,6 +78,7 @@ sources:
     rate_limit_seconds: 5
     cursor: {field: id, param: after, type: number}
     id_field: [id]
+    lookback_seconds: 600
 ---
 version: 1
 sources:

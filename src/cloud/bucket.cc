@@ -111,6 +111,14 @@ void Bucket::remove(const std::string& key) {
   patiently([&] { store_->remove(key); });
 }
 
+bool Bucket::remove_version(const std::string& key, const std::string& version) {
+  return patiently([&] {
+    // Some servers that speak S3 take no notice of a condition on a deletion.
+    const std::optional<Object> object = store_->find(key);
+    return !object || (object->version == version && direct_->remove(*object));
+  });
+}
+
 Bucket& bucket_at(const Address& address) {
   static std::mutex mutex;
   // Never destroyed: at exit, the libraries under the connections may be gone first.

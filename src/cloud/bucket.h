@@ -28,6 +28,8 @@ class Bucket {
   bool create(const Upload& upload);
   // It need not be there.
   void remove(const std::string& key);
+  // Only if the key holds this Object::version. False if it holds another.
+  bool remove_version(const std::string& key, const std::string& version);
 
  private:
   std::unique_ptr<Store> store_;

@@ -13,8 +13,11 @@ http::Response ClientPool::lend(const std::function<http::Response(http::Client&
   std::unique_lock lock(mutex_);
   std::unique_ptr<http::Client> client;
   if (idle_.empty()) {
-    client = std::make_unique<http::Client>(http::Settings{
-        .tls = {.ca_file = ca_file_}, .patience_seconds = 0, .retry_statuses = {429, 503}, .decodes_content = false});
+    client = std::make_unique<http::Client>(http::Settings{.tls = {.ca_file = ca_file_},
+                                                           .patience_seconds = 0,
+                                                           .retry_statuses = {429, 503},
+                                                           .decodes_content = false,
+                                                           .follows_redirects = false});
   } else {
     client = std::move(idle_.back());
     idle_.pop_back();

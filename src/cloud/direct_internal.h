@@ -16,6 +16,8 @@ class Direct {
 
   // A conditional write. False if the key is taken.
   virtual bool create(const Upload& upload) = 0;
+  // A conditional deletion. False if the key holds another version.
+  virtual bool remove(const Object& object) = 0;
   // As Reader::read, for an object that is transcoded.
   virtual std::optional<std::string> read_as_stored(const Object& object, const std::string& generation,
                                                     uint64_t offset, size_t count);
@@ -24,7 +26,7 @@ class Direct {
 std::unique_ptr<Direct> make_s3_direct(const std::string& bucket, const S3Settings& settings);
 std::unique_ptr<Direct> make_gcs_direct(const std::string& bucket, const GcsSettings& settings);
 
-// Lends clients, with their open connections, to any thread. They neither retry nor decompress.
+// Lends clients, with their open connections, to any thread. They do not retry, decompress or follow redirects.
 class ClientPool {
  public:
   explicit ClientPool(std::string ca_file = "") : ca_file_(std::move(ca_file)) {}

@@ -27,11 +27,8 @@ struct AwsKeys {
   std::string id;  // empty if none were found
   std::string secret;
   std::string session_token;
+  std::string problem;  // why none were found, as sentences
 };
-
-constexpr const char* kNoAwsKeys =
-    "No AWS credentials were found: set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE, or give this "
-    "machine a role.";
 
 struct S3Settings {
   std::string endpoint;  // a URL; empty for Amazon's own

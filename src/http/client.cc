@@ -88,7 +88,7 @@ Response Client::send(const Request& request) {
   bool at_first_origin = true;
   for (int hops = 0; hops <= kMostRedirects; ++hops) {
     Exchange exchange = exchange_with_retries(redirected ? *redirected : request, at_first_origin);
-    if (!exchange.redirect_url) return std::move(exchange.response);
+    if (!exchange.redirect_url || !settings_.follows_redirects) return std::move(exchange.response);
     if (!redirected) redirected = request;
     at_first_origin &= redirect(*redirected, exchange.response.status, *exchange.redirect_url);
   }

@@ -26,6 +26,7 @@ struct Settings {
   size_t largest_body = size_t{256} << 20;
   bool use_proxy = true;        // the one that $https_proxy and its kin name
   bool decodes_content = true;  // false: a body with a Content-Encoding arrives as it was sent
+  bool follows_redirects = true;
 };
 
 struct Exchange;

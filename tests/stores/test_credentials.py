@@ -8,7 +8,7 @@ import pytest
 from tests.loading.site import Site, csv_of
 from tests.stores.places import StoreSite, is_listing
 from tests.support import databases
-from tests.support.fault_proxy import FaultProxy, Reply
+from tests.support.fault_proxy import FaultProxy, Reply, matching
 from tests.support.object_stores import ACCESS_KEY, REGION, SECRET_KEY
 
 on_s3 = pytest.mark.parametrize("bucket", ["s3"], indirect=True)
@@ -32,15 +32,65 @@ def test_a_profile_gives_keys_and_a_region(site):
     assert all(f"/{REGION}/s3/" in each.headers["Authorization"] for each in site.proxy.requests)
 
 
+ROLE = "role_arn = arn:aws:iam::123456789012:role/etl\n"
+FROM_BASE = f"{ROLE}source_profile = base\n"
+
+
 @on_s3
-def test_a_profile_that_assumes_a_role(site):
+@pytest.mark.parametrize(
+    ("config", "credentials"),
+    [
+        (f"[profile etl]\n{FROM_BASE}[profile base]\n{KEY_LINES}", ""),
+        (f"[profile etl]\n{FROM_BASE}", f"[base]\n{KEY_LINES}"),
+        (f"[profile etl]\n{FROM_BASE}[profile base]\nregion = {REGION}\n", f"[base]\n{KEY_LINES}"),
+        ("", f"[etl]\n{FROM_BASE}[base]\n{KEY_LINES}"),
+        (f"[profile etl]\n{ROLE}source_profile = etl\n", f"[etl]\n{KEY_LINES}"),
+        (f"[profile etl]\n{FROM_BASE}[profile base]\ncredential_process = cat keys.json\n", ""),
+    ],
+)
+def test_a_profile_that_assumes_a_role(site, config, credentials):
     site.drop("a.csv", csv_of([1]))
-    role = "[profile etl]\nrole_arn = arn:aws:iam::123456789012:role/etl\nsource_profile = base\n"
-    site.run(env=with_profile(site, f"{role}[profile base]\n{KEY_LINES}"))
+    keys = {"Version": 1, "AccessKeyId": ACCESS_KEY, "SecretAccessKey": SECRET_KEY}
+    (site.folder / "keys.json").write_text(json.dumps(keys))
+    site.run(env=with_profile(site, config, credentials))
     assert site.ids() == [1]
     assume, *others = site.proxy.requests
     assert b"Action=AssumeRole" in assume.body
     assert all(each.headers["X-Amz-Security-Token"] for each in others)
+
+
+@on_s3
+def test_a_role_that_is_reached_through_another(site):
+    site.drop("a.csv", csv_of([1]))
+    granted = f"""<AssumeRoleResponse><AssumeRoleResult><Credentials><AccessKeyId>{ACCESS_KEY}</AccessKeyId>
+        <SecretAccessKey>{SECRET_KEY}</SecretAccessKey><Expiration>2099-01-01T00:00:00Z</Expiration>
+        </Credentials></AssumeRoleResult></AssumeRoleResponse>"""
+    site.proxy.answer(200, body=granted.encode(), when=matching("POST", body=b"role%2Fhub"))
+    config = f"[profile etl]\n{FROM_BASE}external_id = x-1\nrole_session_name = nightly\n"
+    config += "[profile base]\nrole_arn = arn:aws:iam::123456789012:role/hub\nsource_profile = me\n"
+    site.run(env=with_profile(site, config, "[me]\naws_access_key_id = me\naws_secret_access_key = dummy\n"))
+    assert site.ids() == [1]
+    hub, etl = site.proxy.requests[:2]
+    assert "Credential=me/" in hub.headers["Authorization"]
+    assert {b"ExternalId=x-1", b"RoleSessionName=nightly"} <= set(etl.body.split(b"&"))
+
+
+@on_s3
+@pytest.mark.parametrize(
+    ("base", "complaint"),
+    [
+        ("", "profile 'base' gives no keys"),
+        (f"{ROLE}source_profile = etl\n", "leads in a circle"),
+        (KEY_LINES.replace(SECRET_KEY, "hunter2hunter2"), "profile 'etl' could not be assumed"),
+        # With no token in its home, the SDK asks no server.
+        ("sso_start_url = http://127.0.0.1:1\nsso_role_name = r\n", "aws sso login --profile base"),
+    ],
+)
+def test_a_role_that_cannot_be_assumed_says_why(site, base, complaint):
+    env = with_profile(site, f"[profile etl]\n{FROM_BASE}[profile base]\n{base}")
+    error = site.run(env=env | {"HOME": str(site.folder), "AWS_ENDPOINT_URL_SSO": site.proxy.url}, expect=1).stderr
+    assert complaint in error
+    assert "hunter2" not in error
 
 
 @on_s3

@@ -2,6 +2,7 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "base/time.h"
 #include "cloud/direct_internal.h"
 #include "http/google_credentials.h"
 
@@ -36,6 +37,25 @@ class GcsDirect final : public Direct {
             : send(upload.key, {"POST", url + "media", {kBytes}, upload.read(0, upload.size)});
     if (response.ok() || response.status == kPreconditionFailed) return response.ok();
     throw Unavailable(describe("write", upload.key, response), Unavailable::Retry::kPointless);
+  }
+
+  // A version is known by its time of creation, but the condition takes its generation.
+  bool remove(const Object& object) override {
+    const std::string url = objects_url("") + "/" + http::escape(object.key);
+    http::Response response = send(object.key, {.url = url});
+    if (response.ok()) {
+      const Json metadata = Json::parse(response.body, nullptr, /*allow_exceptions=*/false);
+      const auto text_of = [&](const char* name) {
+        return metadata.contains(name) && metadata[name].is_string() ? metadata[name].get<std::string>() : "";
+      };
+      const std::optional<int64_t> created = parse_timestamp(text_of("timeCreated"));
+      if (!created || text_of("generation").empty()) throw Unavailable(describe("remove", object.key, response));
+      if (std::to_string(*created) != object.version) return false;
+      response = send(object.key, {"DELETE", url + "?ifGenerationMatch=" + http::escape(text_of("generation"))});
+    }
+    if (response.status == kPreconditionFailed) return false;
+    if (response.ok() || response.status == kNotFound) return true;
+    throw Unavailable(describe("remove", object.key, response), Unavailable::Retry::kPointless);
   }
 
   // An object that is stored with Content-Encoding: gzip is sent unpacked, unless gzip is accepted.

@@ -1,5 +1,5 @@
-add_library(filedge-cloud MODULE arrow_store.cc aws_keys.cc sdks.cc)
-foreach(library IN ITEMS arrow aws-cpp-sdk-identity-management aws-cpp-sdk-sts aws-cpp-sdk-core aws-crt-cpp aws-c-common)
+add_library(filedge-cloud MODULE arrow_store.cc aws_keys.cc aws_roles.cc sdks.cc)
+foreach(library IN ITEMS arrow aws-cpp-sdk-sts aws-cpp-sdk-core aws-crt-cpp aws-c-common)
   find_library(CLOUD_${library}_LIBRARY ${library} REQUIRED)
   target_link_libraries(filedge-cloud PRIVATE "${CLOUD_${library}_LIBRARY}")
 endforeach()

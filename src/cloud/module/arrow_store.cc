@@ -219,7 +219,7 @@ class ArrowStore final : public Store {
     std::string message = printable(
         fmt::format("cannot {} '{}://{}': {}", action, is_s3() ? "s3" : "gs", path_of(key), trim(status.message())));
     if (is_s3() && (says_bad_keys(status) || mentions(status, {"ACCESS_DENIED", "Token", "HTTP status 400"}))) {
-      if (current_aws_keys().id.empty()) message += fmt::format(" {}", kNoAwsKeys);
+      if (const AwsKeys keys = current_aws_keys(); keys.id.empty()) message += " " + keys.problem;
       drop_aws_keys();
     }
     if (action == "read" && says_withheld(status)) throw Withheld(message);

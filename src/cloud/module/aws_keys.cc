@@ -3,61 +3,68 @@
 #include <aws/core/auth/AWSCredentialsProviderChain.h>
 #include <aws/core/config/ConfigAndCredentialsCacheManager.h>
 #include <aws/core/platform/Environment.h>
-#include <aws/identity-management/auth/STSProfileCredentialsProvider.h>
-#include <aws/sts/STSClient.h>
 
 #include <mutex>
+
+#include "cloud/module/aws_roles.h"
 
 namespace filedge::cloud {
 namespace {
 
 using Aws::Auth::AWSCredentials;
 using Aws::Auth::AWSCredentialsProvider;
-using Aws::Environment::GetEnv;
 
-Aws::Config::Profile chosen_profile() { return Aws::Config::GetCachedConfigProfile(Aws::Auth::GetConfigProfileName()); }
-
-std::unique_ptr<Aws::STS::STSClient> make_sts_client(const AWSCredentials& credentials) {
-  Aws::Client::ClientConfiguration settings(Aws::Client::ClientConfigurationInitValues{.shouldDisableIMDS = true});
-  for (const Aws::String& endpoint :
-       {GetEnv("AWS_ENDPOINT_URL_STS"), GetEnv("AWS_ENDPOINT_URL"), chosen_profile().GetGlobalEndpointUrl()}) {
-    if (settings.endpointOverride.empty()) settings.endpointOverride = endpoint;
-  }
-  return std::make_unique<Aws::STS::STSClient>(credentials, settings);
-}
+constexpr const char* kNoAwsKeys =
+    "No AWS credentials were found: set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE, or give this "
+    "machine a role.";
 
 // A chain that can be started again, as when a server has refused its keys.
 class Provider final : public AWSCredentialsProvider {
  public:
   AWSCredentials GetAWSCredentials() override {  // NOLINT(readability-identifier-naming)
     const std::scoped_lock lock(mutex_);
-    if (!chain_) chain_ = make_chain();
-    return chain_->GetAWSCredentials();
+    const std::string profile = Aws::Auth::GetConfigProfileName();
+    if (!chain_ && !role_keys_) {
+      // The default chain would pass over a profile that assumes a role, and act as someone else.
+      if (Aws::Environment::GetEnv("AWS_ACCESS_KEY_ID").empty() && assumes_a_role(profile)) {
+        role_keys_.emplace();
+      } else {
+        chain_ = std::make_unique<Aws::Auth::DefaultAWSCredentialsProviderChain>();
+      }
+    }
+    if (chain_) return chain_->GetAWSCredentials();
+    if (role_keys_->IsEmpty() || role_keys_->ExpiresSoon(kRenewalMillis)) renew_role_keys(profile);
+    return *role_keys_;
+  }
+
+  std::string problem() {
+    const std::scoped_lock lock(mutex_);
+    return role_problem_.empty() ? kNoAwsKeys : role_problem_;
   }
 
   void drop() {
     const std::scoped_lock lock(mutex_);
     chain_.reset();
-    sts_.reset();
+    role_keys_.reset();
   }
 
  private:
-  // The default chain would pass over a profile that assumes a role, and act as someone else.
-  std::unique_ptr<AWSCredentialsProvider> make_chain() {
-    if (!GetEnv("AWS_ACCESS_KEY_ID").empty() || chosen_profile().GetSourceProfile().empty()) {
-      return std::make_unique<Aws::Auth::DefaultAWSCredentialsProviderChain>();
+  static constexpr int64_t kRenewalMillis = 300'000;
+
+  // Nothing may be thrown through the SDK. The old keys serve until they expire.
+  void renew_role_keys(const std::string& profile) {
+    try {
+      role_keys_ = assume_role_of(profile);
+    } catch (const ConfigError& error) {
+      role_problem_ = error.what();
+      if (role_keys_->IsExpired()) role_keys_.emplace();
     }
-    const std::function<Aws::STS::STSClient*(const AWSCredentials&)> lend_client = [this](const auto& source) {
-      sts_ = make_sts_client(source);
-      return sts_.get();
-    };
-    return std::make_unique<Aws::Auth::STSProfileCredentialsProvider>(Aws::Auth::GetConfigProfileName(),
-                                                                      std::chrono::hours(1), lend_client);
   }
 
   std::mutex mutex_;
-  std::unique_ptr<Aws::STS::STSClient> sts_;
   std::unique_ptr<AWSCredentialsProvider> chain_;
+  std::optional<AWSCredentials> role_keys_;  // in place of `chain_`
+  std::string role_problem_;
 };
 
 // Never destroyed, because the SDK may be gone first.
@@ -72,13 +79,14 @@ std::shared_ptr<AWSCredentialsProvider> aws_key_provider() { return provider(); 
 
 AwsKeys current_aws_keys() {
   const AWSCredentials found = provider()->GetAWSCredentials();
-  return {found.GetAWSAccessKeyId(), found.GetAWSSecretKey(), found.GetSessionToken()};
+  return {found.GetAWSAccessKeyId(), found.GetAWSSecretKey(), found.GetSessionToken(),
+          found.IsEmpty() ? provider()->problem() : ""};
 }
 
 void drop_aws_keys() { provider()->drop(); }
 
 S3Settings settings_of_aws_profile() {
-  const Aws::Config::Profile profile = chosen_profile();
+  const Aws::Config::Profile profile = Aws::Config::GetCachedConfigProfile(Aws::Auth::GetConfigProfileName());
   return {.endpoint = profile.GetGlobalEndpointUrl(), .region = profile.GetRegion()};
 }
 

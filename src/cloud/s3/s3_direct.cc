@@ -12,6 +12,7 @@ namespace filedge::cloud {
 namespace {
 
 constexpr uint64_t kMostParts = 10'000;
+constexpr int kNotFound = 404;
 constexpr int kPreconditionFailed = 412;
 
 // A bucket with Object Lock refuses bytes that come without their MD5.
@@ -35,6 +36,14 @@ class S3Direct final : public Direct {
     S3Call call = put_call(upload.key, upload.read(0, upload.size));
     call.headers["if-none-match"] = "*";
     return was_created(upload.key, session_.send(call));
+  }
+
+  bool remove(const Object& object) override {
+    const http::Response response =
+        session_.send({.method = "DELETE", .key = object.key, .headers = {{"if-match", object.version}}});
+    if (response.status == kPreconditionFailed) return false;
+    if (response.ok() || response.status == kNotFound) return true;
+    throw Unavailable(session_.describe(object.key, response, "remove"), Unavailable::Retry::kPointless);
   }
 
  private:

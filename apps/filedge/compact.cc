@@ -16,6 +16,7 @@ struct Flags {
   compact::Request request;
   AuditFlags audit;
   std::string resolution;
+  std::string resend;
   bool json = false;
 };
 
@@ -39,7 +40,7 @@ std::string summary_json(const compact::Report& report) {
                     {"errors", report.failures}});
 }
 
-// A mistyped URL or name would know of no File, and so let all that are loaded be loaded again.
+// A mistyped URL or name would know of no File, and so let those that are loaded into batches.
 void check_typed_audit_db(const AuditFlags& flags, audit::Database& database) {
   if (flags.typed_url && !database.exists()) {
     throw ConfigError("there is no Audit DB at " + database.shown_url() +
@@ -66,6 +67,7 @@ int run(const Flags& flags) {
   compact::Request request = flags.request;
   if (flags.resolution == "landed") request.resolution = compact::Resolution::kLanded;
   if (flags.resolution == "redo") request.resolution = compact::Resolution::kRedo;
+  request.append_resends = flags.resend == "append";
   std::unique_ptr<audit::Database> database;
   if (flags.audit.typed_url || flags.audit.pipeline_id || flags.audit.pipeline_name ||
       environment_variable("FILEDGE_AUDIT_DB_URL") || has_default_audit_db()) {
@@ -98,39 +100,46 @@ cli::Command compact_command() {
   audit_db.help =
       "Leave out the Files that this Audit DB has as loaded. Default: $FILEDGE_AUDIT_DB_URL, "
       "else .filedge/audit.db if it is there";
-  return {.name = "compact",
-          .summary = "Merge small NDJSON Files into large ones, each line once",
-          .options = {{.names = "--watched-dir",
-                       .target = &request.source,
-                       .help = "Where the small Files are: a folder, s3:// or gs://",
-                       .value_name = "DIR",
-                       .required = true},
-                      {.names = "--output",
-                       .target = &request.output,
-                       .help = "Where the large ones go, for `filedge run --dir`",
-                       .value_name = "DIR",
-                       .required = true},
-                      {.names = "--max-files",
-                       .target = &request.max_files,
-                       .help = "The most Files in one batch. Default: 1000",
-                       .lowest = 1},
-                      {"--pattern", &request.pattern,
-                       "The names to take. Default: *.ndjson and *.jsonl, also .gz or .zst", "GLOB"},
-                      {"--compress", &request.compress, "Write gzip"},
-                      {"--delete-source", &request.delete_source,
-                       "Delete each File and its manifest once its batch has landed"},
-                      audit_db,
-                      flags->audit.name_option(),
-                      flags->audit.pipeline_option(),
-                      flags->audit.workspace_option(),
-                      {.names = "--resolve-intent",
-                       .target = &flags->resolution,
-                       .help = "Settle an interrupted batch that can be neither found nor rebuilt",
-                       .choices = {"landed", "redo"}},
-                      {"--json", &flags->json, "Print the summary as JSON"}},
-          .examples = {"filedge compact --watched-dir landing --output compacted --delete-source",
-                       "filedge compact --watched-dir landing --output compacted --audit-db-url sqlite:///audit.db"},
-          .run = [flags] { return run(*flags); }};
+  return {
+      .name = "compact",
+      .summary = "Merge small NDJSON Files into large ones, each line once",
+      .options = {{.names = "--watched-dir",
+                   .target = &request.source,
+                   .help = "Where the small Files are: a folder, s3:// or gs://",
+                   .value_name = "DIR",
+                   .required = true},
+                  {.names = "--output",
+                   .target = &request.output,
+                   .help = "Where the large ones go, for `filedge run --dir`",
+                   .value_name = "DIR",
+                   .required = true},
+                  {.names = "--max-files",
+                   .target = &request.max_files,
+                   .help = "The most Files in one batch. Default: 1000",
+                   .lowest = 1},
+                  {"--pattern", &request.pattern, "The names to take. Default: *.ndjson and *.jsonl, also .gz or .zst",
+                   "GLOB"},
+                  {"--compress", &request.compress, "Write gzip"},
+                  {"--delete-source", &request.delete_source,
+                   "Delete each File and its manifest once its batch has landed"},
+                  {.names = "--resend",
+                   .target = &flags->resend,
+                   .help = "For a File that repeats lines of an earlier one of its name. Default: refuse",
+                   .choices = {"refuse", "append"}},
+                  {"--repack", &request.repack,
+                   "Replace this batch, which a run refuses, with one that lacks the Files already loaded", "BATCH"},
+                  audit_db,
+                  flags->audit.name_option(),
+                  flags->audit.pipeline_option(),
+                  flags->audit.workspace_option(),
+                  {.names = "--resolve-intent",
+                   .target = &flags->resolution,
+                   .help = "Settle an interrupted batch that can be neither found nor rebuilt",
+                   .choices = {"landed", "redo"}},
+                  {"--json", &flags->json, "Print the summary as JSON"}},
+      .examples = {"filedge compact --watched-dir landing --output compacted --delete-source",
+                   "filedge compact --watched-dir landing --output compacted --audit-db-url sqlite:///audit.db"},
+      .run = [flags] { return run(*flags); }};
 }
 
 }  // namespace filedge::app

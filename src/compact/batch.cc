@@ -1,6 +1,5 @@
 #include "compact/batch.h"
 
-#include "base/text.h"
 #include "base/time.h"
 #include "manifest/writer.h"
 
@@ -32,8 +31,7 @@ Batch::Batch(land::FileName name, const land::Staging& staging)
 
 bool Batch::add(const InputFile& file) {
   const manifest::Manifest* manifest = file.manifest();
-  const Json inputs = manifest::inputs_for(
-      {storable(file.name()), file.hash(), file.record_count(), manifest != nullptr ? manifest->payload : ""});
+  const Json inputs = file.manifest_inputs();
   const size_t bytes = dump_json(inputs).size();
   if (inputs_bytes_ + bytes > kMostInputsBytes) return false;
 
@@ -42,9 +40,17 @@ bool Batch::add(const InputFile& file) {
   inputs_bytes_ += bytes;
   job_ = size() == 0 || job_of(manifest) == job_ ? job_of(manifest) : mixed_job();
   const store::Fingerprint& fingerprint = file.fingerprint();
-  record_.inputs.push_back({file.name(), file.hash(), file.identity(), file.record_count(),
-                            fingerprint.stamp_is_proof ? fingerprint.stamp.to_string() : ""});
-  identities_.insert(record_.inputs.back().identity);
+  record_.inputs.push_back({.name = file.name(),
+                            .hash = file.hash(),
+                            .identity = file.identity(),
+                            .text_hash = file.text_hash(),
+                            .text_bytes = file.text_bytes(),
+                            .skipped_records = file.skipped_records(),
+                            .record_count = file.record_count(),
+                            .stamp = fingerprint.stamp_is_proof ? fingerprint.stamp.to_string() : ""});
+  contents_.add(record_.inputs.back());
+  line_hashes_.insert(line_hashes_.end(), file.line_hashes().begin(), file.line_hashes().end());
+  needs_line_hashes_ = needs_line_hashes_ || !file.has_offsets();
   return true;
 }
 

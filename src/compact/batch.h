@@ -1,8 +1,8 @@
 // One large File in the making, with its manifest.
 #pragma once
 
+#include <span>
 #include <string>
-#include <unordered_set>
 
 #include "base/json.h"
 #include "compact/input_file.h"
@@ -21,7 +21,11 @@ class Batch {
   bool add(const InputFile& file);
 
   int64_t size() const { return std::ssize(record_.inputs); }
-  bool holds(const std::string& identity) const { return identities_.contains(identity); }
+  const Contents& contents() const { return contents_; }
+  // Empty if all its Files have offsets, for then no line is ever taken for one that was sent again.
+  std::span<const uint64_t> line_hashes() const {
+    return needs_line_hashes_ ? line_hashes_ : std::span<const uint64_t>();
+  }
 
   // Call once.
   land::Delivery finish(const std::string& run_id);
@@ -32,7 +36,9 @@ class Batch {
   BatchRecord record_;
   land::FileWriter data_;
   int64_t started_at_;
-  std::unordered_set<std::string> identities_;
+  Contents contents_;
+  LineHashes line_hashes_;
+  bool needs_line_hashes_ = false;
   Json inputs_ = Json::array();
   size_t inputs_bytes_ = 0;
   std::pair<std::string, std::string> job_;  // that of all its Files, if they have the same

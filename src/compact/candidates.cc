@@ -14,8 +14,8 @@ namespace filedge::compact {
 namespace {
 
 bool is_wanted(const std::string& name, const std::string& pattern) {
-  if (pattern.empty()) return pipeline::format_by_extension(name) == pipeline::Format::kNdjson;
-  return ::fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
+  if (!pattern.empty()) return ::fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
+  return pipeline::format_by_extension(name) == pipeline::Format::kNdjson && !ascii_lower(name).ends_with(".zip");
 }
 
 }  // namespace

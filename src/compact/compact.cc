@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <cerrno>
-#include <climits>
 #include <utility>
 
 #include "base/crash_point.h"
@@ -13,33 +12,37 @@
 #include "compact/candidates.h"
 #include "compact/outlet.h"
 #include "compact/python_list.h"
-#include "manifest/offsets.h"
+#include "compact/removal.h"
+#include "compact/repack.h"
+#include "compact/resends.h"
 #include "store/location.h"
-#include "store/output.h"
-#include "store/writers.h"
 
 namespace filedge::compact {
 namespace {
 
 struct Taken {
   std::string name;
-  store::Stamp stamp;
+  AsRead read;
 };
-
-bool is_being_written(const std::string& path) {
-  return !store::is_remote(path) && store::writers_of(path) == store::Writers::kSome;
-}
 
 class Run {
  public:
   Run(const Request& request, Report& report)
-      : request_(request), report_(report), outlet_(request, report), python_list_(read_python_list(request.output)) {}
+      : request_(request),
+        report_(report),
+        outlet_(request, report),
+        python_list_(read_python_list(request.output)),
+        loaded_(request),
+        resends_(request, outlet_.journal(), loaded_) {}
 
   void compact_all() {
     if (request_.audit == nullptr) outlet_.journal().refuse_if_audit_db_is_needed();
     outlet_.finish_interrupted_batches();
+    if (!request_.repack.empty()) return repack(request_, loaded_, outlet_, report_);
     for (const store::Entry& entry : list_candidates(request_)) {
       throw_if_stop_requested();
+      // What a File repeats of one of its name is found from the journal.
+      if (batch_ && batch_->contents().holds_name(entry.name)) close_batch();
       if (const auto file = examine(entry)) take(*file);
     }
     close_batch();
@@ -50,15 +53,19 @@ class Run {
   std::optional<InputFile> examine(const store::Entry& entry) {
     try {
       if (is_in_python_list(entry)) return std::nullopt;
-      if (outlet_.journal().holds_unchanged(entry.name, entry.stamp.to_string())) {
-        pass_over({entry.name, entry.stamp});
+      // A listing does not say which version of an object there is to delete.
+      const bool needs_version = request_.delete_source && store::is_remote(request_.source);
+      if (!needs_version && outlet_.journal().holds_unchanged(entry.name, entry.stamp.to_string())) {
+        pass_over({entry.name, {.stamp = entry.stamp}});
         return std::nullopt;
       }
       if (is_being_written(path_of(entry.name))) throw store::FileChanged("it is still being written");
       InputFile file(request_.source, entry.name);
       if (is_compacted(file) || is_with_the_loader(file)) return std::nullopt;
       file.check(parser_);
-      return file;
+      file.skip_records(resends_.old_record_count(file));
+      if (file.record_count() > 0 || file.skipped_records() == 0) return file;
+      pass_over({file.name(), file.as_read()});
     } catch (const store::FileChanged& change) {
       put_off(entry.name, change.what());
     } catch (const DataError& error) {
@@ -72,22 +79,21 @@ class Run {
 
   // Python Filedge kept no hashes, so nothing proves that such a file is safe to delete, or that it is new.
   bool is_in_python_list(const store::Entry& entry) {
-    const auto found = python_list_.find(entry.name);
+    auto found = python_list_.find(entry.name);
+    if (found == python_list_.end()) found = python_list_.find(unpacked_name(entry.name));
     if (found == python_list_.end()) return false;
-    ++report_.already_compacted;
     if (entry.stamp.modified_nanos / 1000 > found->second) {
-      warn(entry.name,
-           "Python Filedge compacted a File of this name, but this one was written since. It is left out; "
-           "if it is new, rename it.");
+      throw DataError({.problem = "Python Filedge compacted a File of this name, but this one was written since",
+                       .remedy = "Send only its new lines, under a new name, and delete it"});
     }
+    ++report_.already_compacted;
     return true;
   }
 
   bool is_compacted(const InputFile& file) {
-    const std::string identity = file.identity();
-    Taken taken{file.name(), file.fingerprint().stamp};
-    const bool has_landed = outlet_.journal().holds(identity);
-    if (!has_landed && (!batch_ || !batch_->holds(identity))) return false;
+    Taken taken{file.name(), file.as_read()};
+    const bool has_landed = outlet_.journal().contents().holds(file);
+    if (!has_landed && (!batch_ || !batch_->contents().holds(file))) return false;
     if (may_hold_other_offsets(file)) {
       fail(file.name(),
            "it has the bytes of another File, but may be of other offsets. If it is a copy, delete it; if "
@@ -102,28 +108,25 @@ class Run {
   }
 
   bool may_hold_other_offsets(const InputFile& file) {
-    return file.manifest() != nullptr && !file.stands_for_a_range_alone() &&
-           !outlet_.journal().holds_name(file.name()) && !manifest::offset_ranges(file.manifest()->payload).empty();
+    return file.has_offsets() && !file.stands_for_a_range_alone() &&
+           !outlet_.journal().contents().holds_name(file.name());
   }
 
   // Only a File that is waiting for its first attempt is surely not in the table, and not known to be bad.
   bool is_with_the_loader(const InputFile& file) {
-    if (request_.audit == nullptr || !request_.audit->exists() || file.stands_for_a_range_alone()) return false;
-    for (const audit::Record& record : request_.audit->records("content_hash = $1", {file.hash()})) {
-      if (request_.pipeline && !record.pipeline.empty() && record.pipeline != *request_.pipeline) continue;
-      if (record.state == audit::State::kCommitted) {
-        outlet_.journal().note_audit_db_is_needed();
-        ++report_.already_loaded;
-        return true;
-      }
-      if (record.state != audit::State::kPending || record.attempt_count > 0 || record.interruption_count > 0) {
-        outlet_.journal().note_audit_db_is_needed();
-        put_off(file.name(), fmt::format("a run has tried it, and has it as {}; let `filedge run` finish with it",
-                                         to_string(record.state)));
-        return true;
-      }
+    if (file.stands_for_a_range_alone()) return false;
+    std::vector<std::string> hashes = {file.hash()};
+    if (file.text_hash() != file.hash()) hashes.push_back(file.text_hash());
+    const std::optional<audit::Record> record = loaded_.find(hashes);
+    if (!record) return false;
+    outlet_.journal().note_audit_db_is_needed();
+    if (record->state == audit::State::kCommitted) {
+      ++report_.already_loaded;
+    } else {
+      put_off(file.name(), fmt::format("a run has tried it, and has it as {}; let `filedge run` finish with it",
+                                       to_string(record->state)));
     }
-    return false;
+    return true;
   }
 
   void take(const InputFile& file) {
@@ -132,11 +135,7 @@ class Run {
       if (!add_to_batch(file))
         return fail(file.name(), "its manifest is too large to go into another. Load it by itself.");
     }
-    if (outlet_.journal().holds_name(file.name())) {
-      warn(file.name(),
-           "a File of this name was compacted before, with other bytes. All of this one's lines are added.");
-    }
-    taken_.push_back({file.name(), file.fingerprint().stamp});
+    taken_.push_back({file.name(), file.as_read()});
     if (batch_->size() >= request_.max_files) close_batch();
   }
 
@@ -161,27 +160,18 @@ class Run {
     delete_if_asked(taken);
   }
 
-  // The manifest goes first: a File that outlasts it is deleted by the next run, but a manifest alone would stay.
   void delete_if_asked(const Taken& taken) {
-    const std::string path = path_of(taken.name);
-    if (!request_.delete_source || is_being_written(path) || store::stamp_of(path) != taken.stamp) return;
-    const std::string sidecar = path + std::string(manifest::kSuffix);
-    if (taken.name.size() + manifest::kSuffix.size() <= NAME_MAX || store::is_remote(path)) store::remove_file(sidecar);
-    crash_point("compact.manifest_deleted");
-    store::remove_file(path);
+    if (!request_.delete_source || !remove_as_read(path_of(taken.name), taken.read)) return;
     ++report_.deleted;
     crash_point("compact.input_deleted");
   }
 
   std::string path_of(const std::string& name) const { return join_path(request_.source, name); }
 
-  void warn(const std::string& name, const std::string& message) const {
-    log::warning("compact.file", printable(name) + ": " + message, {{"path", path_of(name)}});
-  }
-
   void put_off(const std::string& name, const std::string& reason) {
     ++report_.put_off;
-    warn(name, "left out for now, because " + reason + ".");
+    log::warning("compact.file", fmt::format("{}: left out for now, because {}.", printable(name), reason),
+                 {{"path", path_of(name)}});
   }
 
   void fail(const std::string& name, const std::string& problem) {
@@ -193,6 +183,8 @@ class Run {
   Report& report_;
   Outlet outlet_;
   std::unordered_map<std::string, int64_t> python_list_;
+  Loaded loaded_;
+  Resends resends_;
   read::JsonParser parser_;
   std::unique_ptr<Batch> batch_;
   std::vector<Taken> taken_;  // the files whose lines `batch_` holds, copies included

@@ -20,6 +20,8 @@ struct Request {
   int64_t max_files = 1000;
   bool compress = false;
   bool delete_source = false;
+  bool append_resends = false;  // take a File whole though it repeats lines
+  std::string repack;           // the name of a batch to make anew without its loaded Files, in place of compacting
   Resolution resolution = Resolution::kUnsaid;
   audit::Database* audit = nullptr;  // if given, Files that a loader has taken up are left out
   std::optional<std::string> pipeline;

@@ -1,30 +1,26 @@
 #include "compact/input_file.h"
 
 #include <fmt/format.h>
+#include <xxhash.h>
 
 #include <cerrno>
 
 #include "base/sha256.h"
 #include "base/text.h"
+#include "manifest/offsets.h"
 #include "manifest/writer.h"
 #include "read/text/lines.h"
 #include "read/text/text_source.h"
+#include "store/location.h"
+#include "store/object_input.h"
 
 namespace filedge::compact {
 namespace {
 
 constexpr size_t kLargestKeptText = 4 << 20;
 
-std::optional<manifest::Outcome> read_sidecar(const std::string& path) {
-  try {
-    const auto input = store::open_input(path + std::string(manifest::kSuffix));
-    std::string text(std::min<uint64_t>(input->size(), manifest::kLargestBytes + 1), '\0');
-    input->read_at(0, text);
-    return manifest::parse(text);
-  } catch (const FileError& error) {
-    if (error.error_number() == ENOENT || error.error_number() == ENAMETOOLONG) return std::nullopt;
-    throw;
-  }
+std::string_view without_byte_order_mark(std::string_view line) {
+  return line.starts_with("\uFEFF") ? line.substr(3) : line;
 }
 
 bool is_object(std::string_view line, read::JsonParser& parser) {
@@ -33,11 +29,38 @@ bool is_object(std::string_view line, read::JsonParser& parser) {
 
 }  // namespace
 
+std::string unpacked_name(const std::string& name) {
+  const std::string lower = ascii_lower(name);
+  return lower.ends_with(".gz") || lower.ends_with(".zst") ? name.substr(0, name.rfind('.')) : name;
+}
+
 InputFile::InputFile(const std::string& folder, std::string name)
     : name_(std::move(name)),
       path_(join_path(folder, name_)),
       fingerprint_(store::fingerprint_file(path_)),
-      sidecar_(read_sidecar(path_)) {}
+      unpacked_(measure_unpacked(bytes())) {
+  read_sidecar();
+}
+
+void InputFile::read_sidecar() {
+  const std::string path = path_ + std::string(manifest::kSuffix);
+  const auto parse = [&](const store::Input& input) {
+    std::string text(std::min<uint64_t>(input.size(), manifest::kLargestBytes + 1), '\0');
+    input.read_at(0, text);
+    sidecar_ = manifest::parse(text);
+  };
+  if (store::is_remote(path)) {
+    const auto object = store::open_object(path);
+    if (!object) return;
+    sidecar_version_ = object->version();
+    return parse(*object);
+  }
+  try {
+    parse(*store::open_input(path));
+  } catch (const FileError& error) {
+    if (error.error_number() != ENOENT && error.error_number() != ENAMETOOLONG) throw;
+  }
+}
 
 const manifest::Manifest* InputFile::manifest() const {
   return sidecar_ ? std::get_if<manifest::Manifest>(&*sidecar_) : nullptr;
@@ -47,7 +70,12 @@ bool InputFile::stands_for_a_range_alone() const {
   return manifest() != nullptr && manifest()->record_count == 0 && manifest()->source_range;
 }
 
+bool InputFile::has_offsets() const {
+  return manifest() != nullptr && !manifest::offset_ranges(manifest()->payload).empty();
+}
+
 std::string InputFile::identity() const {
+  if (kept_inputs_) return sha256_hex("repacked " + hash());
   if (!stands_for_a_range_alone()) return hash();
   return sha256_hex(hash() + dump_json(Json::parse(manifest()->payload).at("inputs")));
 }
@@ -55,7 +83,7 @@ std::string InputFile::identity() const {
 void InputFile::for_each_chunk(const std::function<void(std::string_view)>& take) const {
   constexpr size_t kSmallestBlock = 16 << 10;
   constexpr size_t kLargestBlock = 1 << 20;
-  const store::HashedFile input(path_, fingerprint_);
+  const store::HashedFile input = bytes();
   const pipeline::Reading reading;
   read::TextSource source({.reading = reading,
                            .input = input,
@@ -71,9 +99,10 @@ void InputFile::check(read::JsonParser& parser) {
     read::LineReader lines(chunk);
     while (auto line = lines.next()) {
       ++line_number;
-      if (line->starts_with("\uFEFF")) line->remove_prefix(3);
+      line = without_byte_order_mark(*line);
       if (read::is_blank_line(*line)) continue;
-      ++record_count_;
+      const std::string_view record = trim(*line);
+      line_hashes_.push_back(XXH3_64bits(record.data(), record.size()));
       // The line is not shown: no pipeline says here which of its values are protected.
       if (!is_object(*line, parser)) {
         throw DataError({.problem = "this is not one valid JSON object in UTF-8",
@@ -95,12 +124,45 @@ void InputFile::check_manifest() const {
   if (const auto* invalid = std::get_if<manifest::Invalid>(&*sidecar_)) {
     refuse(fmt::format("{} ({})", invalid->category, invalid->detail));
   }
-  if (manifest()->record_count.value_or(record_count_) != record_count_) {
+  if (manifest()->record_count.value_or(record_count()) != record_count()) {
     refuse(fmt::format("manifest_record_count_mismatch (it says {}, but the File has {})",
-                       count_of(*manifest()->record_count, "record"), record_count_));
+                       count_of(*manifest()->record_count, "record"), record_count()));
   }
   const std::string written = manifest::recorded_in(manifest()->payload).content_hash;
   if (!written.empty() && written != hash()) refuse("its bytes are not those that its manifest describes");
+}
+
+void InputFile::keep(std::vector<bool> keeps) {
+  keeps_ = std::move(keeps);
+  LineHashes kept;
+  for (size_t i = 0; i < line_hashes_.size(); ++i) {
+    if (keeps_.at(i)) kept.push_back(line_hashes_[i]);
+  }
+  line_hashes_ = std::move(kept);
+}
+
+void InputFile::skip_records(int64_t count) {
+  if (count == 0) return;
+  skipped_records_ = count;
+  std::vector<bool> keeps(count, false);
+  keeps.resize(line_hashes_.size(), true);
+  keep(std::move(keeps));
+}
+
+void InputFile::keep_only(std::vector<bool> keeps, Json inputs) {
+  keep(std::move(keeps));
+  kept_inputs_ = std::move(inputs);
+}
+
+Json InputFile::manifest_inputs() const {
+  if (kept_inputs_) return *kept_inputs_;
+  return manifest::inputs_for({.name = storable(name_),
+                               .content_hash = hash(),
+                               .record_count = record_count(),
+                               .sidecar = manifest() != nullptr ? manifest()->payload : "",
+                               .text_hash = unpacked_ ? text_hash() : "",
+                               .text_bytes = text_bytes(),
+                               .skipped_records = skipped_records_});
 }
 
 void InputFile::append_to(land::FileWriter& out) const {
@@ -111,7 +173,16 @@ void InputFile::append_to(land::FileWriter& out) const {
     out.buffer() += chunk;
     out.flush_if_full();
   };
-  if (text_) {
+  if (!keeps_.empty()) {
+    size_t number = 0;
+    for_each_chunk([&](std::string_view chunk) {
+      read::LineReader lines(chunk);
+      for (size_t start = 0; const auto line = lines.next(); start = lines.offset()) {
+        if (read::is_blank_line(without_byte_order_mark(*line)) || !keeps_.at(number++)) continue;
+        append(chunk.substr(start, lines.offset() - start));
+      }
+    });
+  } else if (text_) {
     append(*text_);
   } else {
     for_each_chunk(append);

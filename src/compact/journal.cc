@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <bit>
 #include <charconv>
+#include <cstring>
 #include <limits>
 #include <map>
 #include <set>
@@ -13,7 +15,7 @@
 namespace filedge::compact {
 namespace {
 
-constexpr int kVersion = 1;
+constexpr int kVersion = 2;
 constexpr const char* kRecord = ".json";
 constexpr const char* kLanded = ".landed";
 constexpr const char* kDropped = ".dropped";
@@ -21,18 +23,31 @@ constexpr const char* kNeedsAuditDb = "needs-audit-db";
 
 std::string name_of(int64_t number, const char* suffix) { return fmt::format("{:08}{}", number, suffix); }
 
+std::string name_of_line_hashes(const land::FileName& batch) { return "lines-" + batch.stem; }
+
+static_assert(std::endian::native == std::endian::little, "line hashes are stored as they are in memory");
+
 // A name that is not UTF-8 would not survive JSON as it is.
 Json to_json(const RecordedInput& input) {
   Json value = {{"name", storable(input.name)}, {"sha256", input.hash}, {"record_count", input.record_count}};
   if (input.identity != input.hash) value["identity"] = input.identity;
+  if (input.text_hash != input.hash) value["text_sha256"] = input.text_hash;
+  value["text_bytes"] = input.text_bytes;
+  if (input.skipped_records > 0) value["skipped_records"] = input.skipped_records;
   if (!input.stamp.empty()) value["stamp"] = input.stamp;
   return value;
 }
 
 RecordedInput input_in(const Json& value) {
   const auto hash = value.at("sha256").get<std::string>();
-  return {value.at("name").get<std::string>(), hash, value.value("identity", hash),
-          value.at("record_count").get<int64_t>(), value.value("stamp", "")};
+  return {.name = value.at("name").get<std::string>(),
+          .hash = hash,
+          .identity = value.value("identity", hash),
+          .text_hash = value.value("text_sha256", hash),
+          .text_bytes = value.value("text_bytes", uint64_t{0}),
+          .skipped_records = value.value("skipped_records", int64_t{0}),
+          .record_count = value.at("record_count").get<int64_t>(),
+          .stamp = value.value("stamp", "")};
 }
 
 }  // namespace
@@ -41,6 +56,17 @@ int64_t BatchRecord::record_count() const {
   int64_t count = 0;
   for (const RecordedInput& input : inputs) count += input.record_count;
   return count;
+}
+
+void Contents::add(const RecordedInput& input) {
+  identities_.insert(input.identity);
+  if (input.identity == input.hash) identities_.insert(input.text_hash);
+  sizes_.insert(input.text_bytes);
+  names_.insert(unpacked_name(input.name));
+}
+
+bool Contents::holds(const InputFile& file) const {
+  return holds(file.identity()) || (!file.stands_for_a_range_alone() && holds(file.text_hash()));
 }
 
 Journal::Journal(const std::string& output, const land::Staging& staging)
@@ -96,7 +122,7 @@ bool Journal::create(const std::string& name, const std::string& text) {
   return is_ours;
 }
 
-void Journal::record(BatchRecord& batch) {
+void Journal::record(BatchRecord& batch, std::span<const uint64_t> line_hashes) {
   Json inputs = Json::array();
   for (const RecordedInput& input : batch.inputs) inputs.push_back(to_json(input));
   const Json root = {{"version", kVersion},
@@ -105,7 +131,9 @@ void Journal::record(BatchRecord& batch) {
                      {"sha256", batch.hash},
                      {"inputs", std::move(inputs)}};
   batch.number = ++last_number_;
-  if (!create(name_of(batch.number, kRecord), dump_json(root) + "\n")) {
+  const std::string lines(reinterpret_cast<const char*>(line_hashes.data()), line_hashes.size_bytes());
+  if ((!lines.empty() && !create(name_of_line_hashes(batch.name), lines)) ||
+      !create(name_of(batch.number, kRecord), dump_json(root) + "\n")) {
     throw Unavailable(
         "another `filedge compact` is writing to this output, so this one stops. No File is in two batches.",
         Unavailable::Retry::kPointless);
@@ -137,10 +165,29 @@ void Journal::refuse_if_audit_db_is_needed() const {
 }
 
 void Journal::remember(const BatchRecord& batch) {
+  int64_t first_record = 0;
   for (const RecordedInput& input : batch.inputs) {
-    identities_.insert(input.identity);
+    contents_.add(input);
     stamps_[input.name] = input.stamp;
+    histories_[unpacked_name(storable(input.name))].push_back(
+        {landed_.size(), first_record, input.record_count, input.text_hash});
+    first_record += input.record_count;
   }
+  landed_.push_back({batch.name, batch.hash});
+}
+
+const std::vector<Taking>& Journal::history_of(const std::string& name) const {
+  static const std::vector<Taking> none;
+  const auto found = histories_.find(unpacked_name(storable(name)));
+  return found == histories_.end() ? none : found->second;
+}
+
+std::optional<LineHashes> Journal::read_line_hashes(const land::FileName& batch) {
+  const auto bytes = folder_->read(name_of_line_hashes(batch), std::numeric_limits<size_t>::max());
+  if (!bytes || bytes->size() < sizeof(uint64_t)) return std::nullopt;
+  LineHashes hashes(bytes->size() / sizeof(uint64_t));
+  std::memcpy(hashes.data(), bytes->data(), hashes.size() * sizeof(uint64_t));
+  return hashes;
 }
 
 bool Journal::holds_unchanged(const std::string& name, const std::string& stamp) const {

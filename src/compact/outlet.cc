@@ -78,8 +78,8 @@ void Outlet::finish(const BatchRecord& record) {
   if (request_.resolution == Resolution::kRedo) return journal_.mark_dropped(record);
   throw ConfigError(fmt::format(
       "an interrupted run was landing {}, which is not in the output, and some of whose Files have changed or gone. "
-      "See "
-      "whether it was loaded: `filedge lineage {}`. If so, add --resolve-intent landed; if not, --resolve-intent redo.",
+      "See whether it was loaded: `filedge lineage {}`. If so, add --resolve-intent landed; if not, --resolve-intent "
+      "redo.",
       name, record.hash));
 }
 
@@ -91,6 +91,7 @@ std::optional<land::Delivery> Outlet::rebuild(const BatchRecord& record) {
       InputFile file(request_.source, input.name);
       if (file.identity() != input.identity) return std::nullopt;
       file.check(parser);
+      file.skip_records(input.skipped_records);
       if (!batch.add(file)) return std::nullopt;
     }
   } catch (const store::FileChanged&) {
@@ -114,7 +115,7 @@ void Outlet::deliver(Batch& batch) {
   const std::vector<land::Delivery*> deliveries = {&delivery};
   staging_.secure(deliveries);
   crash_point("compact.staged");
-  journal_.record(batch.record());
+  journal_.record(batch.record(), batch.line_hashes());
   crash_point("compact.recorded");
   landing_.promote(deliveries, staging_);
   settle(batch.record());

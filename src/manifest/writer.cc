@@ -34,6 +34,11 @@ std::string write(const Description& description) {
 
 Json inputs_for(const MergedFile& file) {
   Json origin = {{"name", file.name}, {"content_sha256", file.content_hash}, {"record_count", file.record_count}};
+  if (!file.text_hash.empty()) {
+    origin["text_sha256"] = file.text_hash;
+    origin["text_bytes"] = file.text_bytes;
+  }
+  if (file.skipped_records > 0) origin["skipped_records"] = file.skipped_records;
   Json itself = {{"namespace", "file"}, {"name", file.name}};
   Json inputs = Json::array();
   if (const Outcome outcome = parse(file.sidecar); const auto* manifest = std::get_if<Manifest>(&outcome)) {
@@ -48,7 +53,13 @@ Json inputs_for(const MergedFile& file) {
   if (inputs.empty()) inputs.push_back(itself);
   for (Json& input : inputs) {
     if (!input["facets"].is_object()) input["facets"] = Json::object();
-    if (!input["facets"].contains("_filedgeInput")) input["facets"]["_filedgeInput"] = origin;
+    Json& facet = input["facets"]["_filedgeInput"];
+    if (facet.is_object()) {
+      if (!facet["within"].is_array()) facet["within"] = Json::array();
+      facet["within"].push_back(file.content_hash);
+    } else {
+      facet = origin;
+    }
   }
   return inputs;
 }

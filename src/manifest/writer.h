@@ -32,11 +32,14 @@ struct MergedFile {
   std::string name;
   std::string content_hash;
   int64_t record_count = 0;
-  std::string sidecar;  // valid, or empty if it has none
+  std::string sidecar;    // valid, or empty if it has none
+  std::string text_hash;  // after unpacking; empty unless it is packed
+  uint64_t text_bytes = 0;
+  int64_t skipped_records = 0;  // at its start, which it had before it grew; they are not in `record_count`
 };
 
 // What stands for it among the larger File's inputs: its own inputs with their facets, or else itself. Each has a
-// `_filedgeInput` facet, and one that is already there stays.
+// `_filedgeInput` facet, and one that is already there stays, with this File's hash added to its `within`.
 Json inputs_for(const MergedFile& file);
 
 // The same sidecar, for a File that lands under another name.

@@ -48,7 +48,7 @@ def test_files_are_remembered_by_their_bytes(scene):
     assert scene.compact().stdout == "Batches written: 0  Files compacted: 0\n"
     scene.drop("renamed.ndjson", lines_of([1]))
     scene.drop("a-resent.ndjson", lines_of([2]))
-    assert "compacted before, with other bytes" in scene.compact("--delete-source").stderr
+    scene.compact("--delete-source")
     assert (scene.text(), scene.left()) == (lines_of([1, 2]), [])
     scene.drop("again.ndjson", lines_of([2]))
     assert scene.compact("--delete-source", "--json").json["batches"] == scene.left() == []
@@ -134,14 +134,14 @@ def test_a_bad_file_stays_and_the_others_go_on(scene, data, manifest, complaint)
 
 
 def test_other_names_are_never_touched(scene):
-    names = [".hidden.ndjson", "a.ndjson.tmp", "b.csv", "c.json"]
+    names = [".hidden.ndjson", "a.ndjson.filepart", "a.ndjson.tmp", "b.csv", "c.json"]
     for number, name in enumerate(names):
         scene.drop(name, lines_of([number]))
     (scene.small / "folder.ndjson").mkdir()
     assert "such as 'b.csv'" in scene.compact("--delete-source").stderr
     assert scene.left() == [*names, "folder.ndjson"]
     scene.compact("--pattern", "*.json")
-    assert scene.text() == lines_of([3])
+    assert scene.text() == lines_of([4])
 
 
 def test_a_file_that_is_still_being_written_waits(scene):
@@ -222,3 +222,9 @@ def test_a_file_that_a_writer_opens_after_it_was_read_is_not_deleted(scene):
 def test_the_output_may_not_be_the_source(scene, filedge):
     assert "must differ" in filedge("compact", "--watched-dir", "small", "--output", "./small/", expect=1).stderr
     assert scene.left() == []
+
+
+def test_the_output_is_made_though_nothing_lands(scene):
+    scene.compact()
+    assert scene.output.is_dir()
+    scene.run()

@@ -24,7 +24,7 @@ def test_python_filedges_list_is_honoured(scene):
     assert (result.stdout, result.stderr) == ("Batches written: 1  Files compacted: 1\n", "")
     assert (scene.text(), scene.left()) == (b'{"id": 1}\n{"id":2}\n', ["old.ndjson"])
     os.utime(old, (time.time() + 60,) * 2)
-    assert "if it is new, rename it" in scene.compact().stderr
+    assert "this one was written since" in scene.compact(expect=1).stderr
 
 
 def test_version_1_records_of_a_landed_and_an_interrupted_batch(scene):
@@ -32,6 +32,18 @@ def test_version_1_records_of_a_landed_and_an_interrupted_batch(scene):
     shutil.copytree(SAMPLES / "v1", scene.output / ".filedge/compact")
     scene.compact()
     assert [path.read_bytes() for path in scene.batches()] == [lines_of([3, 4, 5, 6]), lines_of([7])]
+
+
+@pytest.mark.parametrize("batch_is_there", [False, True])
+def test_a_file_of_a_version_1_record_that_grows_or_is_rewritten(scene, batch_is_there):
+    shutil.copytree(SAMPLES / "v1", scene.output / ".filedge/compact", ignore=shutil.ignore_patterns("*2.json"))
+    if batch_is_there:
+        (scene.output / "20261225T103954816661_0001.ndjson").write_bytes(lines_of([0, 1]))
+    scene.drop("orders-0.ndjson", lines_of([1, 5]))
+    assert ("repeats 1 line" if batch_is_there else "which is gone") in scene.compact(expect=1).stderr
+    scene.drop("orders-0.ndjson", lines_of([0, 1, 2]))
+    (name,) = scene.compact("--json").json["batches"]
+    assert (scene.output / name).read_bytes() == lines_of([2])
 
 
 def test_an_old_file_is_not_read_again(scene):
@@ -49,7 +61,7 @@ def test_an_old_file_is_not_read_again(scene):
 @pytest.mark.parametrize(
     ("text", "complaint"),
     [
-        ('{"version": 2}', "has format 2, and this Filedge knows only 1. Upgrade Filedge."),
+        ('{"version": 3}', "has format 3, and this Filedge knows only 2. Upgrade Filedge."),
         ('{"version": 1, "stem": "', "damaged"),
         (None, "missing"),
     ],

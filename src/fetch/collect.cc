@@ -70,7 +70,8 @@ Collected collect(const ApiSource& source, Api& api, const Position& start, land
                              count_of(frontier.older_count(), "record"), quote(source.cursor.param),
                              quote(source.cursor.field)));
   }
-  if (first.admitted > 0 && may_have_missed_records(source.paging, first, frontier.is_in_order())) {
+  if (frontier.has_doubts() ||
+      (first.admitted > 0 && may_have_missed_records(source.paging, first, frontier.is_in_order()))) {
     frontier.hold_cursor();
     for (int rechecks = 1; walk_listing().admitted > 0; ++rechecks) {
       if (rechecks < kMostRechecks) continue;

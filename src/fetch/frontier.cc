@@ -34,7 +34,7 @@ CursorValue Frontier::value_of(JsonView record) const {
 }
 
 bool Frontier::is_within_bounds(const CursorValue& value) {
-  if (is_held_) return value > floor_ && value < cursor_;
+  if (is_held_) return value > floor_ && value <= cursor_;
   has_risen_ |= last_ && value > *last_;
   has_fallen_ |= last_ && value < *last_;
   last_ = value;
@@ -66,14 +66,22 @@ bool Frontier::is_new(JsonView record, const CursorValue& value) {
   if (version && value < first_cursor_ && seen_.count(*version, value) > 0) return false;
 
   const Identity identity = identify(record, source_.id_fields);
+  if (is_held_ && value == cursor_ && !tallies_.contains(identity)) return false;
   const auto [entry, is_first] = tallies_.try_emplace(identity);
   Tally& tally = entry->second;
   if (is_first) tally.admitted = seen_.count(identity, value);
   // A record with an id that comes again on a later page was pushed there by an arrival.
   const uint32_t scope = has_id(source_, record) ? page_scope_ : walk_scope_;
-  tally.met = tally.scope == scope ? tally.met + 1 : 1;
-  tally.scope = scope;
-  if (tally.met <= tally.admitted) return false;
+  if (std::exchange(tally.scope, scope) != scope) {
+    tally.met_before = std::exchange(tally.met, 0);
+    tally.first_page = page_scope_;
+  }
+  if (++tally.met <= tally.admitted) return false;
+  // One without an id may have been pushed too, but hardly in two readings.
+  if (tally.first_page != page_scope_ && tally.met > tally.met_before) {
+    has_doubts_ = true;
+    return false;
+  }
   ++tally.admitted;
   position_.unlisted.push_back(identity);
   if (version) position_.unlisted.push_back(*version);
@@ -98,6 +106,11 @@ std::vector<JsonView> Frontier::admit(std::span<const JsonView> page) {
     admitted.push_back(record);
   }
   return admitted;
+}
+
+void Frontier::admit_landed(JsonView record) {
+  CursorValue value = value_of(record);
+  if (is_within_bounds(value) && is_new(record, value)) advance(std::move(value));
 }
 
 void Frontier::restart() { walk_scope_ = ++page_scope_; }

@@ -22,14 +22,18 @@ class Frontier {
 
   // The page's records that have not landed or been admitted before.
   std::vector<JsonView> admit(std::span<const JsonView> page);
+  // As if it were on the same page as the record before.
+  void admit_landed(JsonView record);
 
   // The listing is about to be read again from its start.
   void restart();
-  // From now on the cursor stays, and only records below it are admitted.
+  // From now on the cursor stays, and only records below it, or equal to one that was met, are admitted.
   void hold_cursor() { is_held_ = true; }
 
   // Call last.
   Position take_position();
+  // Whether a record was held back until another reading shows it as often.
+  bool has_doubts() const { return has_doubts_; }
   // Whether the values so far only rose, or only fell.
   bool is_in_order() const { return !has_risen_ || !has_fallen_; }
   // How many records lay below what was asked for.
@@ -48,6 +52,8 @@ class Frontier {
     uint32_t admitted = 0;
     uint32_t met = 0;
     uint32_t scope = 0;
+    uint32_t first_page = 0;  // in that scope
+    uint32_t met_before = 0;  // in the scope before
   };
 
   std::optional<CursorValue> to_value(const std::optional<std::string>& text) const;
@@ -70,6 +76,7 @@ class Frontier {
   uint32_t walk_scope_ = 1;
   uint32_t page_scope_ = 1;
   bool is_held_ = false;
+  bool has_doubts_ = false;
   std::optional<CursorValue> last_;
   bool has_risen_ = false;
   bool has_fallen_ = false;

@@ -59,8 +59,7 @@ void admit_records_of(const std::string& name, land::Folder& watched, Frontier& 
     while (const auto line = lines.next()) {
       if (parser.check_value(*line) != read::JsonFlaw::kNone) continue;
       const std::string minified = minify(*line);
-      const JsonView record[] = {JsonView(minified)};
-      frontier.admit(record);
+      frontier.admit_landed(JsonView(minified));
     }
   }
 }

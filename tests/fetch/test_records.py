@@ -122,6 +122,19 @@ def test_equal_records_without_an_id_are_each_kept(new_scene):
         assert len(scene.records()) == 1 + count
 
 
+@pytest.mark.parametrize("has_landed", [False, True])
+def test_a_record_without_an_id_that_an_arrival_pushes_onto_the_next_page(new_scene, has_landed):
+    scene = new_scene(Numbered, page_size=3, cursor={"field": "seq"})
+    scene.api.newest_first = True
+    scene.api.records = [{"seq": tick} for tick in (1, 2, 2, 3, 4, 5)]
+    if has_landed:
+        scene.fetch()
+    scene.api.plan({2: lambda: scene.api.records.append({"seq": 6})})
+    for _ in range(2):
+        scene.fetch()
+    assert sorted(scene.records(), key=str) == scene.api.records
+
+
 def test_an_equal_record_that_comes_alone_is_not_taken_for_a_file_sent_twice(new_scene):
     scene = new_scene(Numbered)
     for _ in range(3):

@@ -46,8 +46,10 @@ Properties properties_of(const Connection& connection, const Client::Options& op
 }
 
 bool is_refusal(std::string_view failure) {
-  return failure.find("SASL authentication error") != std::string_view::npos ||
-         failure.find("certificate verify failed") != std::string_view::npos;
+  const auto says = [&](std::string_view phrase) { return failure.find(phrase) != std::string_view::npos; };
+  // A login that got no answer, as when the connection drops, is logged as an authentication error too.
+  return (says("SASL authentication error") && !says("SaslAuthenticateRequest failed")) ||
+         says("certificate verify failed");
 }
 
 bool is_refusal(rd_kafka_resp_err_t error) {

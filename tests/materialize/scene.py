@@ -113,7 +113,6 @@ class Scene(contextlib.ExitStack):
 
     def load(self):
         """Run the loader, and return the table's rows in the order of the log."""
-        self.landing.mkdir(exist_ok=True)
         self.filedge("run", "--dir", "landing", "--config", "pipeline.yaml", *AUDIT)
         with contextlib.closing(sqlite3.connect(self.folder / "table.db")) as table:
             if not table.execute("SELECT 1 FROM sqlite_master WHERE name = 'orders'").fetchone():

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.materialize.login_cutter import cutting_logins
 from tests.materialize.scene import QUICK_GROUP, Scene
 from tests.support import certificates
 from tests.support.kafka import PASSWORD, USER, Kafka
@@ -39,6 +40,23 @@ def test_a_wrong_password_is_named_as_such(secure_scene):
     error = secure_scene.run(env={"KAFKA_PASSWORD": "not-the-password"}, expect=1).stderr
     assert "Invalid username or password" in error
     assert "not-the-password" not in error
+
+
+@shared_broker
+def test_a_connection_that_drops_during_the_login_is_no_wrong_password(secure_scene, kafka):
+    with cutting_logins(kafka, cuts=3) as cutter:
+        secure_scene.configure(brokers=cutter.address, librdkafka=QUICK_GROUP | {"debug": "broker"})
+        result = secure_scene.run(env={"KAFKA_PASSWORD": PASSWORD})
+    assert cutter.cuts_left == 0
+    assert "SASL authentication error" in result.stderr
+    secure_scene.assert_each_message_once()
+
+
+@shared_broker
+def test_the_watched_directory_is_made_though_nothing_lands(new_scene):
+    scene = new_scene()
+    scene.run()
+    assert list(scene.landing.iterdir()) == []
 
 
 @shared_broker

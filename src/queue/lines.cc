@@ -7,13 +7,16 @@ namespace {
 
 constexpr const char* kOriginKey = "_kafka";
 
-std::unique_ptr<schema::Decoder> decoder_for(const std::string& format, schema::Registry* registry) {
+std::unique_ptr<schema::Decoder> decoder_for(const KafkaSource& source, const std::string& format,
+                                             schema::Registry* registry) {
   const auto framed = registry_format(format);
   if (!framed) return schema::json_decoder(kOriginKey);
   if (registry == nullptr) {
     throw ConfigError("an interrupted run read this topic as " + format + "; finishing it needs 'schema_registry'.");
   }
-  return schema::registry_decoder(*framed, *registry, kOriginKey);
+  const bool names_subject = source.contract && !source.contract->subject.empty();
+  return schema::registry_decoder(*framed, *registry,
+                                  names_subject ? source.contract->subject : source.topic + "-value", kOriginKey);
 }
 
 std::optional<std::string_view> schema_id_header_of(const kafka::Message& message) {
@@ -55,10 +58,10 @@ std::string timestamp_text(std::optional<int64_t> millis) {
 
 }  // namespace
 
-LineWriter::LineWriter(const std::string& topic, const std::string& format, schema::Registry* registry)
-    : decoder_(decoder_for(format, registry)),
+LineWriter::LineWriter(const KafkaSource& source, const std::string& format, schema::Registry* registry)
+    : decoder_(decoder_for(source, format, registry)),
       uses_registry_(registry_format(format).has_value()),
-      topic_members_(R"("_kafka":{"topic":")" + topic + R"(","partition":)") {}
+      topic_members_(R"("_kafka":{"topic":")" + source.topic + R"(","partition":)") {}
 
 // Leaves the "_kafka" object open.
 void LineWriter::append_origin(const kafka::Message& message, std::string& out) {

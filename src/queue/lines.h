@@ -16,7 +16,7 @@ namespace filedge::queue {
 class LineWriter {
  public:
   // `registry` may be null for the format "json".
-  LineWriter(const std::string& topic, const std::string& format, schema::Registry* registry);
+  LineWriter(const KafkaSource& source, const std::string& format, schema::Registry* registry);
 
   // The value's own members, then "_kafka". On BadMessage, Unavailable or Stopped, `out` is as it was.
   void append_record(const kafka::Message& message, std::string& out);

@@ -53,7 +53,7 @@ void Run::find_schema_version() {
 }
 
 LineWriter& Run::lines_for(const std::string& format) {
-  return lines_.try_emplace(format, source.topic, format, registry_ ? &*registry_ : nullptr).first->second;
+  return lines_.try_emplace(format, source, format, registry_ ? &*registry_ : nullptr).first->second;
 }
 
 BatchContext Tenure::batch_context(const Encoding& encoding, bool dead_letter_poison) const {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <limits>
 
 #include "base/file.h"
@@ -97,21 +98,62 @@ kafka::Connection parse_connection(const Node& entry) {
   return connection;
 }
 
+std::string plain_url(const Node& url) {
+  if (!http::origin_of(url.as_name())) url.fail(quote(url.key) + " must start with http:// or https://.");
+  if (http::has_credentials(url.text))
+    url.fail(quote(url.key) + " must not hold credentials. Name them under 'credentials'.");
+  return url.text;
+}
+
+std::string header_value_at(const Node& block, const char* key) {
+  std::string text = text_at(block, key);
+  if (printable(text) != text) block.at(key).fail(quote(key) + " must be an id, on one line.");
+  return text;
+}
+
+// OAuth's client credentials grant.
+std::function<http::Token()> tokens_from(const Node& block, const std::string& id, const std::string& secret) {
+  std::vector<std::pair<std::string, std::string>> form = {{"grant_type", "client_credentials"}};
+  if (const Node* scope = block.find("scope")) form.emplace_back("scope", scope->as_name());
+  http::Request request = http::token_request(plain_url(block.at("token_url")), form);
+  request.headers.push_back(http::basic_authorization(id, secret));
+  return [request] { return http::token_from(http::Client({}).send(request), "the schema registry's client_id"); };
+}
+
 schema::RegistrySettings parse_registry(const Node& block, Secrets secrets) {
-  block.allow_keys({"url", "credentials", "ssl_ca_location", "ssl_certificate_location", "ssl_key_location"});
-  const Node& url = block.at("url");
-  if (!http::origin_of(url.as_name())) url.fail("'url' must start with http:// or https://.");
-  if (http::has_credentials(url.text)) url.fail("'url' must not hold credentials. Name them under 'credentials'.");
-  schema::RegistrySettings registry{.url = url.text,
+  block.allow_keys({"url", "credentials", "token_url", "scope", "logical_cluster", "identity_pool", "ssl_ca_location",
+                    "ssl_certificate_location", "ssl_key_location"});
+  schema::RegistrySettings registry{.url = plain_url(block.at("url")),
+                                    .logical_cluster = header_value_at(block, "logical_cluster"),
+                                    .identity_pool = header_value_at(block, "identity_pool"),
                                     .tls = {.ca_file = text_at(block, "ssl_ca_location"),
                                             .certificate_file = text_at(block, "ssl_certificate_location"),
                                             .key_file = text_at(block, "ssl_key_location")}};
+  std::string token;
+  std::string client_id;
+  std::string client_secret;
   read_credentials(block,
                    {{"username", &registry.username},
                     {"password", &registry.password},
-                    {"bearer_token", &registry.bearer_token},
+                    {"bearer_token", &token},
+                    {"client_id", &client_id},
+                    {"client_secret", &client_secret},
                     {"ssl_key_password", &registry.tls.key_password}},
                    secrets);
+  const Node* credentials = block.find("credentials");
+  const auto names = [&](const char* key) { return credentials != nullptr && credentials->find(key) != nullptr; };
+  const bool has_token_url = block.find("token_url") != nullptr;
+  if (names("client_id") != has_token_url || names("client_secret") != has_token_url) {
+    block.fail("'token_url' and the credentials 'client_id' and 'client_secret' go together.");
+  }
+  if (has_token_url) {
+    registry.fetch_token = tokens_from(block, client_id, client_secret);
+  } else if (!token.empty()) {
+    // Read anew each time: another program may keep the file fresh.
+    registry.fetch_token = [node = credentials->at("bearer_token")] {
+      return http::Token{resolve_secret(node.text, node.location)};
+    };
+  }
   return registry;
 }
 
@@ -179,6 +221,17 @@ void parse_bad_messages(const Node& entry, KafkaSource& source) {
                                              : land::default_dead_letter_dir(source.watched_directory);
 }
 
+bool are_written_alike(const Node* left, const Node* right) {
+  if (left == nullptr || right == nullptr) return left == right;
+  if (left->kind == Node::Kind::kScalar) return left->text == right->text;
+  const auto matches = [&](const Node& child) {
+    return std::ranges::any_of(right->children, [&](const Node& other) {
+      return other.key == child.key && are_written_alike(&child, &other);
+    });
+  };
+  return left->children.size() == right->children.size() && std::ranges::all_of(left->children, matches);
+}
+
 }  // namespace
 
 std::optional<schema::Format> registry_format(const std::string& format) {
@@ -218,6 +271,20 @@ KafkaSource parse_kafka_source(const Node& entry, Secrets secrets) {
   if (source.registry)
     source.registry->patience_seconds = std::min(source.registry->patience_seconds, source.retry_seconds);
   return source;
+}
+
+void check_group_is_own(const Node& entry, const Node& sources) {
+  for (const Node& other : sources.as_list()) {
+    const auto shares = [&](const char* key) { return are_written_alike(entry.find(key), other.find(key)); };
+    if (!std::ranges::all_of(std::array{"consumer_group", "brokers", "topic", "contract"}, shares)) continue;
+    if (canonical_path(text_at(entry, "watched_directory")) == canonical_path(text_at(other, "watched_directory")))
+      continue;
+    entry.at("consumer_group")
+        .fail(fmt::format(
+            "the source {} reads this topic with the same consumer_group into another Watched Directory, so each would "
+            "miss what the other has read. Give each a group of its own.",
+            quote(other.at("name").text)));
+  }
 }
 
 }  // namespace filedge::queue

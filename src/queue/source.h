@@ -57,4 +57,7 @@ enum class Secrets { kResolve, kLeaveOut };
 // Throws ConfigError.
 KafkaSource parse_kafka_source(const config::Node& entry, Secrets secrets);
 
+// Throws ConfigError if another of `sources` would take a share of this entry's messages to another place.
+void check_group_is_own(const config::Node& entry, const config::Node& sources);
+
 }  // namespace filedge::queue

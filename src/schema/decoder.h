@@ -34,7 +34,9 @@ class Decoder {
 // For JSON text. Keys, strings and digits stay as they were written.
 std::unique_ptr<Decoder> json_decoder(std::string reserved_key = "");
 
-// For Confluent's wire format. Each schema is fetched once. `registry` must outlive the decoder.
-std::unique_ptr<Decoder> registry_decoder(Format format, Registry& registry, const std::string& reserved_key = "");
+// For Confluent's wire format. Each schema is fetched once; `subject` is the topic's. `registry` must outlive the
+// decoder.
+std::unique_ptr<Decoder> registry_decoder(Format format, Registry& registry, std::string subject,
+                                          const std::string& reserved_key = "");
 
 }  // namespace filedge::schema

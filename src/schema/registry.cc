@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <set>
-
 #include "base/error.h"
 #include "base/json.h"
 #include "base/text.h"
@@ -20,15 +18,25 @@ Json parse_object(std::string_view body) {
   return parsed.is_object() ? std::move(parsed) : Json::object();
 }
 
-// Throws Json::exception for a wrong shape.
-Schema schema_in(const Json& answer) {
+// The ":.CONTEXT:" that a subject starts with, if any.
+std::string context_of(const std::string& subject) {
+  return subject.starts_with(":.") ? subject.substr(0, subject.find(':', 1) + 1) : "";
+}
+
+// Throws Json::exception for a wrong shape. A reference that names no context means that of the schema's subject.
+Schema schema_in(const Json& answer, const std::string& asked_subject) {
+  const Json found_under = answer.value("subject", Json());
+  std::string context = found_under.is_string() ? context_of(found_under) : "";
+  if (context.empty()) context = context_of(asked_subject);
   Schema schema{.text = answer.at("schema")};
   if (const auto type = answer.find("schemaType"); type != answer.end() && !type->is_null()) {
     if (*type == "JSON") schema.format = Format::kJsonSchema;
     if (*type == "PROTOBUF") schema.format = Format::kProtobuf;
   }
   for (const Json& reference : answer.value("references", Json())) {
-    schema.references.push_back({reference.at("name"), reference.at("subject"), reference.at("version")});
+    const std::string subject = reference.at("subject");
+    schema.references.push_back(
+        {reference.at("name"), context_of(subject).empty() ? context + subject : subject, reference.at("version")});
   }
   return schema;
 }
@@ -40,21 +48,6 @@ auto read_answer(const std::string& url, const std::string& body, const Read& re
   } catch (const Json::exception&) {
     throw Unavailable(fmt::format("{} did not answer like a schema registry; check its URL", http::display_url(url)),
                       Unavailable::Retry::kPointless);
-  }
-}
-
-void collect_dependencies(Registry& registry, const Schema& schema, std::set<std::string>& seen,
-                          std::vector<Dependency>& found) {
-  for (const Reference& reference : schema.references) {
-    if (!seen.insert(reference.name).second) continue;
-    if (seen.size() > kMostDependencies) throw BadSchema("it has over 1,000 references");
-    auto referred = registry.version_of(reference.subject, reference.version);
-    if (!referred) {
-      throw BadSchema(fmt::format("it refers to version {} of the subject {}, which the registry does not have",
-                                  reference.version, quote(reference.subject)));
-    }
-    collect_dependencies(registry, referred->schema, seen, found);
-    found.push_back({reference.name, std::move(referred->schema.text)});
   }
 }
 
@@ -76,6 +69,8 @@ Registry::Registry(RegistrySettings settings)
                .patience_seconds = settings_.patience_seconds,
                .largest_body = size_t{64} << 20}) {
   while (settings_.url.ends_with('/')) settings_.url.pop_back();
+  if (settings_.fetch_token)
+    tokens_ = std::make_unique<http::Credentials>("the registry's token", settings_.fetch_token);
 }
 
 http::Response Registry::send(const std::string& method, const std::string& path, std::string json_body) {
@@ -85,12 +80,13 @@ http::Response Registry::send(const std::string& method, const std::string& path
                         .body = std::move(json_body),
                         .repeatable = true};
   if (!request.body.empty()) request.headers.emplace_back("Content-Type", "application/vnd.schemaregistry.v1+json");
-  if (!settings_.bearer_token.empty()) {
-    request.headers.push_back(http::bearer_authorization(settings_.bearer_token));
-  } else if (!settings_.username.empty()) {
+  if (!settings_.logical_cluster.empty()) request.headers.emplace_back("target-sr-cluster", settings_.logical_cluster);
+  if (!settings_.identity_pool.empty())
+    request.headers.emplace_back("Confluent-Identity-Pool-Id", settings_.identity_pool);
+  if (!tokens_ && !settings_.username.empty()) {
     request.headers.push_back(http::basic_authorization(settings_.username, settings_.password));
   }
-  http::Response response = client_.send(request);
+  http::Response response = tokens_ ? tokens_->send(client_, request) : client_.send(request);
   if (response.status == 401 || response.status == 403) {
     throw Unavailable(fmt::format("the schema registry refused access to {} ({}); check its credentials",
                                   http::display_url(request.url), response.status),
@@ -115,24 +111,33 @@ std::optional<std::string> Registry::get(const std::string& path) {
   return std::nullopt;
 }
 
-std::optional<Schema> Registry::get_schema(const std::string& path) {
+std::optional<Schema> Registry::get_schema(const std::string& path, const std::string& subject) {
   const auto body = get(path);
   if (!body) return std::nullopt;
-  return read_answer(settings_.url, *body, schema_in);
+  return read_answer(settings_.url, *body, [&](const Json& answer) { return schema_in(answer, subject); });
 }
 
-std::optional<Schema> Registry::schema_by_id(int32_t id) { return get_schema(fmt::format("/schemas/ids/{}", id)); }
+std::optional<Schema> Registry::schema_by_id(int32_t id, const std::string& subject) {
+  const std::string path = fmt::format("/schemas/ids/{}", id);
+  auto schema = get_schema(path + "?subject=" + http::escape(subject), subject);
+  // Confluent's registry falls back on the default context by itself. Others find only the subject's own versions.
+  return schema || !context_of(subject).empty() ? schema : get_schema(path, "");
+}
 
 std::optional<Schema> Registry::schema_by_guid(const std::string& guid) {
-  return get_schema("/schemas/guids/" + http::escape(guid));
+  return get_schema("/schemas/guids/" + http::escape(guid), "");
 }
 
 std::optional<SubjectVersion> Registry::version_of(const std::string& subject, std::optional<int32_t> version) {
-  const auto body = get(
-      fmt::format("/subjects/{}/versions/{}", http::escape(subject), version ? std::to_string(*version) : "latest"));
+  return get_version(subject, version ? std::to_string(*version) : "latest");
+}
+
+// `version` may end in a query.
+std::optional<SubjectVersion> Registry::get_version(const std::string& subject, const std::string& version) {
+  const auto body = get(fmt::format("/subjects/{}/versions/{}", http::escape(subject), version));
   if (!body) return std::nullopt;
   return read_answer(settings_.url, *body, [&](const Json& answer) {
-    return SubjectVersion{subject, answer.at("version"), answer.at("id"), schema_in(answer)};
+    return SubjectVersion{subject, answer.at("version"), answer.at("id"), schema_in(answer, subject)};
   });
 }
 
@@ -141,10 +146,25 @@ std::vector<std::string> Registry::subjects() {
                      [](const Json& answer) { return answer.get<std::vector<std::string>>(); });
 }
 
+void Registry::collect_dependencies(const Schema& schema, std::set<std::string>& seen, std::vector<Dependency>& found) {
+  for (const Reference& reference : schema.references) {
+    if (!seen.insert(reference.name).second) continue;
+    if (seen.size() > kMostDependencies) throw BadSchema("it has over 1,000 references");
+    // Messages outlive the soft deletion of the schemas that they were written with.
+    auto referred = get_version(reference.subject, fmt::format("{}?deleted=true", reference.version));
+    if (!referred) {
+      throw BadSchema(fmt::format("it refers to version {} of the subject {}, which the registry does not have",
+                                  reference.version, quote(reference.subject)));
+    }
+    collect_dependencies(referred->schema, seen, found);
+    found.push_back({reference.name, std::move(referred->schema.text)});
+  }
+}
+
 std::vector<Dependency> Registry::dependencies_of(const Schema& schema) {
   std::set<std::string> seen;
   std::vector<Dependency> found;
-  collect_dependencies(*this, schema, seen, found);
+  collect_dependencies(schema, seen, found);
   return found;
 }
 

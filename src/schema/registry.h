@@ -1,11 +1,14 @@
 // Reading a Confluent-compatible Schema Registry.
 #pragma once
 
+#include <functional>
+#include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
-#include "http/client.h"
+#include "http/credentials.h"
 #include "schema/schema.h"
 
 namespace filedge::schema {
@@ -15,7 +18,10 @@ struct RegistrySettings {
   std::string url;
   std::string username;
   std::string password;
-  std::string bearer_token;
+  std::function<http::Token()> fetch_token;  // if set, in place of those two; called again to renew it
+  // Confluent Cloud wants these beside a token.
+  std::string logical_cluster;
+  std::string identity_pool;
   http::Tls tls;
   double patience_seconds = 10;
 };
@@ -33,7 +39,8 @@ class Registry {
  public:
   explicit Registry(RegistrySettings settings);
 
-  std::optional<Schema> schema_by_id(int32_t id);
+  // Each context has ids of its own. The registry picks the one in which `subject` has this id.
+  std::optional<Schema> schema_by_id(int32_t id, const std::string& subject);
   std::optional<Schema> schema_by_guid(const std::string& guid);
   // The latest, without a number.
   std::optional<SubjectVersion> version_of(const std::string& subject, std::optional<int32_t> version = std::nullopt);
@@ -49,10 +56,13 @@ class Registry {
 
  private:
   std::optional<std::string> get(const std::string& path);
-  std::optional<Schema> get_schema(const std::string& path);
+  std::optional<Schema> get_schema(const std::string& path, const std::string& subject);
+  std::optional<SubjectVersion> get_version(const std::string& subject, const std::string& version);
+  void collect_dependencies(const Schema& schema, std::set<std::string>& seen, std::vector<Dependency>& found);
 
   RegistrySettings settings_;
   http::Client client_;
+  std::unique_ptr<http::Credentials> tokens_;
 };
 
 // The `error_code` of an answer, such as 40401, or 0.

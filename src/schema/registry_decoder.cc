@@ -55,9 +55,10 @@ BodyDecoder refuse(const std::string& problem) {
 
 class RegistryDecoder final : public Decoder {
  public:
-  RegistryDecoder(Format format, Registry& registry, const std::string& reserved_key)
+  RegistryDecoder(Format format, Registry& registry, std::string subject, const std::string& reserved_key)
       : format_(format),
         registry_(registry),
+        subject_(std::move(subject)),
         quoted_key_('"' + reserved_key + '"'),
         json_(json_decoder(reserved_key)) {}
 
@@ -79,7 +80,7 @@ class RegistryDecoder final : public Decoder {
   BodyDecoder load(std::string_view key) {
     const bool is_id = key.size() == kIdBytes;
     const std::string label = is_id ? std::to_string(id_in(key)) : format_uuid(key);
-    const auto schema = is_id ? registry_.schema_by_id(id_in(key)) : registry_.schema_by_guid(label);
+    const auto schema = is_id ? registry_.schema_by_id(id_in(key), subject_) : registry_.schema_by_guid(label);
     // Not remembered: the registry may have it by the next message.
     if (!schema) throw BadMessage(fmt::format("it names the schema {}, which the registry does not have", label));
     if (schema->format != format_) {
@@ -109,6 +110,7 @@ class RegistryDecoder final : public Decoder {
 
   Format format_;
   Registry& registry_;
+  std::string subject_;
   std::string quoted_key_;
   std::unique_ptr<Decoder> json_;
   std::map<std::string, BodyDecoder, std::less<>> decoders_;
@@ -116,8 +118,9 @@ class RegistryDecoder final : public Decoder {
 
 }  // namespace
 
-std::unique_ptr<Decoder> registry_decoder(Format format, Registry& registry, const std::string& reserved_key) {
-  return std::make_unique<RegistryDecoder>(format, registry, reserved_key);
+std::unique_ptr<Decoder> registry_decoder(Format format, Registry& registry, std::string subject,
+                                          const std::string& reserved_key) {
+  return std::make_unique<RegistryDecoder>(format, registry, std::move(subject), reserved_key);
 }
 
 }  // namespace filedge::schema

@@ -102,6 +102,7 @@ class Checker {
   std::optional<Sample> sample_of(const Stream& stream, const Source* source, int64_t size, CheckResult& result) {
     std::optional<Sample> sample =
         take_sample(services_, {.topic = stream.topic,
+                                .subject = source != nullptr ? source->subject() : "",
                                 .format = source != nullptr ? source->format() : project::Format::kJson,
                                 .may_be_framed = source != nullptr && source->schema,
                                 .size = size,

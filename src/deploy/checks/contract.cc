@@ -20,11 +20,11 @@ using project::Source;
 constexpr const char* kAssertion = "schema";
 
 // The registry has it, or the message could not have been decoded.
-schema::Schema writer_schema(schema::Registry& registry, const std::string& key) {
+schema::Schema writer_schema(schema::Registry& registry, const std::string& subject, const std::string& key) {
   if (key.size() != sizeof(int32_t)) return registry.schema_by_guid(schema::format_uuid(key)).value();
   uint32_t id = 0;
   for (const char byte : key) id = id << 8 | static_cast<uint8_t>(byte);
-  return registry.schema_by_id(static_cast<int32_t>(id)).value();
+  return registry.schema_by_id(static_cast<int32_t>(id), subject).value();
 }
 
 bool is_version_of(schema::Registry& registry, const std::string& subject, const schema::Schema& schema) {
@@ -86,7 +86,7 @@ class ContractCheck {
     std::vector<Violation>& faults = entry->second;
     if (!is_new) return faults;
     schema::Registry& registry = services_.registry();
-    const schema::Schema writer = writer_schema(registry, key);
+    const schema::Schema writer = writer_schema(registry, source_.subject(), key);
     if (source_.is_reference() && !is_version_of(registry, source_.subject(), writer)) {
       faults.push_back({.problem = "its schema is no version of " + quote(source_.subject())});
     }

@@ -61,7 +61,7 @@ std::optional<Sample> take_sample(Services& services, const SampleRequest& reque
   const std::unique_ptr<schema::Decoder> decoder =
       request.format == project::Format::kJson
           ? schema::json_decoder()
-          : registry_decoder(project::registry_format(request.format), services.registry());
+          : registry_decoder(project::registry_format(request.format), services.registry(), request.subject);
   Sample sample;
   for (const SampledMessage* message : choose(*partitions, request)) {
     try {

@@ -26,6 +26,7 @@ struct Sample {
 
 struct SampleRequest {
   std::string topic;
+  std::string subject;  // of its schemas, for a format that needs the registry
   project::Format format = project::Format::kJson;
   bool may_be_framed = false;  // JSON may come with a schema registry's prefix
   int64_t size = 100;

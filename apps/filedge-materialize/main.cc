@@ -21,6 +21,7 @@ struct Flags : cli::SourceFlags {
   std::vector<std::string> landed_files;
   bool accept_lost_offsets = false;
   bool accept_new_topic = false;
+  bool accept_truncation = false;
 };
 
 queue::Decisions decisions_in(const Flags& flags) {
@@ -33,8 +34,8 @@ queue::Decisions decisions_in(const Flags& flags) {
                                                {"committed", Start::kCommitted}};
   const std::map<std::string, Intent> intents = {
       {"", Intent::kUnsaid}, {"landed", Intent::kLanded}, {"redo", Intent::kRedo}};
-  return {starts.at(flags.start), intents.at(flags.resolve_intent), flags.accept_lost_offsets, flags.accept_new_topic,
-          flags.landed_files};
+  return {starts.at(flags.start), intents.at(flags.resolve_intent), flags.accept_lost_offsets,
+          flags.accept_new_topic, flags.accept_truncation,          flags.landed_files};
 }
 
 // Each partition, and each File of a round, holds files open.
@@ -64,8 +65,10 @@ void run_job(const Flags& flags, const queue::KafkaSource& source, MetricsFile& 
 
 int run(const Flags& flags) {
   const config::Node root = config::load_yaml(flags.config);
-  const queue::KafkaSource source = queue::parse_kafka_source(
-      land::find_source(root, flags.source), flags.dry_run ? queue::Secrets::kLeaveOut : queue::Secrets::kResolve);
+  const config::Node& entry = land::find_source(root, flags.source);
+  const queue::KafkaSource source =
+      queue::parse_kafka_source(entry, flags.dry_run ? queue::Secrets::kLeaveOut : queue::Secrets::kResolve);
+  queue::check_group_is_own(entry, root.at("sources"));
   queue::Report report{.run_id = random_hex(32)};
   if (flags.dry_run) {
     std::puts((flags.json ? summary_json(source, report, true) : describe_plan(source)).c_str());
@@ -106,6 +109,9 @@ std::vector<cli::Option> options_for(Flags& flags) {
       {.names = "--accept-new-topic",
        .target = &flags.accept_new_topic,
        .help = "Go on with a topic that was deleted and created again."},
+      {.names = "--accept-truncation",
+       .target = &flags.accept_truncation,
+       .help = "Go back to where the broker lost messages that had been read, and gave their offsets to new ones."},
       {.names = "--resolve-intent",
        .target = &flags.resolve_intent,
        .help = "Settle an interrupted File that can be neither found nor rebuilt.",

@@ -26,6 +26,7 @@ class Message {
 
   int32_t partition = 0;
   int64_t offset = 0;
+  int32_t epoch = -1;  // of the leader that wrote it; -1 if the broker does not say
   std::optional<int64_t> timestamp_ms;
   std::optional<std::string_view> key;
   std::optional<std::string_view> value;  // none in a tombstone
@@ -62,6 +63,8 @@ class MessageSource {
   // Reads these partitions, from these offsets, in place of any others.
   virtual void begin(const std::map<int32_t, int64_t>& offsets) = 0;
   virtual Polled poll(int timeout_ms) = 0;
+  // No more of this partition is wanted, until it is begun again. Some may still arrive.
+  virtual void pause(int32_t partition) = 0;
 };
 
 // A member of a consumer group. The broker accepts a commit from any current member, for any partition. What makes
@@ -79,8 +82,6 @@ class Consumer : public MessageSource {
   virtual std::optional<int64_t> known_end_offset(int32_t partition) const = 0;
 
   virtual const std::vector<int32_t>& assignment() const = 0;
-  // No more of this partition is wanted. Some may still arrive.
-  virtual void pause(int32_t partition) = 0;
 
   virtual std::map<int32_t, Commit> committed(const std::vector<int32_t>& partitions) = 0;
   // Waits for the answer. A commit that throws may have been applied, wholly or in part.

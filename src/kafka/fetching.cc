@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "base/error.h"
 #include "base/text.h"
 #include "kafka/fetching_internal.h"
@@ -34,13 +36,22 @@ class LoneReader final : public MessageSource {
 
   void begin(const Offsets& offsets) override {
     poller_.release();
+    // A pause would outlast the assignment.
+    rd_kafka_assign(client_.get(), nullptr);
+    rd_kafka_resume_partitions(client_.get(), partition_list(topic_, std::exchange(paused_, {})).get());
     client_.check(rd_kafka_assign(client_.get(), partition_list(topic_, offsets).get()), "read " + quote(topic_));
   }
 
   Polled poll(int timeout_ms) override { return poller_.poll(timeout_ms); }
 
+  void pause(int32_t partition) override {
+    paused_.push_back(partition);
+    rd_kafka_pause_partitions(client_.get(), partition_list(topic_, std::vector{partition}).get());
+  }
+
  private:
   std::string topic_;
+  std::vector<int32_t> paused_;
   Client client_;
   Poller poller_;
 };
@@ -81,6 +92,7 @@ Polled Poller::poll(int timeout_ms) {
   }
   partition = raw_->partition;
   offset = raw_->offset;
+  epoch = rd_kafka_message_leader_epoch(raw_.get());
   key = view_of(raw_->key, raw_->key_len);
   value = view_of(raw_->payload, raw_->len);
   const int64_t timestamp = rd_kafka_message_timestamp(raw_.get(), nullptr);

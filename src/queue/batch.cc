@@ -56,9 +56,14 @@ std::string topic_id_in(const std::string& sidecar) {
   return manifest::recorded_in(sidecar).input_facets.value(kFacet, Json::object()).value("topic_id", "");
 }
 
-BatchWriter::BatchWriter(const BatchContext& context, int32_t partition, int64_t start)
+int64_t truncations_in(const std::string& sidecar) {
+  return manifest::recorded_in(sidecar).input_facets.value(kFacet, Json::object()).value("truncations", int64_t{0});
+}
+
+BatchWriter::BatchWriter(const BatchContext& context, int32_t partition, int64_t truncations, int64_t start)
     : context_(context),
       partition_(partition),
+      truncations_(truncations),
       start_(start),
       started_at_(now_micros()),
       data_(context.staging.begin(provisional_name(context, partition, "open"), {.gzip = context.encoding.gzip})),
@@ -110,7 +115,7 @@ std::string BatchWriter::describe(const Cut& cut, const std::string& name, const
   const int64_t kept = context_.encoding.keep_tombstones ? counts_.tombstones : 0;
   const Json range = {
       {"topic", source.topic}, {"partition", partition_}, {"start_offset", cut.start}, {"end_offset", cut.end}};
-  const Json batch = {
+  Json batch = {
       {"topic_id", context_.topic_id},
       {"consumer_group", source.consumer_group},
       {"format", context_.encoding.format},
@@ -121,6 +126,7 @@ std::string BatchWriter::describe(const Cut& cut, const std::string& name, const
       {"dead_letters", counts_.dead_letters},
       {"offsets_without_message", cut.end - cut.start + 1 - counts_.messages},
       {"newest_timestamp", newest_timestamp_ms_ ? Json(format_timestamp(*newest_timestamp_ms_ * 1000)) : Json()}};
+  if (truncations_ > 0) batch["truncations"] = truncations_;
   Json facets = {{"_sourceRange", range}, {kFacet, batch}};
   if (source.contract) facets["_contract"] = contract_facet(*source.contract, context_.schema_version);
   return manifest::write({.source_type = source.type,

@@ -44,10 +44,11 @@ land::FileName file_name(const std::string& topic, int32_t partition, const Cut&
 // What the sidecar of one of our Files says.
 Counts counts_in(const std::string& sidecar);
 std::string topic_id_in(const std::string& sidecar);
+int64_t truncations_in(const std::string& sidecar);
 
 class BatchWriter {
  public:
-  BatchWriter(const BatchContext& context, int32_t partition, int64_t start);
+  BatchWriter(const BatchContext& context, int32_t partition, int64_t truncations, int64_t start);
 
   // Throws BadMessage for poison, unless that is to be a dead letter. The batch is then as it was, as it is after
   // Stopped.
@@ -65,6 +66,7 @@ class BatchWriter {
 
   const BatchContext& context_;
   int32_t partition_;
+  int64_t truncations_;
   int64_t start_;
   int64_t started_at_;
   Counts counts_;

@@ -31,7 +31,8 @@ int64_t end_of_drain(const Run& run, int32_t partition) {
 
 Batcher::Batcher(Run& run, kafka::Consumer& consumer, const std::string& topic_id)
     : tenure_{run, consumer, topic_id, land::Staging(run.source)},
-      context_(tenure_.batch_context(run.source.encoding, run.source.dead_letter_poison)) {
+      context_(tenure_.batch_context(run.source.encoding, run.source.dead_letter_poison)),
+      reader_(consumer) {
   std::map<int32_t, int64_t> offsets;
   for (const auto& [id, start] : take_over(tenure_)) {
     Partition& partition = partitions_[id];
@@ -39,6 +40,7 @@ Batcher::Batcher(Run& run, kafka::Consumer& consumer, const std::string& topic_i
     partition.committed = start;
     partition.position = start.offset;
     partition.range_start = start.range_start;
+    partition.last_added = partition.last_cut = start.last_message;
     partition.stop_at = end_of_drain(run, id);
     partition.is_reading = start.offset < partition.stop_at;
     if (partition.is_reading) offsets[id] = start.offset;
@@ -51,10 +53,23 @@ Batcher::Batcher(Run& run, kafka::Consumer& consumer, const std::string& topic_i
 void Batcher::accept(const kafka::Polled& polled) {
   Partition& partition = partitions_.at(polled.partition);
   if (!partition.is_reading || polled.offset < partition.position) return;
+  if (polled.message != nullptr && partition.last_added && partition.last_added->epoch != polled.message->epoch) {
+    check_for_truncation(partition);
+  }
   // Offsets that were passed over hold markers, aborted transactions, or messages since compacted away.
   advance(partition, std::min(polled.offset, partition.stop_at));
   if (polled.message != nullptr && partition.is_reading) add(partition, *polled.message);
   if (round_is_full_) land();
+}
+
+// librdkafka checks a new leader's log only if it has itself fetched from the old one. The next tenure finds out
+// whether anything that has landed is concerned.
+void Batcher::check_for_truncation(const Partition& partition) {
+  const int32_t id = partition.id;
+  const Reach reach{*partition.last_added, partition.position, tenure_.consumer.start_offsets({id}).at(id),
+                    tenure_.consumer.end_offsets({id}).at(id)};
+  if (reader_.find_truncations({{id, reach}}).empty()) return;
+  throw Unavailable(fmt::format("partition {} of {} has lost messages while in use", id, quote(context_.source.topic)));
 }
 
 void Batcher::advance(Partition& partition, int64_t offset) {
@@ -65,7 +80,8 @@ void Batcher::advance(Partition& partition, int64_t offset) {
 }
 
 void Batcher::add(Partition& partition, const kafka::Message& message) {
-  if (!partition.open) partition.open.emplace(context_, partition.id, partition.range_start);
+  if (!partition.open)
+    partition.open.emplace(context_, partition.id, partition.committed.truncations, partition.range_start);
   try {
     partition.open->add(message);
   } catch (const schema::BadMessage& poison) {
@@ -74,7 +90,7 @@ void Batcher::add(Partition& partition, const kafka::Message& message) {
     // While waiting for the registry. What came before this message still lands.
     return stop_reading(partition);
   }
-  partition.last_added = message.offset;
+  partition.last_added = {message.offset, message.epoch};
   advance(partition, message.offset + 1);
   if (partition.open && (partition.open->messages() >= context_.source.batch_size ||
                          std::cmp_greater_equal(partition.open->bytes(), context_.source.batch_bytes))) {
@@ -102,8 +118,9 @@ void Batcher::stop_reading(Partition& partition) {
 
 void Batcher::cut(Partition& partition) {
   if (partition.open && partition.open->messages() > 0) {
-    partition.ready.push_back(partition.open->finish(partition.last_added));
-    partition.range_start = partition.last_added + 1;
+    partition.ready.push_back(partition.open->finish(partition.last_added->offset));
+    partition.range_start = partition.last_added->offset + 1;
+    partition.last_cut = partition.last_added;
     ++ready_;
     round_is_full_ |= partition.ready.size() == kMostCutsPerIntent || ready_ == kMostBatchesPerRound;
   }
@@ -128,6 +145,7 @@ void Batcher::land() {
   for (auto& [id, partition] : partitions_) {
     Checkpoint after = partition.committed;
     after.range_start = partition.range_start;
+    after.last_message = partition.last_cut;
     after.offset = partition.open ? std::max(after.offset, partition.range_start) : partition.position;
     if (after == partition.committed) continue;
     steps[id] = {partition.committed, context_.encoding, std::exchange(partition.ready, {}), after};

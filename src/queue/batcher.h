@@ -30,7 +30,8 @@ class Batcher {
     Checkpoint committed;
     int64_t position = 0;     // every earlier message is committed, ready or open
     int64_t range_start = 0;  // of the next File
-    int64_t last_added = 0;
+    std::optional<Stamp> last_added;
+    std::optional<Stamp> last_cut;
     int64_t stop_at = 0;
     bool is_reading = true;
     std::optional<double> due_at;  // when what was read since the last cut must land
@@ -38,6 +39,7 @@ class Batcher {
     std::vector<Batch> ready;
   };
 
+  void check_for_truncation(const Partition& partition);
   void add(Partition& partition, const kafka::Message& message);
   void advance(Partition& partition, int64_t offset);
   void stop_at_poison(Partition& partition, const kafka::Message& message, const std::string& problem);
@@ -48,6 +50,7 @@ class Batcher {
 
   Tenure tenure_;
   BatchContext context_;
+  Rereader reader_;
   std::map<int32_t, Partition> partitions_;
   size_t reading_ = 0;
   size_t ready_ = 0;

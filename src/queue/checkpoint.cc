@@ -32,6 +32,8 @@ kafka::Commit commit_of(const Checkpoint& checkpoint) {
                    {"topic_id", checkpoint.topic_id},
                    {"offset", checkpoint.offset},
                    {"range_start", checkpoint.range_start}};
+  if (const auto& last = checkpoint.last_message) metadata["last_message"] = {last->offset, last->epoch};
+  if (checkpoint.truncations > 0) metadata["truncations"] = checkpoint.truncations;
   if (!checkpoint.intent.empty()) metadata["intent"] = json_of_intent(checkpoint);
   return {checkpoint.offset, dump_json(metadata)};
 }
@@ -52,6 +54,10 @@ Checkpoint checkpoint_in(const kafka::Commit& commit) {
     checkpoint.is_ours = true;
     checkpoint.topic_id = metadata.at("topic_id");
     checkpoint.range_start = metadata.at("range_start");
+    if (const auto last = metadata.find("last_message"); last != metadata.end()) {
+      checkpoint.last_message = Stamp{last->at(0), last->at(1)};
+    }
+    checkpoint.truncations = metadata.value("truncations", int64_t{0});
     if (metadata.contains("intent")) read_intent(metadata["intent"], checkpoint);
   } catch (const Json::exception&) {
     throw ConfigError("the metadata of a committed offset is damaged: " + quote(commit.metadata) + ".");

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,14 @@ struct Cut {
   bool operator==(const Cut&) const = default;
 };
 
+// Which message an offset held. A broker that has lost messages reuses their offsets, but under another leader epoch.
+struct Stamp {
+  int64_t offset = 0;
+  int32_t epoch = 0;
+
+  bool operator==(const Stamp&) const = default;
+};
+
 // Every message before `offset` is in a File that has landed. No later one is, except in the Files of `intent`.
 struct Checkpoint {
   int64_t offset = 0;
@@ -31,8 +40,10 @@ struct Checkpoint {
   std::string topic_id;  // empty when unknown
   // These Files may or may not have landed. They must, with these very bytes, before anything else is cut.
   std::vector<Cut> intent;
-  Encoding encoding;    // of the intent
-  bool is_ours = true;  // not when another program committed the offset
+  Encoding encoding;                  // of the intent
+  bool is_ours = true;                // not when another program committed the offset
+  std::optional<Stamp> last_message;  // of those that have landed or are in `intent`, if known
+  int64_t truncations = 0;            // accepted so far. Offsets compare only under the same count
 
   bool operator==(const Checkpoint&) const = default;
 };

@@ -9,9 +9,14 @@ namespace {
 
 TEST(Checkpoint, TheFullestIntentFitsInTheMetadataAndComesBack) {
   constexpr int64_t kLast = std::numeric_limits<int64_t>::max();
-  const Checkpoint checkpoint{kLast, kLast - 1, std::string(22, 'i'),
+  const Checkpoint checkpoint{kLast,
+                              kLast - 1,
+                              std::string(22, 'i'),
                               std::vector(kMostCutsPerIntent, Cut{kLast, kLast, std::string(64, 'f')}),
-                              Encoding{.format = "json_schema", .gzip = true}};
+                              Encoding{.format = "json_schema", .gzip = true},
+                              true,
+                              Stamp{kLast, INT32_MAX},
+                              kLast};
   EXPECT_LE(commit_of(checkpoint).metadata.size(), 4096);
   EXPECT_EQ(checkpoint_in(commit_of(checkpoint)), checkpoint);
 }

@@ -37,7 +37,7 @@ std::optional<Mark> mark_of_files(land::Folder& watched, const std::vector<std::
   std::optional<Mark> foreign;
   for (const auto& [end, name] : last_first) {
     const auto sidecar = watched.read(name + std::string(manifest::kSuffix), manifest::kLargestBytes);
-    Mark mark{topic_id_in(sidecar.value_or("")), end + 1};
+    Mark mark{topic_id_in(sidecar.value_or("")), end + 1, truncations_in(sidecar.value_or(""))};
     if (!ids_differ(mark.topic_id, topic_id)) return mark;
     if (!foreign) foreign = std::move(mark);
   }
@@ -60,7 +60,8 @@ Marks load_marks(const KafkaSource& source) {
     }
     if (state.at("topic") != source.topic) return {};
     for (const Json& entry : state.at("partitions")) {
-      marks[entry.at("partition")] = {entry.at("topic_id"), entry.at("next_offset")};
+      marks[entry.at("partition")] = {entry.at("topic_id"), entry.at("next_offset"),
+                                      entry.value("truncations", int64_t{0})};
     }
   } catch (const Json::exception&) {
     throw ConfigError({path}, "this file is damaged. Remove it; the committed offsets are on the broker.");
@@ -74,12 +75,13 @@ void save_marks(const KafkaSource& source, const Marks& marks, Saving saving) {
   Marks merged = load_marks(source);
   for (const auto& [partition, mark] : marks) {
     Mark& known = merged[partition];
-    const bool is_lower = known.topic_id == mark.topic_id && mark.next_offset < known.next_offset;
+    const bool is_lower = known.topic_id == mark.topic_id && mark.is_before(known);
     if (saving == Saving::kReplace || !is_lower) known = mark;
   }
   Json partitions = Json::array();
   for (const auto& [partition, mark] : merged) {
     partitions.push_back({{"partition", partition}, {"topic_id", mark.topic_id}, {"next_offset", mark.next_offset}});
+    if (mark.truncations > 0) partitions.back()["truncations"] = mark.truncations;
   }
   const Json state = {{"version", kVersion}, {"topic", source.topic}, {"partitions", partitions}};
   replace_file(source.state_path(kStateSuffix), dump_json(state, 2) + "\n");

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <map>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "land/folder.h"
@@ -16,6 +17,11 @@ namespace filedge::queue {
 struct Mark {
   std::string topic_id;
   int64_t next_offset = 0;
+  int64_t truncations = 0;  // as in a Checkpoint
+
+  bool is_before(const Mark& other) const {
+    return std::tie(truncations, next_offset) < std::tie(other.truncations, other.next_offset);
+  }
 };
 
 using Marks = std::map<int32_t, Mark>;

@@ -3,26 +3,11 @@
 #include <algorithm>
 
 #include "base/log.h"
-#include "base/stop.h"
 #include "base/text.h"
-#include "base/time.h"
 #include "queue/run_internal.h"
 
 namespace filedge::queue {
 namespace {
-
-constexpr int kPollMs = 100;
-constexpr double kLongestSilenceSeconds = 60;
-
-// Throws rather than return nothing for long.
-kafka::Polled next_from(kafka::MessageSource& reader) {
-  const double deadline = steady_seconds() + kLongestSilenceSeconds;
-  while (steady_seconds() < deadline) {
-    throw_if_stop_requested();
-    if (const kafka::Polled polled = reader.poll(kPollMs); polled.kind != kafka::Polled::Kind::kNothing) return polled;
-  }
-  throw Unavailable("the Kafka brokers sent nothing for a minute");
-}
 
 // The Files of an intent that can be neither found nor rebuilt.
 struct Doubts {
@@ -54,15 +39,15 @@ std::optional<Batch> Recovery::find(int32_t partition, const Cut& cut, const Enc
 }
 
 // Poison becomes a dead letter whatever the settings are now: the hash tells whether it was one before.
-std::optional<Batch> Recovery::rebuild(int32_t partition, const Cut& cut, int64_t read_from, const Encoding& encoding) {
+std::optional<Batch> Recovery::rebuild(int32_t partition, const Cut& cut, int64_t read_from,
+                                       const Checkpoint& checkpoint) {
   if (read_from > cut.end) return std::nullopt;
-  if (!reader_) reader_ = tenure_.consumer.open_reader();
-  reader_->begin({{partition, read_from}});
+  reader_.begin({{partition, read_from}});
 
-  const BatchContext context = tenure_.batch_context(encoding, /*dead_letter_poison=*/true);
-  BatchWriter writer(context, partition, cut.start);
+  const BatchContext context = tenure_.batch_context(checkpoint.encoding, /*dead_letter_poison=*/true);
+  BatchWriter writer(context, partition, checkpoint.truncations, cut.start);
   while (true) {
-    const kafka::Polled polled = next_from(*reader_);
+    const kafka::Polled polled = reader_.next();
     if (polled.partition != partition || polled.offset < read_from) continue;
     if (polled.message == nullptr || polled.offset > cut.end) break;
     writer.add(*polled.message);
@@ -77,7 +62,9 @@ bool Recovery::may_redo(const Decisions& decisions, const std::optional<Batch>& 
          (!has_dead_letters || tenure_.run.source.dead_letter_poison);
 }
 
-std::variant<Step, Question> Recovery::plan(int32_t partition, const Checkpoint& checkpoint, int64_t log_start) {
+std::variant<Step, Question> Recovery::plan(int32_t partition, const Checkpoint& checkpoint,
+                                            const PartitionFacts& facts) {
+  const int64_t log_start = facts.log_start;
   Step step{.before = checkpoint, .encoding = checkpoint.encoding, .after = checkpoint};
   const Decisions decisions = tenure_.run.decisions_for(partition);
   Doubts doubts;
@@ -87,7 +74,10 @@ std::variant<Step, Question> Recovery::plan(int32_t partition, const Checkpoint&
       // Offsets that are lost stay outside every range, so that the gap shows.
       const int64_t first = std::max(cut.start, checkpoint.offset);
       const bool is_lost = log_start > first;
-      batch = rebuild(partition, {is_lost ? log_start : cut.start, cut.end}, std::max(first, log_start), step.encoding);
+      // What lies beyond a truncation now is other messages, which are read afterwards.
+      const int64_t last = std::min(cut.end, facts.truncated_at.value_or(cut.end + 1) - 1);
+      if (last < first) continue;
+      batch = rebuild(partition, {is_lost ? log_start : cut.start, last}, std::max(first, log_start), checkpoint);
       if (!batch || batch->cut != cut) {
         const std::string name = file_name(tenure_.run.source.topic, partition, cut, step.encoding.gzip).plain();
         if (decisions.intent == Decisions::Intent::kLanded || std::ranges::count(decisions.landed_files, name) > 0) {

@@ -14,6 +14,7 @@ std::map<int32_t, kafka::Commit> intents_of(const std::map<int32_t, Step>& steps
     if (step.batches.empty()) continue;
     Checkpoint checkpoint = step.before;
     checkpoint.encoding = step.encoding;
+    checkpoint.last_message = step.after.last_message;
     checkpoint.intent.clear();
     for (const Batch& batch : step.batches) checkpoint.intent.push_back(batch.cut);
     intents[partition] = commit_of(checkpoint);
@@ -60,7 +61,7 @@ void commit_checkpoints(Tenure& tenure, const std::map<int32_t, Checkpoint>& che
   Marks marks;
   for (const auto& [partition, checkpoint] : checkpoints) {
     commits[partition] = commit_of(checkpoint);
-    marks[partition] = {checkpoint.topic_id, checkpoint.offset};
+    marks[partition] = {checkpoint.topic_id, checkpoint.offset, checkpoint.truncations};
   }
   tenure.consumer.commit(commits);
   crash_point("materialize.committed");

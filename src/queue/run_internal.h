@@ -2,7 +2,6 @@
 #pragma once
 
 #include <map>
-#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -10,6 +9,7 @@
 
 #include "land/landing.h"
 #include "queue/materialize.h"
+#include "queue/rereader.h"
 
 namespace filedge::queue {
 
@@ -73,17 +73,17 @@ void check_topic(kafka::Consumer& consumer, const std::string& topic, const std:
 // Finds or rebuilds the Files of unfinished intents.
 class Recovery {
  public:
-  explicit Recovery(Tenure& tenure) : tenure_(tenure) {}
+  Recovery(Tenure& tenure, Rereader& reader) : tenure_(tenure), reader_(reader) {}
 
-  std::variant<Step, Question> plan(int32_t partition, const Checkpoint& checkpoint, int64_t log_start);
+  std::variant<Step, Question> plan(int32_t partition, const Checkpoint& checkpoint, const PartitionFacts& facts);
 
  private:
   std::optional<Batch> find(int32_t partition, const Cut& cut, const Encoding& encoding) const;
-  std::optional<Batch> rebuild(int32_t partition, const Cut& cut, int64_t read_from, const Encoding& encoding);
+  std::optional<Batch> rebuild(int32_t partition, const Cut& cut, int64_t read_from, const Checkpoint& checkpoint);
   bool may_redo(const Decisions& decisions, const std::optional<Batch>& rebuilt, bool is_lost) const;
 
   Tenure& tenure_;
-  std::unique_ptr<kafka::MessageSource> reader_;
+  Rereader& reader_;
 };
 
 // Settles what earlier owners left of the assigned partitions, and returns where each goes on, as committed.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
 
 namespace filedge::queue {
 namespace {
@@ -14,7 +15,8 @@ Checkpoint at(int64_t offset, const std::string& topic_id) {
 }
 
 bool is_ahead(const std::optional<Mark>& mark, const PartitionFacts& facts) {
-  return mark && !ids_differ(mark->topic_id, facts.topic_id) && mark->next_offset > facts.committed->offset;
+  return mark && !ids_differ(mark->topic_id, facts.topic_id) && mark->next_offset > facts.committed->offset &&
+         mark->truncations >= facts.committed->truncations;
 }
 
 // Files beyond an offset that we committed are those of its intent, or of before a rewind that was asked for.
@@ -40,7 +42,8 @@ std::optional<int64_t> forget_earlier_topic(PartitionFacts& facts) {
 
 std::optional<int64_t> landed_until(const PartitionFacts& facts) {
   if (!facts.state && !facts.files) return std::nullopt;
-  return std::max(facts.state.value_or(Mark()).next_offset, facts.files.value_or(Mark()).next_offset);
+  return std::max(facts.state.value_or(Mark()), facts.files.value_or(Mark()), std::mem_fn(&Mark::is_before))
+      .next_offset;
 }
 
 Start start_past_the_end(const PartitionFacts& facts, Choice choice, int64_t offset) {
@@ -72,6 +75,7 @@ Start start_from_offset(const PartitionFacts& facts, Choice choice) {
   Checkpoint checkpoint = *facts.committed;
   checkpoint.topic_id = facts.topic_id;
   checkpoint.is_ours = true;
+  if (facts.truncated_at) return checkpoint;
   if (checkpoint.offset > facts.log_end) return start_past_the_end(facts, choice, checkpoint.offset);
   const bool was_moved_on =
       !facts.committed->is_ours && landed_until(facts).value_or(checkpoint.offset) < checkpoint.offset;
@@ -95,12 +99,25 @@ bool needs_files(const PartitionFacts& facts) {
   return !facts.committed || !facts.committed->is_ours || went_back(facts);
 }
 
+int64_t earlier_truncations(PartitionFacts facts) {
+  forget_earlier_topic(facts);
+  return std::max({facts.committed.value_or(Checkpoint()).truncations, facts.state.value_or(Mark()).truncations,
+                   facts.files.value_or(Mark()).truncations});
+}
+
 Start choose_start(PartitionFacts facts, const Decisions& decisions) {
   if (const auto reached = forget_earlier_topic(facts); reached && !decisions.accept_new_topic) {
     return Question{
         fmt::format("the topic was deleted and created again. Whatever the old one held from offset {} on is "
                     "missing. Use --accept-new-topic to go on with the new one.",
                     *reached)};
+  }
+  if (facts.truncated_at && !decisions.accept_truncation) {
+    return Question{fmt::format(
+        "the broker has lost the messages from offset {0} on after they were read, as happens in an unclean leader "
+        "election or a restore, and gives their offsets to new ones. Use --accept-truncation to go on from offset {0}; "
+        "what has landed stays.",
+        *facts.truncated_at)};
   }
   return facts.committed ? start_from_offset(facts, decisions.start) : start_without_offset(facts, decisions.start);
 }

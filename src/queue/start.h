@@ -20,6 +20,7 @@ struct Decisions {
   Intent intent = Intent::kUnsaid;
   bool accept_lost_offsets = false;
   bool accept_new_topic = false;
+  bool accept_truncation = false;
   std::vector<std::string> landed_files;  // these count as landed whatever `intent` says
 };
 
@@ -29,7 +30,8 @@ struct PartitionFacts {
   int64_t log_end = 0;
   std::optional<Checkpoint> committed;
   std::optional<Mark> state;
-  std::optional<Mark> files;  // looked for only when `needs_files` says so
+  std::optional<Mark> files;            // looked for only when `needs_files` says so
+  std::optional<int64_t> truncated_at;  // from here on the broker has lost what `committed` had read
 };
 
 // Why the run must stop, and the flag that lets it go on.
@@ -41,7 +43,10 @@ using Start = std::variant<Checkpoint, Question>;
 
 bool needs_files(const PartitionFacts& facts);
 
-// The checkpoint may hold an intent, and may lie below the start of the log.
+// How many were accepted before this run, by all that is known of this topic.
+int64_t earlier_truncations(PartitionFacts facts);
+
+// The checkpoint may hold an intent, and may lie below the start of the log or beyond an accepted truncation.
 Start choose_start(PartitionFacts facts, const Decisions& decisions);
 
 // For a checkpoint with no intent: moves it up to the start of the log, if need be and if that is accepted.

@@ -58,6 +58,13 @@ TEST(Start, AnOffsetPastTheEndMeansThatTheBrokerLostMessages) {
   EXPECT_EQ(start_of({ours(101)}, {Choice::kLatest}), "100");
 }
 
+TEST(Start, WhatWasNotedBeforeATruncationSetsNoOffsetAfterIt) {
+  Known known{ours(30), Mark{"now", 60}};
+  known.committed->truncations = 1;
+  EXPECT_EQ(start_of(known), "30");
+  EXPECT_EQ(start_of({.state = Mark{"now", 30, 1}, .files = Mark{"now", 60}}, {Choice::kLanded}), "30");
+}
+
 TEST(Start, NothingOfAnEarlierTopicSetsAnOffsetInThisOne) {
   const Known earlier{ours(50, "old"), Mark{"old", 50}, Mark{"old", 60}};
   EXPECT_THAT(start_of(earlier), HasSubstr("from offset 60 on"));

@@ -22,7 +22,7 @@ class TakeOver {
   explicit TakeOver(Tenure& tenure)
       : tenure_(tenure),
         source_(tenure.run.source),
-
+        reader_(tenure.consumer),
         partitions_(tenure.consumer.assignment()) {}
 
   std::map<int32_t, Checkpoint> run() {
@@ -36,8 +36,12 @@ class TakeOver {
       accept(partition, choose_start(facts, tenure_.run.decisions_for(partition)));
     stop_for_questions();
     finish_intents();
+    go_back_to_truncations();
     pass_what_is_lost();
     stop_for_questions();
+    for (const auto& [partition, facts] : facts_) {
+      starts_[partition].truncations = earlier_truncations(facts) + (facts.truncated_at ? 1 : 0);
+    }
     record_starts();
     for (const int32_t partition : partitions_) open->erase(partition);
     tenure_.staging.sweep([&](const std::string& name) {
@@ -65,7 +69,19 @@ class TakeOver {
     }
     const Marks files = marks_of_files(tenure_.run.landing.watched(), source_.topic, tenure_.topic_id, in_doubt);
     for (const auto& [partition, mark] : files) facts_[partition].files = mark;
+    look_for_truncations();
     check_topic(tenure_.consumer, source_.topic, tenure_.topic_id);
+  }
+
+  void look_for_truncations() {
+    std::map<int32_t, Reach> reaches;
+    for (const auto& [partition, facts] : facts_) {
+      if (!facts.committed || !facts.committed->last_message || ids_differ(facts.committed->topic_id, facts.topic_id))
+        continue;
+      const Stamp& last = *facts.committed->last_message;
+      reaches[partition] = {last, std::max(facts.committed->offset, last.offset + 1), facts.log_start, facts.log_end};
+    }
+    for (const auto& [partition, offset] : reader_.find_truncations(reaches)) facts_[partition].truncated_at = offset;
   }
 
   void accept(int32_t partition, const Start& start) {
@@ -90,13 +106,13 @@ class TakeOver {
   }
 
   void finish_intents() {
-    Recovery recovery(tenure_);
+    Recovery recovery(tenure_, reader_);
     std::map<int32_t, Step> steps;
     for (const auto& [partition, start] : starts_) {
       if (start.intent.empty()) continue;
       log::info("materialize.recovering", fmt::format("finishing an interrupted round of partition {}", partition),
                 {{"partition", partition}, {"files", static_cast<int64_t>(start.intent.size())}});
-      auto planned = recovery.plan(partition, start, facts_[partition].log_start);
+      auto planned = recovery.plan(partition, start, facts_[partition]);
       if (const auto* question = std::get_if<Question>(&planned)) {
         ask(partition, *question);
       } else {
@@ -109,6 +125,16 @@ class TakeOver {
     for (const auto& [partition, step] : steps) {
       starts_[partition] = step.after;
       commits_[partition] = commit_of(step.after);
+    }
+  }
+
+  void go_back_to_truncations() {
+    for (const auto& [partition, facts] : facts_) {
+      if (!facts.truncated_at) continue;
+      const int64_t offset = std::min(*facts.truncated_at, starts_[partition].offset);
+      starts_[partition] = {.offset = offset, .range_start = offset, .topic_id = facts.topic_id};
+      log::warning("materialize.truncated", fmt::format("going back to offset {} of partition {}", offset, partition),
+                   {{"partition", partition}, {"offset", offset}});
     }
   }
 
@@ -137,7 +163,7 @@ class TakeOver {
 
   Tenure& tenure_;
   const KafkaSource& source_;
-
+  Rereader reader_;
   std::vector<int32_t> partitions_;
   std::map<int32_t, kafka::Commit> commits_;
   std::map<int32_t, PartitionFacts> facts_;

@@ -88,3 +88,15 @@ def test_a_broker_that_cannot_be_reached_is_not_waited_for(materialize):
         result = materialize({"brokers": address, "trigger": "continuous"}, "--json", expect=1)
     assert address in result.stderr
     assert "Connection refused" in result.json["errors"][0]
+
+
+@pytest.mark.parametrize(
+    ("changes", "code"),
+    [({}, 1), ({"watched_directory": "landing"}, 0), ({"topic": "refunds"}, 0), ({"consumer_group": "own"}, 0)],
+)
+def test_two_sources_cannot_share_a_groups_messages_between_two_places(tmp_path, changes, code):
+    other = SOURCE | {"name": "copy", "watched_directory": "./archive"} | changes
+    (tmp_path / "sources.yaml").write_text(yaml.safe_dump({"version": 1, "sources": [SOURCE, other]}))
+    with Program("filedge-materialize", tmp_path) as program:
+        result = program("--config", "sources.yaml", "--source", "orders", "--dry-run", expect=code)
+    assert ("the source 'copy' reads this topic with the same consumer_group" in result.stderr) == bool(code)

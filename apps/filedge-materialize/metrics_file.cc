@@ -29,7 +29,7 @@ void MetricsFile::finish(const queue::Report& report, bool failed) {
   try {
     write(report, failed);
     has_warned_ = false;
-  } catch (const FileError& error) {
+  } catch (const std::runtime_error& error) {
     if (!std::exchange(has_warned_, true)) log::warning("materialize.metrics", error.what());
   }
 }

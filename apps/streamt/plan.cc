@@ -1,5 +1,6 @@
 #include <memory>
 
+#include "base/output_file.h"
 #include "base/text.h"
 #include "deploy/plan_file.h"
 #include "deploying.h"
@@ -13,6 +14,8 @@ struct Options {
   std::string out;
 };
 
+bool is_saved_plan(std::string_view start) { return start.starts_with("{\n  \"plan_version\":"); }
+
 void plan(const Options& options, Invocation& run) {
   deploy::PlanOptions plan_options = options.flags.parse();
   plan_options.offline = options.offline;
@@ -21,7 +24,8 @@ void plan(const Options& options, Invocation& run) {
   run.data = describe(workspace.deployment(), plan);
   run.say(text_of(plan));
   if (options.out.empty()) return;
-  replace_file(options.out, dump_json(run.data, 2) + "\n");
+  write_output(options.out, dump_json(run.data, 2) + "\n",
+               {.is_earlier = is_saved_plan, .way_out = "Name another with --out."});
   run.say(options.offline ? "Saved, to read only: an offline plan cannot be applied."
                           : "Saved. Apply exactly this with --plan " + shell_word(options.out));
 }

@@ -274,3 +274,14 @@ def test_lineage_as_text_and_mermaid(chain):
         '  n2["clean<br/>owner: data #34;A#34;<br/>contact (sensitive)"]',
         "  n0 --> n2",
     ]
+
+
+def test_the_users_own_files_are_not_replaced(streamt):
+    streamt.project(runtime={"kafka": {"bootstrap_servers": "127.0.0.1:1"}}, sources=[ORDERS])
+    streamt.write("site/manifest.json", "{}")
+    before = streamt.files()
+    assert_lines(streamt.errors("compile", "--output-dir", "site"), "streamt did not write it")
+    assert_lines(streamt.errors("plan", "--offline", "--out", "stream_project.yml"), "Name another with --out")
+    assert streamt.files() == before
+    for _ in range(2):
+        streamt("plan", "--offline", "--out", "plan.json")

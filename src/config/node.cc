@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "base/text.h"
+#include "config/variables.h"
 
 namespace filedge::config {
 namespace {
@@ -104,6 +105,8 @@ void Node::allow_keys(const std::vector<std::string>& names) const {
   }
 }
 
-void Node::fail(const std::string& message) const { throw ConfigError(location, message); }
+void Node::fail(const std::string& message) const {
+  throw ConfigError(location, kind == Kind::kScalar ? hide_variables(*this, message) : message);
+}
 
 }  // namespace filedge::config

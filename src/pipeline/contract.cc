@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "pipeline/sources.h"
 #include "project/contract.h"
 
 namespace filedge::pipeline {
@@ -12,7 +13,8 @@ namespace {
 
 using project::Exposure;
 
-std::string describe_breach(const Column& column, const Exposure& exposure, const project::Source& source) {
+std::string describe_breach(const Column& column, const std::string& name, const Exposure& exposure,
+                            const project::Source& source) {
   const project::Column& classified = *exposure.column;
   const std::string what = fmt::format("{}, which {} classifies as {}", quote(classified.name),
                                        classified.location.to_string(), name_of(*classified.classification));
@@ -24,13 +26,13 @@ std::string describe_breach(const Column& column, const Exposure& exposure, cons
     case Exposure::Way::kSame: return fmt::format("{} {}, unprotected. {}.", start, what, remedy);
     case Exposure::Way::kInside:
       return fmt::format("{} {}, unprotected, inside {}. {} and load the other fields by their own paths.", start, what,
-                         quote(column.source), remedy);
+                         quote(name), remedy);
     case Exposure::Way::kKey:
       return fmt::format("{} the messages' keys unprotected, and they hold {}. {}.", start, what, remedy);
     case Exposure::Way::kMaybe: break;
   }
-  const bool is_key = column.source.starts_with("_kafka");
-  return fmt::format("{} {} unprotected, and that may hold {}. {}.{}", start, quote(column.source), what, remedy,
+  const bool is_key = name.starts_with("_kafka");
+  return fmt::format("{} {} unprotected, and that may hold {}. {}.{}", start, quote(name), what, remedy,
                      is_key ? " Or say what the keys hold, with 'key' in the source " + quote(source.name) + "." : "");
 }
 
@@ -41,8 +43,11 @@ void hold_to_contract(const config::Node& block, Pipeline& pipeline) {
   // Other formats can name a column loosely or by its position, which would hide it from this check.
   if (pipeline.reading.format != Format::kNdjson) block.fail("a contract needs format: ndjson, as its topic lands.");
   for (const Column& column : pipeline.reading.columns) {
-    const auto exposure = column.is_protected() ? std::nullopt : project::exposure_of(source, column.source);
-    if (exposure) throw ConfigError(column.location, describe_breach(column, *exposure, source));
+    if (column.is_protected()) continue;
+    for (const std::string& name : names_of(column)) {
+      const auto exposure = project::exposure_of(source, name);
+      if (exposure) throw ConfigError(column.location, describe_breach(column, name, *exposure, source));
+    }
   }
   pipeline.reading.may_hold_sensitive_fields = std::ranges::any_of(source.columns, &project::Column::is_sensitive);
   const project::Freshness freshness = source.freshness.value_or(project::Freshness());

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <map>
+#include <ranges>
 
 #include "base/secret.h"
 #include "base/text.h"
@@ -75,51 +76,127 @@ void parse_conventions(const Node& root, const Node& entry, Column& column) {
   }
 }
 
-std::optional<KeyReference> parse_key_block(const Node& entry, const char* name, const char* algorithm) {
-  // Unlike other keys, an empty one does not count as absent: the column would be stored in the clear.
-  const auto block = std::ranges::find(entry.children, name, &Node::key);
-  if (block == entry.children.end()) return std::nullopt;
-  if (block->kind != Node::Kind::kMap) {
-    block->fail(fmt::format("write it as {}: {{algorithm: {}, key: \"env:NAME\"}}.", name, algorithm));
+void parse_value_options(const Node& entry, Format format, Column& column) {
+  const auto numbers = {TypeId::kInteger, TypeId::kFloat, TypeId::kDecimal};
+  if (const Node* markers = entry.find("null_values")) {
+    for (const Node& marker : markers->as_list()) column.null_values.push_back(marker.as_string());
   }
-  block->allow_keys({"algorithm", "key"});
-  block->at("algorithm").as_one_of({algorithm});
-  const Node& key = block->at("key");
+  if (const Node* node = find_option(entry, "percent", column, numbers)) {
+    column.percent = node->as_choice<Percent>({{"fraction", Percent::kFraction}, {"number", Percent::kNumber}});
+  }
+  if (const Node* node = find_option(entry, "round", column, {TypeId::kInteger, TypeId::kDecimal})) {
+    column.round = node->as_choice<Rounding>({{"half_even", Rounding::kHalfEven}, {"half_up", Rounding::kHalfUp}});
+  }
+  if (const Node* node = find_option(entry, "leading_zeros", column, numbers)) {
+    column.refuses_leading_zeros = node->as_choice<bool>({{"refuse", true}, {"allow", false}});
+  }
+  if (const Node* node = find_option(entry, "binary", column, {TypeId::kString})) {
+    column.binary_as_base64 = node->as_choice<bool>({{"base64", true}});
+    if (format != Format::kParquet) node->fail("binary needs format: parquet. The other formats hold only text.");
+  }
+}
+
+KeyReference parse_key(const Node& key) {
   if (!is_secret_reference(key.as_name())) {
     key.fail("a key does not belong in this file. Name it as env:NAME or secrets:/absolute/path.");
   }
-  return KeyReference{key.text, key.location};
+  return {key.text, key.location};
+}
+
+const Node* find_key_block(const Node& entry, const char* name, const char* algorithm,
+                           const std::vector<std::string>& keys) {
+  // Unlike other keys, an empty one does not count as absent: the column would be stored in the clear.
+  const auto block = std::ranges::find(entry.children, name, &Node::key);
+  if (block == entry.children.end()) return nullptr;
+  if (block->kind != Node::Kind::kMap) {
+    block->fail(fmt::format("write it as {}: {{algorithm: {}, key: \"env:NAME\"}}.", name, algorithm));
+  }
+  block->allow_keys(keys);
+  block->at("algorithm").as_one_of({algorithm});
+  return &*block;
 }
 
 void parse_protection(const Node& entry, Column& column) {
-  column.encrypt = parse_key_block(entry, "encrypt", "aes-256-gcm");
-  column.hash = parse_key_block(entry, "hash", "hmac-sha256");
-  if (column.encrypt && column.type.id != TypeId::kString) {
-    entry.at("encrypt").fail("only text can be encrypted. Declare type: string, which takes any value.");
+  if (const Node* block = find_key_block(entry, "hash", "hmac-sha256", {"algorithm", "key"})) {
+    column.hash = parse_key(block->at("key"));
+  }
+  const Node* block = find_key_block(entry, "encrypt", "aes-256-gcm", {"algorithm", "key", "previous_keys"});
+  if (block == nullptr) return;
+  column.encrypt = parse_key(block->at("key"));
+  if (const Node* keys = block->find("previous_keys")) {
+    for (const Node& key : keys->as_list()) column.previous_keys.push_back(parse_key(key));
+  }
+  if (column.type.id != TypeId::kString) {
+    block->fail("only text can be encrypted. Declare type: string, which takes any value.");
+  }
+  if (column.hash) {
+    block->fail(
+        "a column with both encrypt and hash could be neither read back nor compared. Keep one, or declare two "
+        "columns with the same source.");
+  }
+}
+
+void parse_sources(const Node& entry, Format format, Column& column) {
+  if (const Node* node = entry.find("position")) {
+    column.position = static_cast<int>(node->as_integer(1, kMostColumns));
+    if (format != Format::kCsv && format != Format::kExcel) node->fail("position needs format: csv or excel.");
+    const Node* label = entry.find("source");
+    column.source = label ? label->as_name() : column.dest;
+    return;
+  }
+  const std::vector<const Node*> names = entry.at("source").as_one_or_more();
+  column.source = names[0]->as_name();
+  for (const Node* name : names | std::views::drop(1)) {
+    const bool is_last_null = name == names.back() && name->kind == Node::Kind::kNull;
+    if (is_last_null && column.required) name->fail("a source that ends in null needs required: false.");
+    if (format == Format::kFixedWidth) name->fail("a fixed-width File has no names, so source is a single one.");
+    column.other_sources.push_back(is_last_null ? "" : name->as_name());
+  }
+}
+
+bool descends_into_folders(const Node& root) {
+  const Node* pattern = root.find("file_pattern");
+  return pattern && (pattern->as_name().find('/') != std::string::npos || pattern->text.starts_with("**"));
+}
+
+void check_is_position(const Node& root, Format format, const Column& column) {
+  const Node* block = root.find(to_string(format));
+  const Node* header = block ? block->find("header") : nullptr;
+  if (header == nullptr || header->as_bool() || column.position) return;
+  const bool is_number = column.source.find_first_not_of("0123456789") == std::string::npos;
+  size_t position = 0;
+  std::from_chars(column.source.data(), column.source.data() + column.source.size(), position);
+  if (is_number ? position >= 1 && position <= kMostColumns : descends_into_folders(root)) return;
+  throw ConfigError(column.location,
+                    fmt::format("with header: false, source is a position from 1, not {}.", quote(column.source)));
+}
+
+void parse_extent(const Node& root, const Node& entry, Format format, Column& column) {
+  const bool has_extent = entry.find("start") || entry.find("width");
+  if (format != Format::kFixedWidth) {
+    if (has_extent) entry.fail("start and width need format: fixed_width.");
+  } else if (has_extent || !descends_into_folders(root)) {  // or else its value is in a folder's name
+    constexpr int kLongestRecord = 64 << 20;
+    column.start = static_cast<int>(entry.at("start").as_integer(1, kLongestRecord));
+    column.width = static_cast<int>(entry.at("width").as_integer(1, kLongestRecord));
   }
 }
 
 Column parse_column(const Node& root, const Node& entry, Format format) {
   // Inside {…}, YAML cuts an unquoted decimal(12,2) at the comma; that message beats "unknown key '2)'".
   if (const Node* type = entry.find("type")) parse_type(*type);
-  entry.allow_keys({"source", "dest", "type", "required", "trim", "decimal_separator", "date_format", "epoch", "start",
-                    "width", "encrypt", "hash"});
+  entry.allow_keys({"source", "position", "dest", "type", "required", "trim", "null_values", "decimal_separator",
+                    "percent", "round", "leading_zeros", "binary", "date_format", "epoch", "start", "width", "encrypt",
+                    "hash"});
 
-  Column column{.source = entry.at("source").as_name(),
-                .dest = entry.at("dest").as_name(),
-                .type = parse_type(entry.at("type")),
-                .location = entry.location};
+  Column column{.dest = entry.at("dest").as_name(), .type = parse_type(entry.at("type")), .location = entry.location};
   if (const Node* node = entry.find("required")) column.required = node->as_bool();
+  parse_sources(entry, format, column);
+  check_is_position(root, format, column);
   parse_conventions(root, entry, column);
+  parse_value_options(entry, format, column);
   parse_protection(entry, column);
-
-  if (format == Format::kFixedWidth) {
-    constexpr int kLongestRecord = 64 << 20;
-    column.start = static_cast<int>(entry.at("start").as_integer(1, kLongestRecord));
-    column.width = static_cast<int>(entry.at("width").as_integer(1, kLongestRecord));
-  } else if (entry.find("start") || entry.find("width")) {
-    entry.fail("start and width need format: fixed_width.");
-  }
+  parse_extent(root, entry, format, column);
   return column;
 }
 

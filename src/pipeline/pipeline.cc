@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "config/variables.h"
 #include "config/yaml.h"
 #include "pipeline/contract.h"
 #include "pipeline/parse_internal.h"
@@ -103,6 +104,7 @@ Pipeline parse_without_contract(const Node& root) {
                    "csv",
                    "excel",
                    "fixed_width",
+                   "trailer",
                    "quarantine",
                    "contract"});
 
@@ -121,10 +123,10 @@ Pipeline parse_without_contract(const Node& root) {
   return pipeline;
 }
 
-Pipeline load_pipeline(const std::string& path) { return parse_root(config::load_yaml(path)); }
+Pipeline load_pipeline(const std::string& path) { return parse_root(config::load_with_variables(path)); }
 
 Pipeline parse_pipeline(std::string_view yaml, const std::string& file_name) {
-  return parse_root(config::parse_yaml(yaml, file_name));
+  return parse_root(config::with_variables(config::parse_yaml(yaml, file_name)));
 }
 
 }  // namespace filedge::pipeline

@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include "pipeline/sources.h"
+
 namespace filedge::pipeline {
 namespace {
 
@@ -65,6 +67,28 @@ TEST(Pipeline, NeverStoresInTheClearWhatShouldBeProtected) {
   EXPECT_THAT(with("date, encrypt: {algorithm: aes-256-gcm, key: 'env:K'}"), HasSubstr("Declare type: string"));
   EXPECT_THAT(with("string, hash: {algorithm: hmac-sha256, key: s3cret}"),
               testing::AllOf(HasSubstr("env:NAME"), testing::Not(HasSubstr("s3cret"))));
+}
+
+TEST(Pipeline, RefusesAColumnThatIsBothEncryptedAndHashed) {
+  EXPECT_THAT(error_of_column("{source: a, dest: a, type: string, hash: {algorithm: hmac-sha256, key: 'env:K'}, "
+                              "encrypt: {algorithm: aes-256-gcm, key: 'env:K'}}"),
+              HasSubstr("declare two columns"));
+}
+
+TEST(Pipeline, FindsAColumnBySeveralNamesOrByPosition) {
+  const auto parse = [](const std::string& entry) {
+    return parse_pipeline(kHead + "columns: [" + entry + "]", "p.yaml").reading.columns[0];
+  };
+  const Column named = parse("{source: [a, b, null], dest: d, type: string, required: false}");
+  EXPECT_THAT(names_of(named), testing::ElementsAre("a", "b"));
+  EXPECT_TRUE(may_vanish(named));
+  const Column placed = parse("{position: 3, dest: d, type: string}");
+  EXPECT_EQ(placed.position, 3);
+  EXPECT_EQ(placed.source, "d");
+  EXPECT_THAT(error_of_column("{source: [a, null], dest: d, type: string}"), HasSubstr("needs required: false"));
+  EXPECT_THAT(error_of_column("{source: [], dest: d, type: string}"), HasSubstr("must not be empty"));
+  EXPECT_THAT(error_of_column("{source: [a, b], position: 1, dest: d, type: string}"), HasSubstr("a single value"));
+  EXPECT_THAT(error_of_column("{source: a, dest: d, type: string, binary: base64}"), HasSubstr("format: parquet"));
 }
 
 TEST(Pipeline, ChecksTheCdcBlock) {

@@ -24,11 +24,10 @@ columns:
   - {source: a, dest: a, type: "decimal(12,2)", required: false, trim: false, decimal_separator: "."}
   - {source: b, dest: b, type: date, date_format: "%d/%m/%y"}
   - {source: c, dest: c, type: timestamp, epoch: ms}
-  - source: d
-    dest: d
-    type: string
-    encrypt: {algorithm: aes-256-gcm, key: "env:KEY"}
-    hash: {algorithm: hmac-sha256, key: "env:KEY"}
+  - {source: d, dest: d, type: string, encrypt: {algorithm: aes-256-gcm, key: "env:KEY", previous_keys: ["env:OLD"]}}
+  - {source: d, dest: d_hash, type: string, hash: {algorithm: hmac-sha256, key: "env:KEY"}}
+  - {source: [e, f], dest: e, type: integer, null_values: ["-"], percent: number, round: half_up, leading_zeros: refuse}
+  - {position: 9, dest: g, type: string}
 ---
 format: ndjson
 dest_table: t
@@ -57,13 +56,14 @@ columns: [{source: 1, dest: a, type: string}]
 format: fixed_width
 dest_table: t
 connector: {type: postgres}
-fixed_width: {unit: bytes, skip_rows: 1, skip_footer: 1}
+fixed_width: {unit: bytes, record_length: 80, skip_rows: 1, skip_footer: 1}
+trailer: {match: "^TRL"}
 columns: [{source: a, dest: a, type: string, start: 1, width: 4}]
 ---
 format: parquet
 dest_table: t
 connector: {type: bigquery, project: shop, dataset: raw}
-columns: [{source: a, dest: a, type: string}]
+columns: [{source: a, dest: a, type: string, binary: base64}]
 ---
 format: parquet
 dest_table: t

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <deque>
 #include <iostream>
 #include <memory>
 
@@ -16,7 +17,6 @@ namespace filedge::app {
 namespace {
 
 using pipeline::Column;
-using pipeline::KeyReference;
 
 struct Flags {
   std::vector<std::string> values;
@@ -26,32 +26,38 @@ struct Flags {
   bool json = false;
 };
 
-KeyReference key_of_pipeline(const std::string& config, const std::optional<std::string>& dest) {
+Column encrypted_column(const std::string& config, const std::optional<std::string>& dest) {
   std::vector<std::string> names;
-  std::vector<KeyReference> keys;
+  std::optional<Column> all;  // with the previous keys of every column
+  bool has_one_key = true;
   for (const Column& column : pipeline::load_pipeline(config).reading.columns) {
     if (column.hash && column.dest == dest)
       throw ConfigError(quote(*dest) + " is hashed, and a hash cannot be read back.");
-    if (!column.encrypt || column.hash) continue;
-    if (column.dest == dest) return *column.encrypt;
+    if (!column.encrypt) continue;
+    if (column.dest == dest) return column;
     names.push_back(quote(column.dest));
-    if (keys.empty() || keys[0].reference != column.encrypt->reference) keys.push_back(*column.encrypt);
+    if (!all) all = Column{.encrypt = column.encrypt};
+    has_one_key &= all->encrypt->reference == column.encrypt->reference;
+    all->previous_keys.insert(all->previous_keys.end(), column.previous_keys.begin(), column.previous_keys.end());
   }
-  if (keys.empty()) throw ConfigError({.file = config}, "no column is stored encrypted.");
-  if (keys.size() == 1 && !dest) return keys[0];
+  if (!all) throw ConfigError({.file = config}, "no column is stored encrypted.");
+  if (has_one_key && !dest) return *all;
   throw cli::UsageError("Pass --column with one of the encrypted columns: " + join(names, ", ") + ".");
 }
 
-KeyReference choose_key(const Flags& flags) {
+std::vector<std::string> load_keys(const Flags& flags) {
   if (flags.key.has_value() == flags.config.has_value() || (flags.column && flags.key)) {
     throw cli::UsageError("Pass either --config, with --column if there are several keys, or --key.");
   }
-  return flags.key ? KeyReference{*flags.key, {.file = "--key"}} : key_of_pipeline(*flags.config, flags.column);
+  if (flags.key) return {rows::load_encryption_key({*flags.key, {.file = "--key"}})};
+  return rows::load_decryption_keys(encrypted_column(*flags.config, flags.column));
 }
 
 class Decrypter {
  public:
-  explicit Decrypter(const Flags& flags) : cipher_(rows::load_encryption_key(choose_key(flags))), json_(flags.json) {}
+  explicit Decrypter(const Flags& flags) : json_(flags.json) {
+    for (const std::string& key : load_keys(flags)) ciphers_.emplace_back(key);
+  }
 
   void print(std::string_view value) {
     ++count_;
@@ -73,15 +79,18 @@ class Decrypter {
     if ((*frame)[0] != rows::Cipher::kVersion) {
       fail("is not an encrypted value of version 1", "If it is not a hash, a newer Filedge wrote it");
     }
-    if (auto text = cipher_.decrypt(*frame)) return std::move(*text);
-    fail("does not decrypt with this key", "It was encrypted with another, or has been altered");
+    for (rows::Cipher& cipher : ciphers_) {
+      if (auto text = cipher.decrypt(*frame)) return std::move(*text);
+    }
+    fail(ciphers_.size() == 1 ? "does not decrypt with this key" : "does not decrypt with any of these keys",
+         "It was encrypted with another, or has been altered");
   }
 
   [[noreturn]] void fail(const char* problem, const char* remedy) const {
     throw DataError({.problem = fmt::format("value {} {}", count_, problem), .remedy = remedy});
   }
 
-  rows::Cipher cipher_;
+  std::deque<rows::Cipher> ciphers_;
   bool json_;
   bool on_terminal_ = ::isatty(STDOUT_FILENO) == 1;
   int64_t count_ = 0;

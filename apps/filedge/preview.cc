@@ -83,6 +83,8 @@ class TypedPreviewer {
                 {.accepts_nan = pipeline.connector.type != pipeline::ConnectorType::kSqlite,
                  .masks_secrets = true,
                  .is_redrop = pipeline::is_redrop(pipeline, flags.file),
+                 .shows_file_text = true,
+                 .relative_path = flags.file,
                  .on_bad_row = [this](const DataFault& fault) { add_bad_row(fault); }}) {}
 
   Preview run() {

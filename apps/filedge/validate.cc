@@ -8,7 +8,6 @@
 #include "commands.h"
 #include "dest/connector.h"
 #include "ingest/file_rows.h"
-#include "ingest/safeguards.h"
 #include "pipeline/redrop.h"
 #include "read_flags.h"
 #include "rows/file_reader.h"
@@ -47,6 +46,8 @@ class Validator {
                  .masks_secrets = true,
                  .discards_values = true,
                  .is_redrop = pipeline::is_redrop(pipeline, flags.file),
+                 .shows_file_text = !flags.json,
+                 .relative_path = flags.file,
                  .on_bad_row = [this](const DataFault& fault) { add_bad_row(fault); }}) {}
 
   Verdict run() {
@@ -64,7 +65,6 @@ class Validator {
     verdict_.rows_checked = std::min(reader_.rows_read(), last_row_);
     verdict_.undeclared_columns = reader_.undeclared_columns();
     verdict_.warnings = reader_.warnings();
-    for (std::string& warning : ingest::exposure_warnings(pipeline_)) verdict_.warnings.push_back(std::move(warning));
     return std::move(verdict_);
   }
 

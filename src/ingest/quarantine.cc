@@ -8,6 +8,7 @@
 #include <cstdio>
 
 #include "base/crash_point.h"
+#include "base/json.h"
 #include "base/log.h"
 #include "base/random.h"
 #include "base/text.h"
@@ -36,12 +37,16 @@ void rename_file(const std::string& from, const std::string& to) {
 
 }  // namespace
 
-BadRows::BadRows(const pipeline::Pipeline& pipeline, std::string path, const std::string& filename, std::string hash)
+BadRows::BadRows(const pipeline::Pipeline& pipeline, std::string path, const std::string& filename, std::string hash,
+                 const std::optional<std::string>& earlier_sidecar)
     : pipeline_(pipeline),
       path_(std::move(path)),
       hash_(std::move(hash)),
-      sidecar_(pipeline.quarantine->sidecar_path(filename, hash_)),
-      redropped_(read_redrop_note(sidecar_)) {}
+      sidecar_(pipeline.quarantine ? pipeline.quarantine->sidecar_path(filename, hash_) : earlier_sidecar.value()) {
+  if (earlier_sidecar && canonical_path(*earlier_sidecar) != canonical_path(sidecar_)) elsewhere_ = earlier_sidecar;
+  noted_ = elsewhere_ && path_exists(redrop_note_path(*elsewhere_)) ? *elsewhere_ : sidecar_;
+  redropped_ = read_redrop_note(noted_);
+}
 
 BadRows::~BadRows() {
   if (draft_) ::unlink(draft_->path().c_str());
@@ -64,8 +69,9 @@ void BadRows::add(const DataFault& fault, const rows::BadRecord& record) {
 
 void BadRows::check_whole_file(int64_t rows_read) const {
   refuse_if_redropped_rows_load();
+  if (count_ == 0) return;
   const auto most = pipeline_.quarantine->max_invalid_fraction;
-  if (!most || count_ == 0 || static_cast<double>(count_) / static_cast<double>(rows_read) <= *most) return;
+  if (!most || static_cast<double>(count_) / static_cast<double>(rows_read) <= *most) return;
   refuse_file(
       fmt::format("{} of {} are bad, more than max_invalid_fraction: {}", count_, count_of(rows_read, "row"), *most));
 }
@@ -77,7 +83,7 @@ void BadRows::refuse_if_redropped_rows_load() const {
                               redropped_->path),
        .remedy = fmt::format("Take that File out with `filedge undo`, or delete it if it has not been loaded. Then "
                              "delete '{}', and requeue this File",
-                             printable(redrop_note_path(sidecar_))),
+                             printable(redrop_note_path(noted_))),
        .row = *redropped_->rows.begin()});
 }
 
@@ -95,6 +101,9 @@ void BadRows::append_line(const DataFault& fault, const rows::BadRecord& record)
     if (origin_.empty()) {
       origin_ = fmt::format(R"("file":{},"content_hash":"{}","config":{})", lasting_path(path_), hash_,
                             lasting_path(pipeline_.file));
+      if (!record.conventions.empty()) origin_ += R"(,"conventions":)" + Json(record.conventions).dump();
+      if (!record.relative_path.empty())
+        origin_ += R"(,"relative_path":)" + json_string(storable(record.relative_path));
     }
     std::vector<std::string> names = record.omitted;
     for (std::string& name : names) name = json_string(name);
@@ -115,15 +124,20 @@ void BadRows::flush() {
 }
 
 // It may hold someone's corrections, but it no longer says which rows the table lacks.
-void BadRows::retire_old_sidecar() {
-  const std::string retired = sidecar_ + std::string(pipeline::kReplacedSuffix);
-  rename_file(sidecar_, retired);
-  sync_folder(parent_folder(sidecar_));
+void BadRows::retire(const std::string& sidecar) {
+  const std::string retired = sidecar + std::string(pipeline::kReplacedSuffix);
+  rename_file(sidecar, retired);
+  sync_folder(parent_folder(sidecar));
   log::warning("pipeline.quarantine",
                fmt::format("{}: its earlier sidecar is out of date, and is now {}. Do not redrop that one.",
                            printable(path_), quote(retired)),
                {{"path", path_}});
   crash_point("quarantine.old_sidecar_retired");
+}
+
+void BadRows::leave_old_folder() {
+  if (const auto note = count_ > 0 ? read_redrop_note(*elsewhere_) : std::nullopt) write_redrop_note(sidecar_, *note);
+  if (path_exists(*elsewhere_)) retire(*elsewhere_);
 }
 
 void BadRows::publish() {
@@ -135,7 +149,8 @@ void BadRows::publish() {
     digest = hasher_.finish_hex();
     crash_point("quarantine.draft_written");
   }
-  if (path_exists(sidecar_) && store::fingerprint_file(sidecar_).sha256 != digest) retire_old_sidecar();
+  if (path_exists(sidecar_) && store::fingerprint_file(sidecar_).sha256 != digest) retire(sidecar_);
+  if (elsewhere_) leave_old_folder();
   if (count_ > 0) {
     rename_file(draft_->path(), sidecar_);
     draft_.reset();

@@ -13,8 +13,10 @@ namespace filedge::ingest {
 
 class BadRows {
  public:
-  // `pipeline` has a quarantine, and must outlive it. `filename` is the one in the Audit DB.
-  BadRows(const pipeline::Pipeline& pipeline, std::string path, const std::string& filename, std::string hash);
+  // `pipeline` must outlive it. `filename` is the one in the Audit DB, and `earlier_sidecar` its quarantine_path, if
+  // the File has been loaded before. Given that, the pipeline need not have a quarantine; no row may then be added.
+  BadRows(const pipeline::Pipeline& pipeline, std::string path, const std::string& filename, std::string hash,
+          const std::optional<std::string>& earlier_sidecar = std::nullopt);
   BadRows(const BadRows&) = delete;
   BadRows& operator=(const BadRows&) = delete;
   ~BadRows();
@@ -33,7 +35,8 @@ class BadRows {
  private:
   void append_line(const DataFault& fault, const rows::BadRecord& record);
   void flush();
-  void retire_old_sidecar();
+  void retire(const std::string& sidecar);
+  void leave_old_folder();
   void refuse_if_redropped_rows_load() const;
   [[noreturn]] void refuse_file(const std::string& excess) const;
 
@@ -41,7 +44,9 @@ class BadRows {
   std::string path_;
   std::string hash_;
   std::string sidecar_;
-  std::optional<RedropNote> redropped_;  // less the rows that have proved bad again
+  std::optional<std::string> elsewhere_;  // the earlier sidecar, if `dir` has changed since
+  std::string noted_;                     // the sidecar that has the note of a redrop, if either has
+  std::optional<RedropNote> redropped_;   // less the rows that have proved bad again
 
   int64_t count_ = 0;
   DataFault first_;

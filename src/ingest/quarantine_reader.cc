@@ -32,7 +32,7 @@ class SidecarParser {
  private:
   enum Key { kVersion, kRow, kRowNumber, kOmitted };
 
-  const Cell& cell(Key key) const { return parser_.found()[paths_.path_of_column()[key]].cell; }
+  const Cell& cell(Key key) const { return parser_.found()[paths_.columns()[key][0]].cell; }
   [[noreturn]] void fail(const std::string& message) const { throw ConfigError(place_, message); }
 
   void parse_line(std::string_view line) {
@@ -60,7 +60,8 @@ class SidecarParser {
     Origin origin;
     try {
       const Json omitted = Json::parse(read::text_of(cell(kOmitted)));
-      origin = {omitted.at("file"), omitted.at("content_hash"), omitted.at("config")};
+      origin = {omitted.at("file"), omitted.at("content_hash"), omitted.at("config"),
+                omitted.value("conventions", rows::Memory()), omitted.value("relative_path", "")};
       omitted.at("fields").get_to(row.omitted);
       row.line = omitted.at("line");
     } catch (const Json::exception&) {
@@ -75,7 +76,7 @@ class SidecarParser {
   }
 
   Location place_;
-  read::KeyPaths paths_{{"version", "row", "row_number", "omitted"}, false};
+  read::KeyPaths paths_{std::vector<std::string>{"version", "row", "row_number", "omitted"}};
   read::JsonParser parser_;
   read::CellBlock block_{1};
   std::unordered_set<int64_t> numbers_;

@@ -6,12 +6,16 @@
 #include <string>
 #include <vector>
 
+#include "rows/memory.h"
+
 namespace filedge::ingest {
 
 struct Origin {
   std::string file;
   std::string content_hash;
   std::string config;
+  rows::Memory conventions;
+  std::string relative_path;
 
   bool operator==(const Origin&) const = default;
 };

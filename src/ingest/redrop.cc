@@ -56,11 +56,27 @@ void restore_omitted(QuarantinedRows& sidecar, const Pipeline& pipeline, const s
   }
   if (wanted.empty()) return;
   const store::HashedFile file(original, fingerprint_original(original, *sidecar.origin));
-  rows::reread(pipeline.reading, sidecar.origin->file.ends_with(pipeline::kRedropSuffix), file, wanted);
+  rows::reread(pipeline.reading,
+               {.is_redrop = sidecar.origin->file.ends_with(pipeline::kRedropSuffix),
+                .memory = &sidecar.origin->conventions,
+                .relative_path = sidecar.origin->relative_path},
+               file, wanted);
   for (QuarantinedRow& row : sidecar.rows) {
     if (row.omitted.empty() || wanted[row.number].members.empty()) continue;
     row.json.insert(row.json.size() - 1, (row.json == "{}" ? "" : ",") + wanted[row.number].members);
   }
+}
+
+// Two Files can have the same bad row. Their redrops must differ, or the second would be taken for a duplicate.
+std::string contents_of(const QuarantinedRows& sidecar, const std::string& path) {
+  std::string lines;
+  for (const QuarantinedRow& row : sidecar.rows) lines += row.json + "\n";
+  const std::set<std::string> taken = hashes_of_other_redrops(path);
+  const std::optional<RedropNote> own = read_redrop_note(path);
+  for (std::string hash = sha256_hex(lines); taken.contains(hash) && (!own || own->content_hash != hash);) {
+    hash = sha256_hex(lines += '\n');
+  }
+  return lines;
 }
 
 // The same bytes again are harmless: they are one File.
@@ -70,6 +86,12 @@ void refuse_second_redrop(const RedropRequest& request, const RedropNote& next) 
     throw ConfigError(fmt::format(
         "this sidecar was already redropped, to '{}'. If that File was loaded, its good rows would load twice: go on "
         "from its own sidecar. If it has been undone, or was not loaded and you have removed it, pass --again.",
+        earlier->path));
+  }
+  if (earlier && earlier->content_hash != next.content_hash && earlier->path != printable(next.path) &&
+      path_exists(earlier->path)) {
+    throw ConfigError(fmt::format(
+        "remove the earlier redrop, '{}', first. If it failed it will be tried again, and could repeat these rows.",
         earlier->path));
   }
   if (!path_exists(next.path) || store::fingerprint_file(next.path).sha256 == next.content_hash) return;
@@ -114,8 +136,7 @@ Redropped redrop(const RedropRequest& request) {
   const std::string neighbour = sidecar.origin ? request.original.value_or(sidecar.origin->file) : request.sidecar;
   if (sidecar.origin) restore_omitted(sidecar, *pipeline, neighbour);
 
-  std::string lines;
-  for (const QuarantinedRow& row : sidecar.rows) lines += row.json + "\n";
+  const std::string lines = contents_of(sidecar, request.sidecar);
   const std::string path =
       request.output.value_or(neighbour.substr(0, neighbour.rfind('/') + 1) + redrop_name(request.sidecar));
   if (path.find("://") != std::string::npos) {
@@ -132,18 +153,11 @@ Redropped redrop(const RedropRequest& request) {
   refuse_second_redrop(request, note);
   if (!path_exists(parent_folder(path)))
     throw ConfigError(fmt::format("there is no folder {}.", quote(parent_folder(path))));
-  const std::optional<RedropNote> earlier = read_redrop_note(request.sidecar);
   write_redrop_note(request.sidecar, note);
   if (pipeline && pipeline->source_manifest == pipeline::ManifestPolicy::kRequired)
     write_manifest(path, request.sidecar);
   replace_file(path, lines, 0600);
   Redropped result{path, std::ssize(sidecar.rows)};
-  if (earlier && earlier->content_hash != note.content_hash && earlier->path != printable(note.path) &&
-      path_exists(earlier->path)) {
-    result.warnings.push_back(fmt::format(
-        "remove the earlier redrop, '{}'. If it failed it will be tried again, and could repeat these rows.",
-        earlier->path));
-  }
   if (sidecar.origin)
     result.warnings.emplace_back("the File holds protected values in the clear, as its original does.");
   if (auto reason = pipeline ? why_it_will_not_load(*pipeline, path) : std::nullopt) result.warnings.push_back(*reason);

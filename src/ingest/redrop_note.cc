@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <charconv>
+#include <filesystem>
 #include <ranges>
 
 #include "base/file.h"
@@ -10,8 +11,10 @@
 
 namespace filedge::ingest {
 
+constexpr std::string_view kNoteSuffix = ".redropped";
+
 std::string redrop_note_path(const std::string& sidecar) {
-  return join_path(parent_folder(sidecar), "." + base_name(sidecar) + ".redropped");
+  return join_path(parent_folder(sidecar), "." + base_name(sidecar).append(kNoteSuffix));
 }
 
 std::optional<RedropNote> read_redrop_note(const std::string& sidecar) {
@@ -29,6 +32,19 @@ std::optional<RedropNote> read_redrop_note(const std::string& sidecar) {
     note.rows.insert(row);
   }
   return note;
+}
+
+std::set<std::string> hashes_of_other_redrops(const std::string& sidecar) {
+  std::set<std::string> hashes;
+  const std::string folder = parent_folder(sidecar);
+  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
+    const std::string name = entry.path().filename();
+    if (!name.starts_with('.') || !name.ends_with(kNoteSuffix) || name.size() <= kNoteSuffix.size() + 1) continue;
+    const std::string other = name.substr(1, name.size() - kNoteSuffix.size() - 1);
+    if (other == base_name(sidecar)) continue;
+    if (const auto note = read_redrop_note(join_path(folder, other))) hashes.insert(note->content_hash);
+  }
+  return hashes;
 }
 
 void write_redrop_note(const std::string& sidecar, const RedropNote& note) {

@@ -17,6 +17,8 @@ struct RedropNote {
 std::string redrop_note_path(const std::string& sidecar);
 // Throws ConfigError for a note of a newer version.
 std::optional<RedropNote> read_redrop_note(const std::string& sidecar);
+// The content_hash of each note of another sidecar in this one's folder.
+std::set<std::string> hashes_of_other_redrops(const std::string& sidecar);
 void write_redrop_note(const std::string& sidecar, const RedropNote& note);
 
 }  // namespace filedge::ingest

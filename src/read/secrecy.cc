@@ -1,5 +1,6 @@
 #include "read/secrecy.h"
 
+#include "pipeline/sources.h"
 #include "read/layout.h"
 
 namespace filedge::read {
@@ -8,23 +9,26 @@ namespace {
 using pipeline::Column;
 using pipeline::Format;
 
-bool overlap(const std::string& left, const std::string& right, Format format) {
-  if (left == right) return true;
-  if (format == Format::kNdjson || format == Format::kParquet) {
-    return left.starts_with(right + ".") || right.starts_with(left + ".");
+std::vector<std::string> loose_paths(const Column& column) {
+  if (column.position) return {std::to_string(*column.position)};
+  std::vector<std::string> names = names_of(column);
+  for (std::string& name : names) {
+    const auto position = parse_position(name);
+    name = position ? std::to_string(*position) : loose_name(name);
   }
-  return loose_name(left) == loose_name(right) ||
-         (parse_position(left) && parse_position(left) == parse_position(right));
+  return names;
 }
 
 }  // namespace
 
-const Column* secret_read_by(const Column& column, const pipeline::Reading& reading) {
-  if (column.is_protected()) return &column;
-  const auto found = std::ranges::find_if(reading.columns, [&](const Column& other) {
-    return other.is_protected() && overlap(column.source, other.source, reading.format);
-  });
-  return found == reading.columns.end() ? nullptr : &*found;
+bool overlap(const Column& left, const Column& right, Format format) {
+  const bool has_paths = format == Format::kNdjson || format == Format::kParquet;
+  for (const std::string& one : loose_paths(left)) {
+    for (const std::string& other : loose_paths(right)) {
+      if (one == other || (has_paths && (one.starts_with(other + ".") || other.starts_with(one + ".")))) return true;
+    }
+  }
+  return false;
 }
 
 }  // namespace filedge::read

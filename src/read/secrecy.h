@@ -2,9 +2,8 @@
 #pragma once
 
 #include <algorithm>
-#include <optional>
 
-#include "pipeline/pipeline.h"
+#include "pipeline/reading.h"
 
 namespace filedge::read {
 
@@ -13,8 +12,7 @@ inline bool has_secrets(const pipeline::Reading& reading) {
   return reading.may_hold_sensitive_fields || std::ranges::any_of(reading.columns, &pipeline::Column::is_protected);
 }
 
-// The protected column whose value `column` reads: itself, or one with the same source, or one whose source is a
-// path inside or around its own. Null if there is none.
-const pipeline::Column* secret_read_by(const pipeline::Column& column, const pipeline::Reading& reading);
+// Whether one column reads what the other does: by the same name or position, or by a path inside or around its own.
+bool overlap(const pipeline::Column& left, const pipeline::Column& right, pipeline::Format format);
 
 }  // namespace filedge::read

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "rows/column_builder.h"
-#include "rows/null_markers.h"
 #include "rows/protection/protector.h"
 #include "rows/record_writer.h"
 
@@ -27,7 +26,7 @@ void make_plain_text(std::span<Cell> cells) {
 class BatchMaker : public PieceMaker {
  public:
   BatchMaker(const ReadPlan& plan, const std::vector<std::string>& names)
-      : plan_(plan), names_(names), block_(names.size()), protector_(plan) {
+      : plan_(plan), names_(names), block_(names.size()), protector_(plan), presence_(plan.columns.size()) {
     builders_.reserve(plan.columns.size());
     for (const ColumnRules& rules : plan.columns) builders_.emplace_back(rules);
   }
@@ -46,6 +45,9 @@ class BatchMaker : public PieceMaker {
       throw;
     }
     finish(piece.batch);
+    piece.presence = presence_;
+    piece.ways.reserve(builders_.size());
+    for (const ColumnBuilder& builder : builders_) piece.ways.push_back(builder.way());
     return has_more;
   }
 
@@ -58,10 +60,13 @@ class BatchMaker : public PieceMaker {
 
   void add_block(const read::Part& part, Piece& piece) {
     const auto rows_read = static_cast<int64_t>(block_.rows());
+    for (RowFault& found : block_.faults()) found.fault = plan_.presentable(std::move(found.fault), Quoted::kOtherText);
+    plan_.complete(block_);
     if (plan_.operation_column) read_operations();
-    for (size_t i = 0; i < builders_.size(); ++i) {
-      apply_null_markers(block_.column(i), plan_.columns[i].column, plan_.reading.null_values);
-      if (plan_.is_redrop && plan_.parses_json_strings(i)) make_plain_text(block_.column(i));
+    note_presence();
+    if (plan_.operation_column) blank_deletes();
+    for (size_t i = 0; plan_.is_redrop && i < builders_.size(); ++i) {
+      if (plan_.parses_json_strings(i)) make_plain_text(block_.column(i));
     }
     convert();
     if (!block_.faults().empty()) {
@@ -77,6 +82,24 @@ class BatchMaker : public PieceMaker {
     rows_ += block_.rows();
     piece.rows += rows_read;
     if (plan_.discards_values) discard_values();
+  }
+
+  // A delete need not have the column, and a refused record has lost its cells.
+  void note_presence() {
+    const bool rows_differ = plan_.reading.format == pipeline::Format::kNdjson && !plan_.discards_values;
+    for (size_t i = 0; i < presence_.size(); ++i) {
+      Presence& presence = presence_[i];
+      const bool seeks_gaps = rows_differ && !presence.is_absent && !plan_.columns[i].column.required;
+      if ((presence.is_present && !seeks_gaps) || plan_.is_in_folder(i)) continue;
+      const std::span<const Cell> cells = block_.column(i);
+      size_t absent = 0;
+      for (size_t row = 0; row < cells.size(); ++row) {
+        if (cells[row].kind != read::CellKind::kAbsent) continue;
+        ++absent;
+        presence.is_absent |= deletes_.empty() || !deletes_[row];
+      }
+      presence.is_present |= absent + block_.faults().size() < cells.size();
+    }
   }
 
   // The next block then reuses memory that is still in the processor's cache.
@@ -131,7 +154,7 @@ class BatchMaker : public PieceMaker {
       fault.row = piece.rows + static_cast<int64_t>(row) + 1;
       fault.line = block_.line(row);
       if (fault.value) fault.value = fault.value->substr(0, kMostValueBytes);
-      piece.faults.push_back(std::move(fault));
+      piece.faults.push_back(plan_.presentable(std::move(fault), Quoted::kDeclaredCell));
     }
     if (rows_ == 0) piece.batch.first_row = piece.rows + 1 + (std::ranges::find(is_bad, false) - is_bad.begin());
     block_.remove_rows(is_bad);
@@ -173,6 +196,9 @@ class BatchMaker : public PieceMaker {
       block_operations_.push_back(operation.value_or(Operation::kDelete));
       deletes_.push_back(block_operations_.back() == Operation::kDelete);
     }
+  }
+
+  void blank_deletes() {
     for (size_t column = 0; column < builders_.size(); ++column) {
       if (identifies(column)) continue;
       for (size_t row = 0; row < block_.rows(); ++row) {
@@ -204,6 +230,7 @@ class BatchMaker : public PieceMaker {
   CellBlock block_;
   std::vector<ColumnBuilder> builders_;
   Protector protector_;
+  std::vector<Presence> presence_;
   std::optional<RecordWriter> record_writer_;
   size_t rows_ = 0;
   size_t discarded_bytes_ = 0;
@@ -223,12 +250,9 @@ class Surveyor : public PieceMaker {
       block_.clear();
       if (!part.read(block_)) return false;
       piece.rows += static_cast<int64_t>(block_.rows());
-      for (size_t i = 0; i < plan_.columns.size(); ++i) {
-        const pipeline::Column& column = plan_.columns[i].column;
-        if (!Evidence::is_needed(column)) continue;
-        apply_null_markers(block_.column(i), column, plan_.reading.null_values);
-        piece.evidence[i].add(block_.column(i), column.type.id);
-      }
+      plan_.complete(block_);
+      for (size_t i = 0; i < plan_.columns.size(); ++i)
+        piece.evidence[i].add(block_.column(i), plan_.columns[i].column);
     }
     return true;
   }

@@ -1,5 +1,6 @@
 #include "rows/column_builder.h"
 
+#include <algorithm>
 #include <cmath>
 #include <functional>
 
@@ -82,15 +83,9 @@ void ColumnBuilder::add_null(const Input& input, size_t row) {
 
 template <typename Slow>
 [[gnu::noinline]] auto ColumnBuilder::convert_slowly(const Input& input, size_t row, Slow slow) {
-  Cell cell = input.cells[row];
+  const Cell cell = reader_.stripped(input.cells[row]);
   std::invoke_result_t<Slow, ValueReader&, const Cell&> value;
-  const TypeId type = rules_.column.type.id;
-  const bool keeps_spaces =
-      type == TypeId::kJson ? cell.kind == CellKind::kJsonString : type == TypeId::kString && !rules_.column.trim;
-  if (cell.has_text() && !keeps_spaces) {
-    cell = Cell::of_text(read::trim_spaces(cell.text()), cell.kind);
-  }
-  if (cell.is_null()) {
+  if (reader_.is_null(cell)) {
     add_null(input, row);
   } else if (cell.kind == CellKind::kError) {
     input.faults.push_back({row,
@@ -98,6 +93,7 @@ template <typename Slow>
                              .remedy = "Mend the formula, or list it in null_values: to load it as NULL"}});
   } else {
     value = std::invoke(slow, reader_, cell);
+    if (const auto way = reader_.take_way(); way && value) way_ = way;
     if (!value) input.faults.push_back({row, reader_.refusal()});
   }
   return value;
@@ -124,6 +120,7 @@ template <typename T, typename Convert, typename Slow>
 void ColumnBuilder::append_numbers(const Input& input, const Convert& convert, Slow slow) {
   const char mark = reader_.decimal_mark();
   const int doubted = reader_.doubts_three_decimals() ? 3 : -1;
+  const bool refuses_zeros = rules_.column.refuses_leading_zeros;
   const auto quick = [=](const Cell& cell, T& value) {
     if (cell.kind > CellKind::kNumber) {
       if constexpr (std::is_same_v<T, int64_t>) {
@@ -137,9 +134,19 @@ void ColumnBuilder::append_numbers(const Input& input, const Convert& convert, S
     }
     canonical::Number number;
     return canonical::parse_number(cell.text(), cell.kind == CellKind::kNumber ? '.' : mark, number) &&
-           number.fraction_digits != doubted && convert(number, value);
+           number.fraction_digits != doubted && !(refuses_zeros && canonical::has_leading_zero(cell.text())) &&
+           convert(number, value);
   };
   append_values<T>(input, quick, slow);
+
+  // Apart from the loop above, since it is over at the first value that has a mark.
+  if (std::is_same_v<T, int64_t> || way_ || rules_.discards_values || rules_.remembered.way) return;
+  const auto relies_on_mark = [&](const Cell& cell) {
+    T value{};
+    return cell.is_written() && cell.text().find(mark) != std::string_view::npos && quick(cell, value);
+  };
+  if (std::ranges::any_of(input.cells, relies_on_mark))
+    way_ = mark == '.' ? Way::kPointOrDayFirst : Way::kCommaOrMonthFirst;
 }
 
 void ColumnBuilder::append_dates(const Input& input) {
@@ -222,12 +229,15 @@ bool ColumnBuilder::append_plain_strings(const Input& input, bool padded) {
     values_.truncate(values_.size() - cells.size() * sizeof(int32_t));
     return false;
   }
-  if (any_null && !rules_.column.required) {
+  if (any_null && !rules_.column.required && !rules_.keeps_empty_text) {
     char* const valid = valid_.data() + rows_;
     for (size_t row = 0; row < cells.size(); ++row) valid[row] = cells[row].size != 0 ? 1 : 0;
+  } else if (any_null && !rules_.column.required) {
+    char* const valid = valid_.data() + rows_;
+    for (size_t row = 0; row < cells.size(); ++row) valid[row] = cells[row].has_text() ? 1 : 0;
   } else if (any_null) {
     for (size_t row = 0; row < cells.size(); ++row) {
-      if (cells[row].size == 0) add_null(input, row);
+      if (reader_.is_null(cells[row])) add_null(input, row);
     }
   }
   return true;
@@ -275,7 +285,7 @@ void ColumnBuilder::append(std::span<const Cell> cells, read::TextFacts facts, c
     case TypeId::kDate: append_dates(input); break;
     case TypeId::kTimestamp: append_timestamps(input); break;
     case TypeId::kString:
-      if (rules_.column.type == type && !rules_.column.trim) {
+      if (rules_.column.type == type && !rules_.column.trim && !rules_.column.binary_as_base64) {
         if (rules_.discards_values && facts.padded && check_plain_strings(cells, facts.lack_nul)) break;
         if (append_plain_strings(input, facts.padded)) break;
       }

@@ -21,6 +21,8 @@ class ColumnBuilder {
               std::vector<read::RowFault>& faults);
   void truncate(size_t rows);
   size_t bytes() const { return values_.size() + text_.size() + unstored_bytes_; }
+  // The way that the values so far were read by, if any depended on it. Of a remembered one it may say nothing.
+  std::optional<Way> way() const { return way_; }
 
   // Hands the memory over to `owner`, and starts again with no rows.
   ColumnView finish(std::vector<read::Buffer>& owner);
@@ -47,6 +49,7 @@ class ColumnBuilder {
 
   const ColumnRules& rules_;
   ValueReader reader_;
+  std::optional<Way> way_;
   size_t value_bytes_;
   size_t rows_ = 0;
   size_t unstored_bytes_ = 0;  // of texts that were only checked

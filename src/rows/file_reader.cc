@@ -7,8 +7,8 @@
 #include <cmath>
 
 #include "base/secret.h"
-
 #include "rows/batch_maker.h"
+#include "rows/conventions.h"
 
 namespace filedge::rows {
 namespace {
@@ -33,8 +33,8 @@ std::optional<int> threads_in_environment() {
 // One reading of the File, from its first byte.
 class Pass {
  public:
-  Pass(const ReadPlan& plan, const store::Input& input, const ReadOptions& options)
-      : table_(read::open_table({plan.reading, input, options.block_bytes})), lines_(table_->lines_before()) {
+  Pass(ReadPlan& plan, const store::Input& input, const ReadOptions& options)
+      : plan_(plan), table_(plan.open(input, options.block_bytes)), lines_(*table_) {
     int wanted = options.threads == 0 ? usable_cores() : options.threads;
     if (wanted > 0) wanted = threads_in_environment().value_or(wanted);
     threads_ = input.size() <= options.block_bytes ? 0 : std::clamp(wanted, 0, kMostThreads);
@@ -47,10 +47,11 @@ class Pass {
     if (failure_) rethrow_failure();
     std::optional<Piece> piece = scheduler_->next();
     if (!piece) return std::nullopt;
+    lines_.enter(piece->member);
     for (DataFault& fault : piece->faults) place(fault);
     piece->batch.first_row += rows_;
     rows_ += piece->rows;
-    lines_ += piece->part_lines;
+    lines_.pass(piece->part_lines);
     share_ += piece->part_share;
     if (piece->part_share > 0) piece->batch.likely_rows_in_file = std::llround(static_cast<double>(rows_) / share_);
     failure_ = piece->failure;
@@ -63,7 +64,7 @@ class Pass {
  private:
   void place(DataFault& fault) const {
     if (fault.row > 0) fault.row += rows_;
-    if (fault.line > 0) fault.line += lines_;
+    lines_.place(fault);
   }
 
   [[noreturn]] void rethrow_failure() const {
@@ -71,13 +72,14 @@ class Pass {
       std::rethrow_exception(failure_);
     } catch (const DataError& error) {
       DataFault fault = error.fault();
-      if (fault.line > 0) fault.line += lines_;
-      throw DataError(std::move(fault));
+      lines_.place(fault);
+      throw DataError(plan_.presentable(std::move(fault), Quoted::kOtherText));
     }
   }
 
+  const ReadPlan& plan_;
   std::unique_ptr<read::Table> table_;
-  int64_t lines_;
+  read::LineCounter lines_;
   int64_t rows_ = 0;
   double share_ = 0;
   int threads_ = 0;
@@ -90,20 +92,9 @@ class Pass {
 class FileReader::State {
  public:
   State(const pipeline::Reading& reading, const store::Input& input, ReadOptions options)
-      : input_(input), options_(std::move(options)), plan_(reading, options_) {}
+      : reading_(reading), input_(input), options_(std::move(options)), plan_(reading, options_) {}
 
   std::optional<Batch> next() {
-    try {
-      return next_by_settled_conventions();
-    } catch (const DataError& error) {
-      throw DataError(plan_.without_secrets(error.fault()));
-    }
-  }
-
-  const Pass* pass() const { return pass_.get(); }
-
- private:
-  std::optional<Batch> next_by_settled_conventions() {
     try {
       return next_batch();
     } catch (const NeedsSurvey&) {
@@ -113,11 +104,23 @@ class FileReader::State {
     return next_batch();
   }
 
+  const Pass* pass() const { return pass_.get(); }
+  const ColumnChanges& changes() const { return changes_; }
+
+  // A header that lacks a column may be a row of data, or run into one.
+  bool may_quote_names() const {
+    using enum pipeline::Format;
+    const bool has_header = plan_.reading.format == kCsv || plan_.reading.format == kExcel;
+    return !plan_.has_secrets || !has_header || pass_->table().warnings().empty();
+  }
+
+ private:
   std::optional<Batch> next_batch() {
     if (!pass_) start_pass();
     while (auto piece = pass_->next()) {
+      note_columns(*piece);
       for (size_t i = 0; i < piece->faults.size(); ++i) {
-        const DataFault fault = plan_.without_secrets(std::move(piece->faults[i]));
+        const DataFault& fault = piece->faults[i];
         if (!options_.on_bad_row && !options_.on_bad_record) throw DataError(fault);
         has_given_rows_ = true;
         if (options_.on_bad_row) options_.on_bad_row(fault);
@@ -127,18 +130,47 @@ class FileReader::State {
       has_given_rows_ = true;
       return std::move(piece->batch);
     }
+    conclude();
     return std::nullopt;
   }
 
   void start_pass() {
+    presence_.assign(plan_.columns.size(), {});
+    ways_.assign(plan_.columns.size(), std::nullopt);
     pass_ = std::make_unique<Pass>(plan_, input_, options_);
-    for (ColumnRules& rules : plan_.columns) rules.suggests_decimal_comma |= pass_->table().suggests_decimal_comma();
     pass_->start([this] { return new_batch_maker(plan_, pass_->table().column_names()); });
+  }
+
+  void note_columns(const Piece& piece) {
+    for (size_t i = 0; i < piece.presence.size(); ++i) {
+      presence_[i].is_present |= piece.presence[i].is_present;
+      presence_[i].is_absent |= piece.presence[i].is_absent;
+      if (piece.ways[i]) ways_[i] = piece.ways[i];
+    }
+  }
+
+  void conclude() {
+    check_some_column_occurs(reading_, presence_);
+    if (options_.is_redrop) return;
+    static const Memory kNothing;
+    const Memory& memory = options_.memory ? *options_.memory : kNothing;
+    changes_ = compare_columns(reading_, presence_, pass_->table().undeclared_columns(), may_quote_names(), memory);
+    for (size_t i = 0; i < plan_.columns.size(); ++i) {
+      const ColumnRules& rules = plan_.columns[i];
+      Conventions settled;
+      if (!rules.remembered.way) settled.way = ways_[i];
+      if (rules.remembered.currency.empty() && rules.evidence && !rules.evidence->currencies().empty()) {
+        settled.currency = rules.evidence->currencies()[0];
+      }
+      note_conventions(rules.column, settled, changes_.facts);
+    }
   }
 
   void survey() {
     pass_.reset();
-    std::vector<Evidence> evidence(plan_.columns.size());
+    std::vector<Evidence> evidence;
+    evidence.reserve(plan_.columns.size());
+    for (const ColumnRules& rules : plan_.columns) evidence.emplace_back(rules.remembered.way);
     {
       Pass pass(plan_, input_, options_);
       pass.start([this] { return new_surveyor(plan_); });
@@ -147,13 +179,23 @@ class FileReader::State {
       }
     }
     for (size_t i = 0; i < evidence.size(); ++i) plan_.columns[i].evidence = std::move(evidence[i]);
+    for (const ColumnRules& rules : plan_.columns) {
+      auto fault = find_contradiction(rules, options_.is_merged);
+      if (!fault) continue;
+      fault->column = rules.column.source;
+      throw DataError(plan_.presentable(*std::move(fault), Quoted::kDeclaredCell));
+    }
   }
 
+  const pipeline::Reading& reading_;
   const store::Input& input_;
   ReadOptions options_;
   ReadPlan plan_;
   std::unique_ptr<Pass> pass_;
   bool has_given_rows_ = false;
+  std::vector<Presence> presence_;
+  std::vector<std::optional<Way>> ways_;
+  ColumnChanges changes_;
 };
 
 FileReader::FileReader(const pipeline::Reading& reading, const store::Input& input, ReadOptions options)
@@ -168,8 +210,13 @@ double FileReader::fraction_read() const { return state_->pass() ? state_->pass(
 int64_t FileReader::rows_read() const { return state_->pass() ? state_->pass()->rows() : 0; }
 
 std::vector<std::string> FileReader::undeclared_columns() const {
-  return state_->pass() ? state_->pass()->table().undeclared_columns() : std::vector<std::string>();
+  if (state_->pass() == nullptr || !state_->may_quote_names()) return {};
+  return state_->pass()->table().undeclared_columns();
 }
+
+Memory FileReader::learned() const { return state_->changes().facts; }
+
+std::vector<std::string> FileReader::new_columns() const { return state_->changes().new_names; }
 
 std::vector<std::string> FileReader::warnings() const {
   return state_->pass() ? state_->pass()->table().warnings() : std::vector<std::string>();

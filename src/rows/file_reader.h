@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "pipeline/pipeline.h"
 #include "rows/batch.h"
+#include "rows/memory.h"
 #include "store/input.h"
 
 namespace filedge::rows {
@@ -20,7 +21,11 @@ struct BadRecord {
   std::string fields = "{}";          // a JSON object; empty if the record could not be cut into fields
   std::optional<std::string> text;    // of such a record, unless a column is protected
   bool may_hide_rows = false;         // such a record has several lines, as after a stray quote
-  std::vector<std::string> omitted;   // the sources that `fields` leaves out because they are, or may hold, secrets
+
+  // With a protected column, `fields` is empty too. These say how to read them from the File again.
+  std::vector<std::string> omitted;  // the sources
+  Memory conventions;                // of earlier Files
+  std::string relative_path;         // if its folders give values
 };
 
 struct ReadOptions {
@@ -33,12 +38,21 @@ struct ReadOptions {
   bool accepts_nan = true;
   bool accepts_infinity = true;
 
-  // Gives "***" for each protected value, also in other columns that read it, and so needs no keys.
+  // Gives "***" for each protected value, and so needs no keys.
   bool masks_secrets = false;
   // Converts every value, and then drops it: batches have a size, but no columns.
   bool discards_values = false;
   // The File is NDJSON made of quarantined rows, whatever the pipeline's format.
   bool is_redrop = false;
+  // The File is several that `compact` has joined.
+  bool is_merged = false;
+  // For a terminal. Otherwise a fault quotes nothing of the File but the declared cell at fault.
+  bool shows_file_text = false;
+
+  // What the pipeline's earlier Files have settled. It must not change while the reader lives.
+  const Memory* memory = nullptr;
+  // Inside the Watched Directory. A declared column that the File lacks takes its value from a folder NAME=value.
+  std::string relative_path;
 
   // When set, bad rows go here, in order and on the caller's thread, and are left out of the batches.
   // Faults that make the rest of the File unreadable are still thrown.
@@ -51,7 +65,8 @@ struct ReadOptions {
 // reported; the same reader then gives the File again from its first row. Happens at most once per File.
 class StartOver : public std::exception {};
 
-// Checks what only the readers can judge, such as the encoding and the time zone. Throws ConfigError.
+// Checks what only the readers can judge, such as the encoding, and that no column stores in the clear what
+// another protects. Throws ConfigError.
 void check_reading(const pipeline::Reading& reading);
 
 class FileReader : public BatchStream {
@@ -72,6 +87,8 @@ class FileReader : public BatchStream {
   int64_t rows_read() const;  // bad ones included
   std::vector<std::string> warnings() const;
   std::vector<std::string> undeclared_columns() const;
+  Memory learned() const;                        // the facts that ReadOptions::memory lacks
+  std::vector<std::string> new_columns() const;  // undeclared ones that no earlier File had; none for a first File
 
  private:
   class State;

@@ -1,9 +1,13 @@
+#include "rows/folder_values.h"
 #include "rows/testing/read_all.h"
 
 namespace filedge::rows {
 namespace {
 
+using testing::AllOf;
 using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::Not;
 
 std::string repeated(std::string_view text, size_t count) {
   std::string result;
@@ -50,8 +54,8 @@ TEST(FileReader, BatchesStaySmallWhenRowsAreWiderThanTheirText) {
   Lines columns;
   for (int i = 0; i < 100; ++i) columns.push_back(fmt::format("k{} 'decimal(9,2)', required: false", i));
   const auto reading = reading_of("ndjson", columns);
-  const auto input = store::memory_input("data", repeated("{}\n", 30'000));
-  FileReader reader(reading, *input, {.block_bytes = 80'000});
+  const auto input = store::memory_input("data", repeated("{\"k0\":1}\n", 30'000));
+  FileReader reader(reading, *input, {.block_bytes = 240'000});
   int64_t next_row = 1;
   while (const auto batch = reader.next()) {
     EXPECT_LT(batch->memory_bytes, 5U << 20);
@@ -75,6 +79,39 @@ TEST(FileReader, PassesOnWhatTheInputThrows) {
   } input;
   const auto reading = reading_of("ndjson", {"v integer"});
   EXPECT_THROW(FileReader(reading, input, {.block_bytes = 100'000}).next(), store::FileChanged);
+}
+
+TEST(FileReader, QuotesOnlyTheDeclaredCellAtFault) {
+  const auto fault_in = [](const std::string& format, const std::string& bytes) -> std::string {
+    const auto reading = reading_of(format, {"id string", "amount float"});
+    try {
+      FileReader(reading, *store::memory_input("data", bytes), {}).next();
+    } catch (const DataError& error) {
+      return error.what();
+    }
+    return "no fault";
+  };
+  EXPECT_THAT(fault_in("csv", "id,pan,amount\nT2,4000\n"), HasSubstr("line 2: the record has 2 fields"));
+  EXPECT_THAT(fault_in("csv", "id,pan,amount\nT2,4000,x\n"), HasSubstr("'x' is not a number"));
+  for (const char* rows : {"T2,4000\n", "T2,\"4000,1\n", "T2,4000\xFF,1\n", "T1,1,4000.5\nT2,1,\"1,5\"\n"}) {
+    EXPECT_THAT(fault_in("csv", std::string("id,pan,amount\n") + rows),
+                AllOf(HasSubstr("row "), Not(HasSubstr("4000"))));
+  }
+  EXPECT_THAT(fault_in("ndjson", R"({"id":"T2","pan":4000,)"), AllOf(HasSubstr("row 1"), Not(HasSubstr("4000"))));
+}
+
+TEST(FileReader, TakesMissingColumnsFromFolders) {
+  const auto reading = reading_of("ndjson", {"id integer", "day date", "City string, required: false"});
+  const auto rows = [&](const std::string& path) {
+    return read_once(reading, "{\"id\":1}\n{\"id\":2,\"day\":\"2020-01-01\"}\n", {.relative_path = path});
+  };
+  EXPECT_EQ(rows("day=1999-01-01/x/day=2026-01-05/city=S%C3%A3o+P%2F%zz%/a=b.ndjson"),
+            (Lines{"1|2026-01-05|São+P/%zz%", "2|2020-01-01|São+P/%zz%"}));
+  EXPECT_EQ(rows("day=20260105/city=__HIVE_DEFAULT_PARTITION__/a"), (Lines{"1|2026-01-05|NULL", "2|2020-01-01|NULL"}));
+  EXPECT_THAT(rows("day=2026-01-05.ndjson"), ElementsAre("2|2020-01-01|NULL", Refused("is missing")));
+  EXPECT_THAT(rows("day=2026-01-05/city=%FF/a"), testing::Each(Refused("not UTF-8")));
+  EXPECT_THAT(folder_values(reading, "day=2026-01-05/run=7/city=A%20B/a"),
+              ElementsAre(testing::Pair("City", "A B"), testing::Pair("day", "2026-01-05")));
 }
 
 TEST(FileReader, ReadsChanges) {

@@ -7,8 +7,8 @@
 
 namespace filedge::rows {
 
-void apply_null_markers(std::span<read::Cell> cells, const pipeline::Column& column,
-                        const std::vector<std::string>& markers) {
+void apply_null_markers(std::span<read::Cell> cells, const pipeline::Column& column) {
+  const std::vector<std::string>& markers = column.null_values;
   if (markers.empty()) return;
   const bool trims = column.trim || column.type.id != pipeline::TypeId::kString;
   const auto is_marker = [&](std::string_view text) { return std::ranges::find(markers, text) != markers.end(); };
@@ -27,7 +27,7 @@ void apply_null_markers(std::span<read::Cell> cells, const pipeline::Column& col
     return any_has_digits && is_marker(read::text_of(cell, scratch));
   };
   for (read::Cell& cell : cells) {
-    if (!cell.is_null() && is_marked(cell)) cell = read::Cell::null();
+    if ((cell.has_text() || !cell.is_null()) && is_marked(cell)) cell = read::Cell::null();
   }
 }
 

@@ -16,7 +16,7 @@ size_t bytes_of(const Piece& piece) {
 }
 
 Piece make_piece(PieceMaker& maker, read::Part& part) {
-  Piece piece;
+  Piece piece{.member = part.member()};
   try {
     throw_if_stop_requested();
     piece.ends_part = !maker.fill(part, piece);

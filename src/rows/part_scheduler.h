@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "read/table.h"
+#include "rows/column_changes.h"
 #include "rows/file_reader.h"
 #include "rows/values/evidence.h"
 
@@ -20,10 +21,13 @@ struct Piece {
   std::vector<DataFault> faults;   // likewise their rows; their lines count within the Part
   std::vector<BadRecord> records;  // one for each fault, if the plan asks for them
   size_t record_bytes = 0;
-  std::vector<Evidence> evidence;  // by column, from a survey
-  int64_t rows = 0;                // bad ones included
-  std::exception_ptr failure;      // met after these rows; ends the File
+  std::vector<Evidence> evidence;        // by column, from a survey
+  std::vector<Presence> presence;        // by column, in these rows and some before them
+  std::vector<std::optional<Way>> ways;  // likewise; see ColumnBuilder::way
+  int64_t rows = 0;                      // bad ones included
+  std::exception_ptr failure;            // met after these rows; ends the File
 
+  const read::Member* member = nullptr;  // see Part::member
   bool ends_part = false;
   // Set when it does:
   int64_t part_lines = 0;

@@ -7,7 +7,9 @@
 #include "base/text.h"
 #include "read/layout.h"
 #include "read/secrecy.h"
-#include "read/text/encoding.h"
+#include "rows/conventions.h"
+#include "rows/folder_values.h"
+#include "rows/null_markers.h"
 #include "rows/protection/ciphers.h"
 
 namespace filedge::rows {
@@ -16,6 +18,50 @@ namespace {
 using pipeline::Column;
 using pipeline::Format;
 using pipeline::Reading;
+using read::Cell;
+using read::CellKind;
+
+ColumnRules rules_for(Column column, const Reading& reading, const ReadOptions& options, const ReadPlan& plan) {
+  column.null_values.insert(column.null_values.end(), reading.null_values.begin(), reading.null_values.end());
+  column.binary_as_base64 &= !options.is_redrop;  // its sidecar has encoded it
+  const bool is_protected = column.is_protected();
+  // A redrop File was written by hand, in no producer's conventions.
+  Conventions remembered =
+      options.memory && !options.is_redrop ? recall_conventions(column, *options.memory) : Conventions();
+  // A few rows out of their File say too little about its conventions for 1.250 to be taken at its face.
+  return {.column = std::move(column),
+          .zone = plan.zone.get(),
+          .suggests_decimal_comma = options.is_redrop,
+          .accepts_nan = options.accepts_nan || is_protected,
+          .accepts_infinity = options.accepts_infinity || is_protected,
+          .always_accepts_iso = options.is_redrop,
+          .withholds_values = plan.has_secrets,
+          .quotes_other_cells = plan.shows_file_text,
+          .keeps_empty_text = reading.format == Format::kNdjson || reading.format == Format::kParquet,
+          .discards_values = options.discards_values,
+          .remembered = std::move(remembered)};
+}
+
+// Returns the operation's column.
+size_t ask_for_changes(Reading& reading, std::vector<ColumnRules>& columns) {
+  const std::string& name = reading.cdc->operation_column;
+  const size_t operation = std::ranges::find(reading.columns, name, &Column::source) - reading.columns.begin();
+  if (operation == reading.columns.size()) reading.columns.push_back({.source = name});
+  for (Column& column : reading.columns) column.required = false;
+  reading.columns[operation].required = true;
+  for (const auto* identifying : {&reading.cdc->keys, &reading.cdc->sequence}) {
+    for (const size_t index : *identifying) reading.columns[index].required = columns[index].column.required = true;
+  }
+  return operation;
+}
+
+Cell folder_cell(const std::string& value, read::CellBlock& block) {
+  if (value.empty()) return Cell::null();
+  const bool is_text = read::is_utf8(value) && value.find('\0') == std::string::npos;
+  return Cell::of_text(block.keep(value), is_text ? CellKind::kText : CellKind::kBinary);
+}
+
+}  // namespace
 
 std::unique_ptr<TimeZone> find_zone(const Reading& reading) {
   if (!reading.timezone || reading.timezone == "UTC") return nullptr;
@@ -26,47 +72,6 @@ std::unique_ptr<TimeZone> find_zone(const Reading& reading) {
                   quote(*reading.timezone), did_you_mean(*reading.timezone, TimeZone::names())));
 }
 
-bool has_positions(const Reading& reading) {
-  return (reading.format == Format::kCsv && !reading.csv.layout.header) ||
-         (reading.format == Format::kExcel && !reading.excel.layout.header);
-}
-
-void check_column(const Column& column, const Reading& reading) {
-  if (has_positions(reading) && !read::parse_position(column.source)) {
-    throw ConfigError(column.location,
-                      fmt::format("with header: false, source is a position from 1, not {}.", quote(column.source)));
-  }
-  if (const auto problem = column.date_format ? find_pattern_problem(*column.date_format) : std::nullopt) {
-    throw ConfigError(column.location,
-                      fmt::format("cannot read dates with the date_format {}: {}. Write it like \"%d/%m/%Y\".",
-                                  quote(*column.date_format), *problem));
-  }
-}
-
-void check_operation_column(const Reading& reading) {
-  const std::string& name = reading.cdc->operation_column;
-  if (std::ranges::find(reading.columns, name, &Column::source) != reading.columns.end()) return;
-  if (reading.format == Format::kFixedWidth || (has_positions(reading) && !read::parse_position(name))) {
-    throw ConfigError(
-        reading.columns[0].location,
-        fmt::format("the File does not name its columns, so declare the operation_column {} too.", quote(name)));
-  }
-}
-
-}  // namespace
-
-void check_reading(const Reading& reading) {
-  if (reading.encoding && !read::find_encoding(*reading.encoding)) {
-    throw ConfigError(
-        reading.encoding_location,
-        fmt::format("unknown encoding {}. Use a name that iconv or Python knows.{}", quote(*reading.encoding),
-                    did_you_mean(*reading.encoding, {"utf-8", "utf-16", "cp1252", "latin-1", "shift_jis"})));
-  }
-  find_zone(reading);
-  for (const Column& column : reading.columns) check_column(column, reading);
-  if (reading.cdc) check_operation_column(reading);
-}
-
 ReadPlan::ReadPlan(const Reading& declared, const ReadOptions& options)
     : reading(declared),
       zone(find_zone(declared)),
@@ -74,53 +79,70 @@ ReadPlan::ReadPlan(const Reading& declared, const ReadOptions& options)
       is_redrop(options.is_redrop),
       describes_bad_rows(options.on_bad_record != nullptr),
       discards_values(options.discards_values),
+      shows_file_text(options.shows_file_text && !read::has_secrets(declared)),
+      relative_path(options.relative_path),
+      has_secrets(read::has_secrets(declared)),
       masks_secrets(options.masks_secrets) {
-  const bool has_secrets = read::has_secrets(declared);
   columns.reserve(declared.columns.size());
   keys.reserve(declared.columns.size());
   for (const Column& column : declared.columns) {
-    // A few rows out of their File say too little about its conventions for 1.250 to be taken at its face.
-    columns.push_back({.column = column,
-                       .zone = zone.get(),
-                       .suggests_decimal_comma = is_redrop,
-                       .accepts_nan = options.accepts_nan || column.is_protected(),
-                       .accepts_infinity = options.accepts_infinity || column.is_protected(),
-                       .always_accepts_iso = is_redrop,
-                       .withholds_values = has_secrets,
-                       .discards_values = discards_values});
-    is_secret.push_back(has_secrets && read::secret_read_by(column, declared) != nullptr);
+    columns.push_back(rules_for(column, declared, options, *this));
     if (!masks_secrets) keys.push_back(load_keys(column));
+  }
+  if (reading.cdc) operation_column = ask_for_changes(reading, columns);
+  if (reading.cdc && has_secrets) {
+    nonce_key.resize(kKeyBytes);
+    fill_randomly(nonce_key);
+  }
+  folder_values = folder_value_by_column(reading.columns, relative_path);
+  for (size_t i = 0; i < reading.columns.size(); ++i) {
+    Column& column = reading.columns[i];
+    std::erase(column.other_sources, "");
+    if (is_redrop) column.position.reset();
   }
   if (is_redrop) {
     reading.format = Format::kNdjson;
     reading.encoding.reset();
-  }
-  if (!reading.cdc) return;
-
-  if (has_secrets) {
-    nonce_key.resize(kKeyBytes);
-    fill_randomly(nonce_key);
-  }
-
-  const std::string& name = reading.cdc->operation_column;
-  operation_column = std::ranges::find(reading.columns, name, &Column::source) - reading.columns.begin();
-  if (operation_column == reading.columns.size()) reading.columns.push_back({.source = name});
-  for (Column& column : reading.columns) column.required = false;
-  reading.columns[*operation_column].required = true;
-  for (const auto* identifying : {&reading.cdc->keys, &reading.cdc->sequence}) {
-    for (const size_t index : *identifying) reading.columns[index].required = columns[index].column.required = true;
+    reading.trailer.reset();
   }
 }
 
-DataFault ReadPlan::without_secrets(DataFault fault) const {
-  if (!read::has_secrets(reading)) return fault;
-  if (fault.value) fault.problem = "the text (withheld) " + fault.problem;
-  fault.value.reset();
-  const std::string name = read::loose_name(fault.column);
-  if (std::ranges::none_of(reading.columns,
-                           [&](const Column& column) { return read::loose_name(column.source) == name; })) {
-    fault.column.clear();
+std::unique_ptr<read::Table> ReadPlan::open(const store::Input& input, size_t block_bytes) {
+  try {
+    read::TableRequest request{.reading = reading, .input = input, .block_bytes = block_bytes};
+    for (const auto& value : folder_values) request.supplied.push_back(value.has_value());
+    auto table = read::open_table(request);
+    for (ColumnRules& rules : columns) rules.suggests_decimal_comma |= table->suggests_decimal_comma();
+    return table;
+  } catch (const DataError& error) {
+    throw DataError(presentable(error.fault(), Quoted::kOtherText));
   }
+}
+
+void ReadPlan::complete(read::CellBlock& block) const {
+  for (size_t i = 0; i < folder_values.size(); ++i) {
+    if (!folder_values[i]) continue;
+    const Cell value = folder_cell(*folder_values[i], block);
+    std::ranges::replace(block.column(i), CellKind::kAbsent, value, &Cell::kind);
+  }
+  for (size_t i = 0; i < columns.size(); ++i) {
+    if (i != operation_column) apply_null_markers(block.column(i), columns[i].column);
+  }
+}
+
+DataFault ReadPlan::presentable(DataFault fault, Quoted quoted) const {
+  if (fault.value && (has_secrets || (quoted == Quoted::kOtherText && !shows_file_text))) {
+    const char* subject = fault.column.empty() ? "the record " : "the text ";
+    fault.problem.insert(0, has_secrets ? "the text (withheld) " : subject);
+    fault.value.reset();
+  }
+  if (!has_secrets) return fault;
+  const std::string name = read::loose_name(fault.column);
+  const auto is_named = [&](const std::string& source) { return read::loose_name(source) == name; };
+  const auto column = std::ranges::find_if(reading.columns, [&](const Column& each) {
+    return is_named(each.source) || std::ranges::any_of(each.other_sources, is_named);
+  });
+  if (column == reading.columns.end()) fault.column.clear();
   return fault;
 }
 

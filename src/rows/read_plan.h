@@ -6,17 +6,30 @@
 #include <vector>
 
 #include "pipeline/pipeline.h"
+#include "read/table.h"
 #include "rows/file_reader.h"
 #include "rows/protection/keys.h"
 #include "rows/values/value_reader.h"
 
 namespace filedge::rows {
 
+// The pipeline's time zone; null for UTC. Throws ConfigError.
+std::unique_ptr<TimeZone> find_zone(const pipeline::Reading& reading);
+
+// What a fault's value is.
+enum class Quoted { kDeclaredCell, kOtherText };
+
 struct ReadPlan {
   ReadPlan(const pipeline::Reading& declared, const ReadOptions& options);
 
-  // The fault as it may be shown.
-  DataFault without_secrets(DataFault fault) const;
+  // Throws DataError as it may be shown.
+  std::unique_ptr<read::Table> open(const store::Input& input, size_t block_bytes);
+  // Fills in the values from folders, and applies null_values.
+  void complete(read::CellBlock& block) const;
+  bool is_in_folder(size_t column) const { return !folder_values.empty() && folder_values[column]; }
+
+  // The fault as it may be shown, and stored. Every fault passes through here.
+  DataFault presentable(DataFault fault, Quoted quoted) const;
   // Whether a string of a redrop File is JSON text for this column, as a cell of the original File was.
   bool parses_json_strings(size_t column) const {
     return declared_format != pipeline::Format::kNdjson && columns[column].column.type.id == pipeline::TypeId::kJson;
@@ -33,9 +46,13 @@ struct ReadPlan {
   bool is_redrop;
   bool describes_bad_rows;
   bool discards_values;
+  bool shows_file_text;
 
+  std::string relative_path;
+  std::vector<std::optional<std::string>> folder_values;  // by column of `reading`, or none
+
+  bool has_secrets;
   bool masks_secrets;
-  std::vector<bool> is_secret;   // by column: it is protected, or reads what another protects
   std::vector<ColumnKeys> keys;  // by column; none when secrets are masked
   std::string nonce_key;         // CDC only
 };

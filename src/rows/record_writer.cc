@@ -8,9 +8,10 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "base/base64.h"
 #include "base/text.h"
 #include "read/ndjson/json_text.h"
-#include "read/secrecy.h"
+#include "rows/conventions.h"
 #include "rows/values/number_text.h"
 
 namespace filedge::rows {
@@ -26,18 +27,15 @@ bool is_json_number(std::string_view text) {
   return !text.empty() && read::pass_json_number(&text.front(), end) == end;
 }
 
-Cell trimmed(const Cell& cell) {
-  return cell.has_text() ? Cell::of_text(read::trim_spaces(cell.text()), cell.kind) : cell;
-}
-
 // Whether its value could differ in another File: by the column's convention, or for lack of a binary form.
 bool depends_on_its_file(const Cell& cell, const pipeline::Column& column) {
-  const TypeId type = column.type.id;
-  const bool is_number = type == TypeId::kInteger || type == TypeId::kFloat || type == TypeId::kDecimal;
-  if (!cell.is_written()) return is_number && !cell.has_text();
+  if (!cell.is_written()) return is_number(column.type.id) && !cell.has_text();
   if (!Evidence::is_needed(column)) return false;
-  std::string scratch;
-  if (is_number) return readings_of(cell.text(), scratch) == NumberReadings::kEither;
+  if (is_number(column.type.id)) {
+    const auto undressed = undress_number(cell.text());
+    std::string scratch;
+    return undressed && readings_of(undressed->number, scratch) == NumberReadings::kEither;
+  }
   const auto time = parse_time(cell.text());
   return time && time->order_is_open;
 }
@@ -82,7 +80,7 @@ RecordWriter::RecordWriter(const ReadPlan& plan) : plan_(plan) {
 
 // As JSON that has one reading, for a cell that needs it.
 std::optional<std::string> RecordWriter::settled(const Cell& cell, size_t column) {
-  const Cell value = trimmed(cell);
+  const Cell value = readers_[column].stripped(cell);
   if (value.is_null() || readers_of_source_[column] > 1 || !depends_on_its_file(value, plan_.columns[column].column)) {
     return std::nullopt;
   }
@@ -106,11 +104,12 @@ void RecordWriter::append_value(const Cell& cell, size_t column, std::string& ou
     out += *value;
   } else if (cell.kind == CellKind::kNull) {
     out += "null";
+  } else if (plan_.columns[column].column.binary_as_base64) {
+    append_json_bytes(to_base64(text), out);
   } else if (cell.kind == CellKind::kJson || cell.kind == CellKind::kNumber || cell.kind == CellKind::kBoolean ||
              (!cell.has_text() && is_json_number(text))) {
     out += text;
-  } else if (plan_.parses_json_strings(column) && !text.empty() && (is_time || cell.kind == CellKind::kJsonString) &&
-             !plan_.is_redrop) {
+  } else if (plan_.parses_json_strings(column) && (is_time || cell.kind == CellKind::kJsonString) && !plan_.is_redrop) {
     std::string quoted;
     read::append_json_string(text, quoted);
     read::append_json_string(quoted, out);
@@ -131,29 +130,10 @@ std::string RecordWriter::members(std::span<const Cell> cells, const std::vector
   return out;
 }
 
-// A protected field may have lost its value to another if it is empty, starts as text after a comma does, or holds
-// what the refused column wants.
-bool RecordWriter::looks_shifted(std::span<const Cell> cells, std::optional<size_t> refused) {
-  if (plan_.reading.format == Format::kNdjson || plan_.reading.format == Format::kParquet) return false;
-  for (size_t i = 0; i < plan_.columns.size(); ++i) {
-    if (!plan_.is_secret[i]) continue;
-    const Cell secret = trimmed(cells[i]);
-    if (cells[i].has_text() && cells[i].text().starts_with(' ')) return true;
-    if (refused == i || (secret.is_null() && secret.kind != CellKind::kAbsent)) return true;
-    if (!refused || secret.is_null() || plan_.columns[*refused].column.type.id == TypeId::kString) continue;
-    try {
-      if (readers_[*refused].printed(secret)) return true;
-    } catch (const NeedsSurvey&) {
-      return true;
-    }
-  }
-  return false;
-}
-
 std::string RecordWriter::whole_record(const read::Part& part, const read::CellBlock& block, size_t row,
                                        std::span<const Cell> cells) {
   if (plan_.reading.format == Format::kNdjson) {
-    bool stands_alone = true;
+    bool stands_alone = plan_.folder_values.empty();
     for (size_t i = 0; i < plan_.columns.size(); ++i) stands_alone &= !settled(cells[i], i);
     if (stands_alone) return std::string(trim(block.text(row)));
   }
@@ -169,39 +149,22 @@ std::string RecordWriter::whole_record(const read::Part& part, const read::CellB
 
 BadRecord RecordWriter::describe(const read::Part& part, const read::CellBlock& block, const read::RowFault& fault,
                                  std::optional<size_t> refused) {
-  const bool has_secrets = read::has_secrets(plan_.reading);
   BadRecord record;
   if (refused) record.source = plan_.columns[*refused].column.source;
   if (fault.lacks_fields) {
     const std::string_view text = trim(block.text(fault.row));
     record.may_hide_rows = text.find_first_of("\r\n") != std::string_view::npos;
-    if (!has_secrets) record.text = block.text(fault.row);
-    return record;
+    if (!plan_.has_secrets) record.text = block.text(fault.row);
+  } else if (plan_.has_secrets) {
+    // A protected value can slip into any field.
+    record.omitted = sources_;
+    for (const ColumnRules& rules : plan_.columns)
+      note_conventions(rules.column, {.way = rules.remembered.way}, record.conventions);
+    if (!plan_.folder_values.empty()) record.relative_path = plan_.relative_path;
+  } else {
+    record.fields =
+        whole_record(part, block, fault.row, fault.cells.empty() ? cells_of(block, fault.row) : fault.cells);
   }
-
-  const std::vector<Cell> cells = fault.cells.empty() ? cells_of(block, fault.row) : fault.cells;
-  if (!has_secrets) {
-    record.fields = whole_record(part, block, fault.row, cells);
-    return record;
-  }
-  const read::Surroundings around = part.surroundings(block, fault.row);
-  const bool shows_none = around.may_be_shifted || looks_shifted(cells, refused);
-  size_t first_secret = SIZE_MAX;
-  for (size_t i = 0; i < around.places.size(); ++i) {
-    if (plan_.is_secret[i]) first_secret = std::min(first_secret, around.places[i]);
-  }
-  // A text column takes anything, so nothing would show that a secret was pushed into it.
-  const auto may_hold_secret = [&](size_t i) {
-    return plan_.is_secret[i] || (!around.places.empty() && around.places[i] > first_secret &&
-                                  plan_.columns[i].column.type.id == TypeId::kString);
-  };
-  std::vector<std::string> shown;
-  for (size_t i = 0; i < plan_.columns.size(); ++i) {
-    std::vector<std::string>& list = shows_none || may_hold_secret(i) ? record.omitted : shown;
-    const std::string& source = plan_.columns[i].column.source;
-    if (readers_of_source_[i] == 1 || std::ranges::count(list, source) == 0) list.push_back(source);
-  }
-  record.fields = "{" + members(cells, shown) + "}";
   return record;
 }
 

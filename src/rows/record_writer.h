@@ -29,7 +29,6 @@ class RecordWriter {
  private:
   std::optional<std::string> settled(const read::Cell& cell, size_t column);
   void append_value(const read::Cell& cell, size_t column, std::string& out);
-  bool looks_shifted(std::span<const read::Cell> cells, std::optional<size_t> refused);
   std::string whole_record(const read::Part& part, const read::CellBlock& block, size_t row,
                            std::span<const read::Cell> cells);
 

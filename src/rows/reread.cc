@@ -2,25 +2,19 @@
 
 #include <algorithm>
 
-#include "rows/null_markers.h"
 #include "rows/record_writer.h"
 
 namespace filedge::rows {
 namespace {
 
-void survey(ReadPlan& plan, const store::Input& input) {
-  const auto table = read::open_table({plan.reading, input});
-  for (ColumnRules& rules : plan.columns) {
-    rules.suggests_decimal_comma |= table->suggests_decimal_comma();
-    rules.evidence.emplace();
-  }
-  read::for_each_block(*table, [&](read::CellBlock& block, int64_t) {
-    for (size_t i = 0; i < plan.columns.size(); ++i) {
-      ColumnRules& rules = plan.columns[i];
-      if (!Evidence::is_needed(rules.column)) continue;
-      apply_null_markers(block.column(i), rules.column, plan.reading.null_values);
-      rules.evidence->add(block.column(i), rules.column.type.id);
-    }
+constexpr size_t kBlockBytes = 1 << 20;
+
+void survey(ReadPlan& plan, read::Table& table) {
+  for (ColumnRules& rules : plan.columns) rules.evidence.emplace(rules.remembered.way);
+  read::for_each_block(table, [&](read::CellBlock& block, int64_t) {
+    plan.complete(block);
+    for (size_t i = 0; i < plan.columns.size(); ++i)
+      plan.columns[i].evidence->add(block.column(i), plan.columns[i].column);
     return true;
   });
 }
@@ -31,11 +25,12 @@ void survey(ReadPlan& plan, const store::Input& input) {
                    .row = row});
 }
 
-void fill(const ReadPlan& plan, const store::Input& input, std::map<int64_t, WantedRow>& rows) {
+void fill(const ReadPlan& plan, read::Table& table, std::map<int64_t, WantedRow>& rows) {
   RecordWriter writer(plan);
   auto next = rows.begin();
   int64_t passed = 0;
-  read::for_each_block(*read::open_table({plan.reading, input}), [&](read::CellBlock& block, int64_t lines_before) {
+  read::for_each_block(table, [&](read::CellBlock& block, int64_t lines_before) {
+    plan.complete(block);
     for (; next != rows.end() && next->first <= passed + static_cast<int64_t>(block.rows()); ++next) {
       auto& [number, wanted] = *next;
       const auto row = static_cast<size_t>(number - passed - 1);
@@ -53,14 +48,15 @@ void fill(const ReadPlan& plan, const store::Input& input, std::map<int64_t, Wan
 
 }  // namespace
 
-void reread(const pipeline::Reading& reading, bool is_redrop, const store::Input& input,
+void reread(const pipeline::Reading& reading, ReadOptions options, const store::Input& input,
             std::map<int64_t, WantedRow>& rows) {
-  ReadPlan plan(reading, {.masks_secrets = true, .is_redrop = is_redrop});
+  options.masks_secrets = true;
+  ReadPlan plan(reading, options);
   try {
-    survey(plan, input);
-    fill(plan, input, rows);
+    survey(plan, *plan.open(input, kBlockBytes));
+    fill(plan, *plan.open(input, kBlockBytes), rows);
   } catch (const DataError& error) {
-    throw DataError(plan.without_secrets(error.fault()));
+    throw DataError(plan.presentable(error.fault(), Quoted::kOtherText));
   }
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "pipeline/pipeline.h"
+#include "rows/file_reader.h"
 #include "store/input.h"
 
 namespace filedge::rows {
@@ -16,8 +17,9 @@ struct WantedRow {
   std::string members;  // the result: `"source":value`, joined by commas
 };
 
-// `rows` are by number. Throws DataError, also if one is no longer at its line.
-void reread(const pipeline::Reading& reading, bool is_redrop, const store::Input& input,
+// `options` are those that the File was read with, and `rows` are by number. Throws DataError, also if one is no longer
+// at its line.
+void reread(const pipeline::Reading& reading, ReadOptions options, const store::Input& input,
             std::map<int64_t, WantedRow>& rows);
 
 }  // namespace filedge::rows

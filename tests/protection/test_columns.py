@@ -17,18 +17,18 @@ def name(**more):
 
 
 def test_values_of_every_length_and_null(sql_site):
-    values = ["zoë 配😀", *("x" * length for length in [*range(1, 140), 5_000, 300_000])]
+    values = ["", "zoë 配😀", *("x" * length for length in [*range(1, 140), 5_000, 300_000])]
     sql_site.configure(format="ndjson", columns=[ID, name(**ENCRYPT), name(dest="digest", **HASH)])
-    sql_site.drop("a.ndjson", ndjson_of({"id": i, "name": value} for i, value in enumerate([None, "", *values])))
+    sql_site.drop("a.ndjson", ndjson_of({"id": i, "name": value} for i, value in enumerate([None, *values])))
     sql_site.run()
-    first, second, *rows = sql_site.rows("id, name, digest")
-    assert (first, second) == ((0, None, None), (1, None, None))
+    first, *rows = sql_site.rows("id, name, digest")
+    assert first == (0, None, None)
     assert [(decrypted(secret), digest) for _, secret, digest in rows] == [(value, hashed(value)) for value in values]
 
 
 def test_a_large_file_repeats_no_nonce(site):
-    site.configure(columns=[ID, name(**ENCRYPT), column("id", "integer", dest="digest", **HASH)])
-    site.drop("a.csv", "id,name\n" + "".join(f"{i},the same every time\n" for i in range(60_000)))
+    site.configure(columns=[ID, name(**ENCRYPT), column("digest", "integer", **HASH)])
+    site.drop("a.csv", "id,digest,name\n" + "".join(f"{i},{i},the same every time\n" for i in range(60_000)))
     site.run()
     rows = site.rows("id, name, digest")
     assert len({base64.b64decode(secret)[1:13] for _, secret, _ in rows}) == 60_000
@@ -45,7 +45,7 @@ def test_hashes_of_every_type_equal_python_filedges(site):
         "float": ["3", "-0.0", "1.50", "nan", "-inf", *map(repr, floats)],
         "boolean": ["yes", "0", "TRUE"],
         "date": ["2026-01-05", "0001-02-03"],
-        "timestamp": ["2026-01-05 09:15:00", "2026-01-05T09:15:00.25Z", "2026-01-05T09:15:00-03:30", "2026-01-05"],
+        "timestamp": ["2026-01-05 09:15:00+00:00", "2026-01-05T09:15:00.25Z"],
     }
     rows = [[str(i), *(values[i % len(values)] for values in samples.values())] for i in range(len(samples["float"]))]
     names = [f"a_{kind}" for kind in samples]
@@ -68,12 +68,16 @@ def test_a_hash_covers_the_value_and_not_its_spelling(site):
     assert site.rows("n, d, j") == [(hashed("1234.50"), hashed("2026-01-31"), hashed('{"a":[1,2]}'))]
 
 
-def test_with_both_the_hash_covers_the_encrypted_text(site):
-    site.configure(columns=[ID, name(**ENCRYPT, **HASH)])
-    site.drop("a.csv", "id,name\n1,ann\n2,ann\n")
+def test_one_instant_has_one_hash(site):
+    use_format(site, "csv", [column("seen", "timestamp", **HASH)], timezone="Asia/Tokyo")
+    drop_table(site, ["seen"], [["2026-01-05T09:15:00+01:00"], ["2026-01-05 08:15Z"], ["2026-01-05 17:15"]])
     site.run()
-    digests = {digest for (digest,) in site.rows("name")}
-    assert [len(digest) for digest in digests - {hashed("ann")}] == [44, 44]
+    assert site.rows("seen") == [(hashed("2026-01-05T08:15:00+00:00"),)] * 3
+
+
+def test_a_column_is_not_both_encrypted_and_hashed(site):
+    site.configure(columns=[ID, name(**ENCRYPT, **HASH)])
+    assert "both encrypt and hash" in site.run(expect=1).stderr
 
 
 @pytest.mark.parametrize("hash_key", [bytes(range(32)), bytes(range(64)), bytes(range(200))])
@@ -142,3 +146,10 @@ def test_what_cannot_identify_or_order_changes(site):
     use_cdc(site)
     site.configure(cdc=CDC | {"keys": ["name"]})
     assert "an encrypted column cannot be a CDC key" in site.run(expect=1).stderr
+
+
+def test_an_empty_string_is_not_null(sql_site):
+    sql_site.configure(format="ndjson", columns=[ID, name(), column("text", "string")])
+    sql_site.drop("a.ndjson", ndjson_of([{"id": 1, "name": "", "text": ""}, {"id": 2, "name": None, "text": ""}]))
+    sql_site.run()
+    assert sql_site.rows("id, name, text") == [(1, "", ""), (2, None, "")]

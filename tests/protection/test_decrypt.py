@@ -31,6 +31,13 @@ def test_the_pipeline_names_the_key(site):
     assert site.program(*decrypt, "--column", "ssn").stdout == "a\n"
 
 
+def test_previous_keys_are_tried_too(site):
+    rotated = {"algorithm": "aes-256-gcm", "key": "env:NEW", "previous_keys": ["env:OLDEST", "env:ENCRYPT_KEY"]}
+    site.configure(columns=[column("ssn", "string", encrypt=rotated)])
+    site.program.env |= {"NEW": "A" * 43 + "=", "OLDEST": "B" * 42 + "A="}
+    assert site.program("decrypt", "--config", "pipeline.yaml", encrypted("a")).stdout == "a\n"
+
+
 @pytest.mark.parametrize("position", [1, 12, 13, 28, 29, -1])
 def test_an_altered_value_is_refused(site, position):
     frame = bytearray(base64.b64decode(encrypted("a secret")))

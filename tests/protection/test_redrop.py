@@ -41,8 +41,7 @@ def test_every_format_with_protected_fields(site, file_format):
     drop_table(site, ["id", "ssn", "email", "note"], rows)
     site.run()
     [line] = read_lines(sidecar_of(site))
-    shown = {"id": "x"} if file_format in ("csv", "fixed_width") else {"id": "x", "note": "é150"}
-    assert (line["row_number"], line["column"], line["row"]) == (151, "id", shown)
+    assert (line["row_number"], line["column"], line["row"]) == (151, "id", {})
 
     mend(sidecar_of(site), id="150")
     path = site.inbox / sidecar_of(site).name.replace("quarantine", "redrop")
@@ -89,6 +88,16 @@ def test_conventions_that_other_rows_settled(site, file_format, protection):
 
 
 @plain_and_hashed
+@pytest.mark.parametrize("file_format", EXTENSIONS)
+def test_empty_and_dressed_values(site, file_format, protection):
+    kinds = types(empty="string", money="decimal(9,2)") | {"share": {"type_": "float", "percent": "fraction"}}
+    declare(site, file_format, kinds, protection)
+    twin = ["", "(1.250 €)", "1.250%"]
+    drop_table(site, ["id", *kinds], [["1", *twin], ["x", *twin], ["3", "a", "0,5 €", "0.5%"]])
+    assert_twins(site)
+
+
+@plain_and_hashed
 def test_typed_values_of_parquet(site, protection):
     values = {
         "f32": ("float", pa.scalar(0.1, pa.float32())),
@@ -104,7 +113,8 @@ def test_typed_values_of_parquet(site, protection):
         "items": ("json", pa.scalar([{"a": "é"}])),
     }
     declare(site, "parquet", types(**{name: values[name][0] for name in values}), protection, timezone="Asia/Tokyo")
-    table = {name: pa.repeat(value, 2) for name, (_, value) in values.items()}
+    site.configure(columns=[*site.settings["columns"], column("blob", "string", binary="base64", **protection)])
+    table = {"blob": [b"\xff\0"] * 2} | {name: pa.repeat(value, 2) for name, (_, value) in values.items()}
     pq.write_table(pa.table({"id": ["1", "x"]} | table), site.inbox / "data.parquet")
     assert_twins(site)
 
@@ -319,14 +329,29 @@ def test_a_warning_when_the_pipeline_will_pass_the_file_over(site):
     redrop(site, "s.ndjson", "--pipeline", "p", "--config", "pipeline.yaml", expect=2)
 
 
-def test_a_second_redrop_warns_while_the_first_is_still_there(site):
+def test_a_second_redrop_is_refused_while_the_first_is_still_there(site):
     site.configure(quarantine=QUARANTINE)
     site.drop("data.csv", csv_of([1, "x"]))
     site.run()
     redrop(site, sidecar_of(site), *OUTPUT)
     mend(sidecar_of(site), id="2")
-    second = redrop(site, sidecar_of(site), "--output", "in/b.redrop.ndjson", "--again")
-    assert f"remove the earlier redrop, '{site.folder / OUTPUT[1]}'" in second.stderr
+    flags = ("--output", "in/b.redrop.ndjson", "--again")
+    error = redrop(site, sidecar_of(site), *flags, expect=1).stderr
+    assert f"remove the earlier redrop, '{site.folder / OUTPUT[1]}'" in error
+    (site.folder / OUTPUT[1]).unlink()
+    redrop(site, sidecar_of(site), *flags)
+
+
+def test_the_same_bad_row_of_two_files_comes_back_twice(site):
+    site.configure(quarantine=QUARANTINE)
+    for stem, good in [("a", 1), ("b", 2), ("c", 3)]:
+        site.drop(f"{stem}.csv", csv_of([good, "x"]))
+    site.run()
+    for stem in "abcb":
+        mend(sidecar_of(site, stem), id="9")
+        redrop(site, sidecar_of(site, stem), "--output", f"in/{stem}.redrop.ndjson")
+    site.run()
+    assert site.ids() == [1, 2, 3, 9, 9, 9]
 
 
 @pytest.mark.parametrize("afterwards", ["renamed", "mended"])

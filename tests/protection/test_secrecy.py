@@ -1,7 +1,6 @@
 """A protected value is found in no output, and in no file outside the Watched Directory."""
 
 import base64
-import json
 import re
 import zlib
 
@@ -31,7 +30,7 @@ COLUMNS = [
 HEADER = [each["source"] for each in COLUMNS]
 
 
-def everything_shown(site):
+def everything_shown(site, with_preview=True):
     """Loads the directory, then gives all that any command prints or writes."""
     config = ("--config", "pipeline.yaml")
     results = [site.run("--log-level", "DEBUG", "--log-format", form, expect=None) for form in ("json", "text")]
@@ -44,7 +43,8 @@ def everything_shown(site):
         results.append(site.program("lineage", path.name))
         results.append(site.program("lineage", path.name, "--json"))
         results.append(site.program("validate", path, *config, "--json", expect=None))
-        results.append(site.program("preview", path, *config, "--rows", "100", expect=None))
+        if with_preview:
+            results.append(site.program("preview", path, *config, "--rows", "100", expect=None))
     files = [path for path in site.folder.rglob("*") if path.is_file() and site.inbox not in path.parents]
     page = (site.folder / "site/audit.html").read_text()
     data = "".join(zlib.decompress(base64.b64decode(b)).decode() for b in re.findall('id="data-[^>]*>([^<]*)<', page))
@@ -122,7 +122,37 @@ def test_a_stray_comma_and_a_missing_field_in_one_row(site):
     site.configure(columns=[*texts, COLUMNS[1], COLUMNS[3]], quarantine=QUARANTINE)
     site.drop("data.csv", f"name,ssn,note,amount\nDoe,J,{MARKER},a note\n")
     assert MARKER not in everything_shown(site)
-    assert read_lines(sidecar_of(site))[0]["row"] == {"name": "Doe", "amount": "a note"}
+    assert read_lines(sidecar_of(site))[0]["row"] == {}
+
+
+@pytest.mark.parametrize("file_format", EXTENSIONS)
+def test_a_protected_value_that_slips_without_a_sign(site, file_format):
+    use_format(site, file_format, [COLUMNS[0], column("name", "string"), COLUMNS[1]], quarantine=QUARANTINE)
+    drop_table(site, ["id", "name", "ssn"], [[MARKER, "Roe", "2"], ["x", MARKER, "Roe"]])
+    assert MARKER not in everything_shown(site)
+    assert [line["row"] for line in read_lines(sidecar_of(site))] == [{}, {}]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("short.csv", "id,pan,name,amount\nT2,@,Roe\n"),
+        ("long.csv", "id,pan,name,amount\nT2,@,Roe,J,5\n"),
+        ("quote.csv", 'id,pan,name,amount\nT2,"@"x,Roe,5\n'),
+        ("cut.ndjson", '{"id":"T2","pan":"@",\n'),
+        ("twice.ndjson", '{"id":"T2","id":"T3","pan":"@","amount":5}\n'),
+    ],
+)
+def test_an_undeclared_field_reaches_only_the_terminal(site, name, content):
+    site.configure(format=name.split(".")[1], columns=[column("id", "string"), column("amount", "float")])
+    site.drop(name, content.replace("@", MARKER))
+    assert MARKER not in everything_shown(site, with_preview=False)
+    assert "row 1" in site.error()
+    assert MARKER in site.program("validate", f"in/{name}", "--config", "pipeline.yaml", expect=1).stderr
+
+    site.configure(quarantine=QUARANTINE)
+    assert MARKER not in site.run().stderr
+    assert MARKER not in read_lines(sidecar_of(site, name.split(".")[0]))[0]["error"]
 
 
 @pytest.mark.parametrize(
@@ -162,23 +192,25 @@ def test_postgres_quotes_only_what_was_stored(make_site):
     assert MARKER not in shown
 
 
-@pytest.mark.parametrize(("plain", "secret"), [("who.ssn", "who.ssn"), ("who", "who.ssn"), ("who.ssn", "who")])
-def test_a_column_that_reads_what_another_protects(site, plain, secret):
-    columns = [COLUMNS[0], column(plain, "json", dest="copy"), column(secret, "string", dest="secret", **HASH)]
-    site.configure(format="ndjson", columns=columns, quarantine=QUARANTINE)
-    site.drop("data.ndjson", ndjson_of([{"id": "x", "who": {"ssn": MARKER}}]))
-    shown = everything_shown(site)
-    assert "column 'copy' stores in the clear what 'secret' protects" in shown
-    assert MARKER not in shown
-
-    (site.folder / "good.ndjson").write_text(json.dumps({"id": 1, "who": {"ssn": MARKER}}))
-    assert site.program("preview", "good.ndjson", "--config", "pipeline.yaml").stdout.count("***") == 2
-
-
-def test_a_header_name_in_another_spelling_is_the_same_source(site):
-    columns = [COLUMNS[0], column("Tax ID", "string", dest="a"), column("tax_id", "string", dest="b", **HASH)]
-    site.configure(columns=columns)
-    assert "'a' stores in the clear what 'b' protects" in site.run().stderr
+@pytest.mark.parametrize(
+    ("file_format", "plain", "secret"),
+    [
+        ("ndjson", {"source": "who.ssn"}, {"source": "who.ssn"}),
+        ("ndjson", {"source": "Who"}, {"source": "who.ssn"}),
+        ("parquet", {"source": "who.ssn"}, {"source": "who"}),
+        ("csv", {"source": "Tax ID"}, {"source": "tax_id"}),
+        ("csv", {"source": ["code", "ssn"]}, {"source": ["tax_id", "ssn"]}),
+        ("csv", {"position": 2}, {"position": 2}),
+    ],
+)
+def test_no_column_may_read_what_another_protects(site, file_format, plain, secret):
+    columns = [{"dest": "copy", "type": "json"} | plain, {"dest": "secret", "type": "string"} | secret | HASH]
+    site.configure(format=file_format, columns=columns)
+    path = drop_table(site, ["who", "ssn"], [["1", MARKER]])
+    words = "the column 'copy' would store in the clear what 'secret' protects"
+    assert words in site.run(expect=1).stderr
+    assert words in site.program("preview", path, "--config", "pipeline.yaml", expect=2).stderr
+    assert list(site.folder.glob("*.db")) == []
 
 
 def test_a_redrop_leaves_the_value_only_in_the_watched_directory(site):

@@ -1,6 +1,7 @@
 """Numbers, dates and times: loaded when they have one reading, else refused with the option that decides."""
 
 import datetime
+import decimal
 import random
 import zoneinfo
 
@@ -23,6 +24,8 @@ def column(values, delimiter=","):
         ("v float", ["1'234.5", "-inf"], [1234.5, float("-inf")]),
         (("v float", {"decimal_separator": ","}), ["4,125", "4.125"], [4.125, 4125.0]),
         ("v integer", ["3.0", "1e3", " 9007199254740993 "], [3, 1000, 9007199254740993]),
+        ("v decimal(12,2)", ["$1,234.50", "($2,000)", "$7-", "0"], ["1234.50", "-2000.00", "-7.00", "0.00"]),
+        (("v decimal(5,3)", {"percent": "fraction", "round": "half_even"}), ["5%", "1.25%"], ["0.050", "0.012"]),
         ("v boolean", ["Yes", "n", "TRUE", "0"], [1, 0, 1, 0]),
         ("v date", ["02/03/2021", "2/13/2021"], ["2021-02-03", "2021-02-13"]),
         ("v date", ["02.03.2021", "13.2.2021"], ["2021-03-02", "2021-02-13"]),
@@ -52,6 +55,10 @@ def test_loads_a_column_with_one_reading(drop, spec, values, stored):
         ("v integer", column(["N/A"]), "null_values"),
         ("v decimal(5,2)", column(["1.005"]), "digits after the point"),
         ("v float", column(["NaN"]), "null_values"),
+        ("v float", column(["5%"]), "percent: fraction"),
+        ("v float", column(["$5", "£5"]), "two currency signs"),
+        (("v integer", {"leading_zeros": "refuse"}), column(["94110", "02134"]), "type: string"),
+        ("v timestamp", column(["2021-03-02 08:00 CST"]), "timezone:"),
     ],
 )
 def test_refuses_and_names_the_option(drop, spec, content, word):
@@ -69,6 +76,31 @@ def test_the_last_value_can_overturn_all_before_it(drop):
 def test_the_last_value_can_settle_all_before_it(drop):
     rows = drop(column(["01/02/2021"] * MANY + ["01/31/2021"]), ["v date"]).rows()
     assert rows == [("2021-01-02",)] * MANY + [("2021-01-31",)]
+
+
+def test_a_trailing_minus_in_fixed_width(drop):
+    columns = [("v decimal(9,2)", {"start": 1, "width": 9})]
+    assert drop("1.480,25-\n  310,00 \n", columns, name="data.txt").rows() == [("-1480.25",), ("310.00",)]
+
+
+def test_rounding_agrees_with_decimal(drop):
+    rng = random.Random(1)
+    values = [decimal.Decimal(rng.randrange(-(10**5), 10**5) * 5).scaleb(-rng.randrange(9)) for _ in range(3_000)]
+    modes = {"half_even": decimal.ROUND_HALF_EVEN, "half_up": decimal.ROUND_HALF_UP}
+    rows = drop(column(values), [("v decimal(12,2)", {"round": mode}) for mode in modes]).rows()
+    assert [[decimal.Decimal(cell) for cell in row] for row in rows] == [
+        [value.quantize(decimal.Decimal("0.01"), mode) for mode in modes.values()] for value in values
+    ]
+
+
+@pytest.mark.parametrize("name", ["America/Los_Angeles", "Europe/Dublin", "Australia/Sydney", "Asia/Kolkata"])
+def test_abbreviations_agree_with_zoneinfo(drop, name):
+    first = datetime.datetime(2011, 1, 1, tzinfo=datetime.UTC)
+    instants = [first.replace(year=year) + datetime.timedelta(hours=i) for year in (2011, 2075) for i in range(8_760)]
+    pattern = "%d.%m.%Y %H:%M %Z"
+    texts = [instant.astimezone(zoneinfo.ZoneInfo(name)).strftime(pattern) for instant in instants]
+    rows = drop(column(texts), ["v timestamp", ("v timestamp", {"date_format": pattern})], timezone=name).rows()
+    assert rows == [(instant.isoformat(),) * 2 for instant in instants]
 
 
 def test_null_markers_and_trim(drop):

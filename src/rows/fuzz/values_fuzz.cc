@@ -23,7 +23,8 @@ void compare(const ColumnRules& rules, const Cell& cell, std::optional<T> (Value
   std::vector<read::Buffer> memory;
   const ColumnView column = builder.finish(memory);
   ValueReader reader(rules);
-  const std::optional<T> value = (reader.*thorough)(cell);
+  const Cell bare = reader.stripped(cell);
+  const std::optional<T> value = reader.is_null(bare) ? std::nullopt : (reader.*thorough)(bare);
   require(value.has_value() == faults.empty());
   if (value && *value == *value) require(*value == (column.*get)(0));  // NOLINT(misc-redundant-expression): NaN
 }
@@ -31,7 +32,7 @@ void compare(const ColumnRules& rules, const Cell& cell, std::optional<T> (Value
 void check(const pipeline::Column& column, const Cell& cell, bool suggests_decimal_comma) {
   static const auto zone = TimeZone::find("Australia/Lord_Howe");
   ColumnRules rules{.column = column, .zone = zone.get(), .suggests_decimal_comma = suggests_decimal_comma};
-  rules.evidence.emplace().add({&cell, 1}, column.type.id);
+  rules.evidence.emplace().add({&cell, 1}, column);
   switch (column.type.id) {
     using enum pipeline::TypeId;
     case kInteger: return compare(rules, cell, &ValueReader::integer, &ColumnView::integer);
@@ -46,10 +47,11 @@ void check(const pipeline::Column& column, const Cell& cell, bool suggests_decim
 }
 
 void check(std::string_view text) {
-  static const pipeline::Reading reading =
-      reading_of("csv", {"v integer", "v float", "v float, decimal_separator: ','", "v 'decimal(5,2)'",
-                         "v 'decimal(38,30)'", "v boolean", "v date", "v date, epoch: days", "v timestamp",
-                         "v timestamp, epoch: ns", "v string", "v json"});
+  static const pipeline::Reading reading = reading_of(
+      "csv",
+      {"v integer", "v float", "v float, decimal_separator: ','", "v 'decimal(5,2)'", "v 'decimal(38,30)'", "v boolean",
+       "v date", "v date, epoch: days", "v timestamp", "v timestamp, epoch: ns", "v string", "v json",
+       "v integer, leading_zeros: refuse, round: half_even", "v 'decimal(38,2)', percent: fraction, round: half_up"});
   for (const pipeline::Column& column : reading.columns) check(column, Cell::of_text(text), text.size() % 2 == 0);
 
   if (std::string plain; to_plain_number(text, '.', plain)) {

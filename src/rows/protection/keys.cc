@@ -51,4 +51,10 @@ ColumnKeys load_keys(const pipeline::Column& column) {
   return keys;
 }
 
+std::vector<std::string> load_decryption_keys(const pipeline::Column& column) {
+  std::vector<std::string> keys = {load_encryption_key(*column.encrypt)};
+  for (const KeyReference& key : column.previous_keys) keys.push_back(load_encryption_key(key));
+  return keys;
+}
+
 }  // namespace filedge::rows

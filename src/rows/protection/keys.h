@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "pipeline/column.h"
 
@@ -13,8 +14,10 @@ struct ColumnKeys {
   std::optional<std::string> hash;
 };
 
-// Both throw ConfigError, which never shows a key.
+// All throw ConfigError, which never shows a key.
 std::string load_encryption_key(const pipeline::KeyReference& key);
 ColumnKeys load_keys(const pipeline::Column& column);
+// Of an encrypted column: its key, then its previous_keys.
+std::vector<std::string> load_decryption_keys(const pipeline::Column& column);
 
 }  // namespace filedge::rows

@@ -22,7 +22,7 @@ void append_encoded(std::string_view bytes, read::Buffer& out) {
 
 Protector::Protector(const ReadPlan& plan) : plan_(plan) {
   for (size_t i = 0; i < plan.columns.size(); ++i) {
-    if (plan.masks_secrets ? !plan.is_secret[i] : !plan.columns[i].column.is_protected()) continue;
+    if (!plan.columns[i].column.is_protected()) continue;
     Task& task = tasks_.emplace_back();
     task.column = i;
     if (plan.masks_secrets) continue;
@@ -47,14 +47,13 @@ ColumnView Protector::protect(Task& task, const Batch& batch, std::vector<read::
   auto* const ends = reinterpret_cast<int32_t*>(offsets.extend((batch.size + 1) * sizeof(int32_t)));
   ends[0] = 0;
   for (size_t row = 0; row < batch.size; ++row) {
-    const size_t start = text.size();
     if (!clear.is_null(row)) {
-      if (!task.cipher && !task.hmac) text.append(kMask);
-      if (task.cipher) append_encoded(task.cipher->encrypt(clear.string(row), &nonces_[row * kNonceBytes]), text);
-      if (task.hmac) {
-        const std::string_view digest = task.hmac->digest(task.cipher ? text.view().substr(start) : clear.string(row));
-        text.truncate(start);
-        append_encoded(digest, text);
+      if (task.cipher) {
+        append_encoded(task.cipher->encrypt(clear.string(row), &nonces_[row * kNonceBytes]), text);
+      } else if (task.hmac) {
+        append_encoded(task.hmac->digest(clear.string(row)), text);
+      } else {
+        text.append(kMask);
       }
     }
     ends[row + 1] = static_cast<int32_t>(text.size());

@@ -39,6 +39,7 @@ inline std::string show_value(const ColumnView& column, size_t row) {
 inline Lines read_once(const pipeline::Reading& reading, const std::string& bytes, ReadOptions options) {
   Lines rows;
   Lines faults;
+  options.shows_file_text = true;
   options.on_bad_row = [&](const DataFault& fault) { faults.push_back("! " + fault.to_string()); };
   const auto input = store::memory_input("data", bytes);
   FileReader reader(reading, *input, options);

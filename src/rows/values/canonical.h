@@ -40,6 +40,11 @@ inline bool parse_number(std::string_view text, char mark, Number& number) {
   return true;
 }
 
+inline bool has_leading_zero(std::string_view number) {
+  const size_t first = number.starts_with('-') ? 1 : 0;
+  return number.size() > first + 1 && number[first] == '0' && digit_of(number[first + 1]) <= 9;
+}
+
 inline constexpr struct PowersOfTen {
   constexpr PowersOfTen() {
     exact[0] = 1;

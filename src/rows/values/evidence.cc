@@ -1,5 +1,8 @@
 #include "rows/values/evidence.h"
 
+#include <algorithm>
+
+#include "rows/values/dress.h"
 #include "rows/values/number_text.h"
 #include "rows/values/time_text.h"
 
@@ -7,36 +10,46 @@ namespace filedge::rows {
 
 using pipeline::TypeId;
 
+constexpr size_t kLongestExample = 200;
+
 bool Evidence::is_needed(const pipeline::Column& column) {
-  switch (column.type.id) {
-    case TypeId::kInteger:
-    case TypeId::kFloat:
-    case TypeId::kDecimal: return !column.decimal_separator;
-    case TypeId::kDate:
-    case TypeId::kTimestamp: return !column.date_format && !column.epoch;
-    default: return false;
-  }
+  if (is_number(column.type.id)) return !column.decimal_separator;
+  const bool is_time = column.type.id == TypeId::kDate || column.type.id == TypeId::kTimestamp;
+  return is_time && !column.date_format && !column.epoch;
 }
 
-void Evidence::add(std::span<const read::Cell> cells, TypeId type) {
+void Evidence::add(std::span<const read::Cell> cells, const pipeline::Column& column) {
+  const TypeId type = column.type.id;
+  if (!is_number(type) && !is_needed(column)) return;
   std::string scratch;
   for (const read::Cell& cell : cells) {
     if (!cell.is_written()) continue;
-    if (type == TypeId::kDate || type == TypeId::kTimestamp) {
-      add_time(read::trim_spaces(cell.text()));
+    if (is_number(type)) {
+      add_number(read::trim_spaces(cell.text()), type, scratch);
     } else {
-      add_number(read::trim_spaces(cell.text()), scratch);
+      add_time(unguarded(cell.text()));
     }
   }
 }
 
-void Evidence::add_number(std::string_view text, std::string& scratch) {
-  const NumberReadings readings = readings_of(text, scratch);
+void Evidence::add_number(std::string_view text, TypeId type, std::string& scratch) {
+  const auto undressed = undress_number(text);
+  const NumberReadings readings = undressed ? readings_of(undressed->number, scratch) : NumberReadings::kNone;
+  if (readings == NumberReadings::kNone) return;
+  add_currency(undressed->currency);
   if (readings == NumberReadings::kPointOnly) add(Way::kPointOrDayFirst, 1, text);
   if (readings == NumberReadings::kCommaOnly) add(Way::kCommaOrMonthFirst, 1, text);
-  if (readings == NumberReadings::kEither && text[text.size() - 4] == ',' && !text.ends_with("000")) {
-    has_fraction_after_comma_ = true;
+  if (readings != NumberReadings::kEither) return;
+  const bool has_comma = undressed->number.find(',') != std::string::npos;
+  has_fraction_after_comma_ |= has_comma && !undressed->number.ends_with("000");
+  if (example_of_default_.empty() && (!has_comma || type == TypeId::kInteger)) {
+    example_of_default_ = text.substr(0, kLongestExample);
   }
+}
+
+void Evidence::add_currency(std::string_view currency) {
+  if (currency.empty() || currencies_.size() == 2 || std::ranges::count(currencies_, currency) > 0) return;
+  currencies_.emplace_back(currency);
 }
 
 void Evidence::add_time(std::string_view text) {
@@ -51,7 +64,7 @@ void Evidence::add_time(std::string_view text) {
 void Evidence::add(Way way, int64_t count, std::string_view example) {
   if (count == 0) return;
   const auto index = static_cast<int>(way);
-  if (count_[index] == 0) example_[index] = example.substr(0, 200);
+  if (count_[index] == 0) example_[index] = example.substr(0, kLongestExample);
   count_[index] += count;
   if (!first_) first_ = way;
 }
@@ -62,6 +75,8 @@ void Evidence::add(const Evidence& later) {
     add(way, later.count_[static_cast<int>(way)], later.example(way));
   }
   has_fraction_after_comma_ |= later.has_fraction_after_comma_;
+  if (example_of_default_.empty()) example_of_default_ = later.example_of_default_;
+  for (const std::string& currency : later.currencies_) add_currency(currency);
 }
 
 std::optional<Way> Evidence::way() const {

@@ -86,7 +86,7 @@ NumberReadings readings_of(std::string_view text, std::string& scratch) {
   return with_point ? NumberReadings::kPointOnly : NumberReadings::kNone;
 }
 
-ScaledNumber scale_number(std::string_view plain, int scale) {
+ScaledNumber scale_number(std::string_view plain, int scale, pipeline::Rounding rounding) {
   const bool negative = skip(plain, "-");
   const std::string_view mantissa = plain.substr(0, plain.find('e'));
   std::string_view exponent_text = plain.substr(std::min(mantissa.size() + 1, plain.size()));
@@ -102,15 +102,21 @@ ScaledNumber scale_number(std::string_view plain, int scale) {
     number.overflows = number.digits >= kTenToThe37;
     if (!number.overflows) number.digits = number.digits * 10 + digit;
   };
+  int first_cut = 0;
+  bool cuts_more = false;
   for (const char c : mantissa) {
     if (c == '.') continue;
-    if (wanted-- > 0) {
-      push(c - '0');
-    } else if (c != '0') {
-      number.is_exact = false;
-    }
+    if (wanted > 0) push(c - '0');
+    if (wanted == 0) first_cut = c - '0';
+    if (wanted-- < 0 && c != '0') cuts_more = true;
   }
   for (; wanted > 0 && number.digits != 0 && !number.overflows; --wanted) push(0);
+  if (rounding == pipeline::Rounding::kRefuse) {
+    number.is_exact = first_cut == 0 && !cuts_more;
+  } else if (first_cut > 5 ||
+             (first_cut == 5 && (cuts_more || rounding == pipeline::Rounding::kHalfUp || number.digits % 2 != 0))) {
+    ++number.digits;
+  }
   if (negative) number.digits = -number.digits;
   return number;
 }

@@ -23,13 +23,13 @@ enum class NumberReadings {
 };
 NumberReadings readings_of(std::string_view text, std::string& scratch);
 
-// A plain number times ten to the `scale`, cut towards zero.
+// A plain number times ten to the `scale`. Unless it is rounded, it is cut towards zero, and then may not be exact.
 struct ScaledNumber {
   Int128 digits = 0;
   bool overflows = false;  // 38 digits
   bool is_exact = true;
 };
-ScaledNumber scale_number(std::string_view plain, int scale);
+ScaledNumber scale_number(std::string_view plain, int scale, pipeline::Rounding rounding = pipeline::Rounding::kRefuse);
 
 // Correctly rounded. Nothing if it is too large for a double.
 std::optional<double> to_double(std::string_view plain);

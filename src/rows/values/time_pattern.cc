@@ -52,10 +52,15 @@ class PatternParser {
       after_number_ = false;
       return c == ' ' ? in_.skip_spaces() || after_space : in_.skip(c);
     };
-    if (!walk_pattern(pattern, literal, [&](char c) { return directive(c); }) || !in_.at_end()) return std::nullopt;
+    if (!walk_pattern(pattern, literal, [&](char c) { return directive(c); })) return std::nullopt;
+    if (time_.offset_seconds) {
+      in_.skip_zone_remarks();
+      time_.zone_name = {};
+    }
+    if (!in_.at_end()) return std::nullopt;
     if (is_pm_ && !set(hour_, hour_of_day(hour_, *is_pm_))) return std::nullopt;
-    if (hour_ > 23 || minute_ > 59 || second_ > 59) return std::nullopt;
     time_.micros_of_day = (hour_ * 3600 + minute_ * 60 + second_) * kMicrosPerSecond + micros_;
+    if (minute_ > 59 || second_ > 59 || time_.micros_of_day > kMicrosPerDay) return std::nullopt;
     if (day_of_year_) {
       for (time_.month = 1, time_.day = *day_of_year_;
            time_.month < 12 && time_.day > read::days_in_month(time_.year, time_.month); ++time_.month) {
@@ -106,10 +111,16 @@ class PatternParser {
       case 'A': return (time_.weekday = in_.weekday_name()).has_value();
       case 'p':
       case 'P': return (is_pm_ = in_.meridiem()).has_value();
-      case 'z':
-      case 'Z': return (time_.offset_seconds = in_.offset()).has_value();
+      case 'z': return (time_.offset_seconds = in_.offset()).has_value();
+      case 'Z': return zone();
       default: return in_.skip('%');
     }
+  }
+
+  bool zone() {
+    const auto offset = in_.offset();
+    if (!time_.offset_seconds) time_.offset_seconds = offset;
+    return offset || !(time_.zone_name = in_.zone_name()).empty();
   }
 
   TimeScanner in_;

@@ -17,6 +17,10 @@ size_t TimeScanner::digits_ahead() const {
   return std::ranges::find_if(rest_, [](char c) { return c < '0' || c > '9'; }) - rest_.begin();
 }
 
+size_t TimeScanner::letters_ahead() const {
+  return std::ranges::find_if(rest_, [](char c) { return to_lower(c) < 'a' || to_lower(c) > 'z'; }) - rest_.begin();
+}
+
 bool TimeScanner::skip(char c) {
   if (rest_.empty() || to_lower(rest_[0]) != to_lower(c)) return false;
   rest_.remove_prefix(1);
@@ -94,6 +98,36 @@ std::optional<int> TimeScanner::offset() {
   if (!hours || !minutes || !seconds || *hours > 23 || *minutes > 59 || *seconds > 59) return std::nullopt;
   *this = ahead;
   return (sign == '+' ? 1 : -1) * (*hours * 3600 + *minutes * 60 + *seconds);
+}
+
+std::string_view TimeScanner::enclosed(char open, char close) {
+  const size_t end = rest_.starts_with(open) ? rest_.find(close) : std::string_view::npos;
+  if (end == std::string_view::npos || end == 1) return {};
+  const std::string_view inside = rest_.substr(1, end - 1);
+  rest_.remove_prefix(end + 1);
+  return inside;
+}
+
+std::string_view TimeScanner::zone_name() {
+  if (const std::string_view name = enclosed('[', ']'); !name.empty())
+    return name.substr(name.starts_with('!') ? 1 : 0);
+  size_t size = letters_ahead();
+  if (size < 2) return {};
+  if (rest_.substr(size).starts_with('/')) size = std::min(rest_.find_first_of(" ,)]"), rest_.size());
+  const std::string_view name = rest_.substr(0, size);
+  rest_.remove_prefix(size);
+  return name;
+}
+
+void TimeScanner::skip_zone_remarks() {
+  TimeScanner ahead = *this;
+  ahead.skip_spaces();
+  while (!ahead.enclosed('[', ']').empty() || !ahead.enclosed('(', ')').empty()) *this = ahead;
+  // Not any word: BC would change the year.
+  const std::string_view name = ahead.zone_name();
+  if ((name.size() >= 3 && name.ends_with('T')) || name == "UTC" || name == "MSK" ||
+      name.find('/') != std::string_view::npos)
+    *this = ahead;
 }
 
 std::optional<int> hour_of_day(int hour, bool is_pm) {

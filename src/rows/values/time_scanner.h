@@ -14,6 +14,7 @@ class TimeScanner {
 
   bool at_end() const { return rest_.empty(); }
   size_t digits_ahead() const;
+  size_t letters_ahead() const;
   bool skip(char c);
   bool skip_word(std::string_view lower_case);
   // Returns the one it passed, or 0.
@@ -30,8 +31,14 @@ class TimeScanner {
   std::optional<bool> meridiem();
   // Z, UTC, GMT, ±HH[[:]MM], in seconds east.
   std::optional<int> offset();
+  // Something that could name a zone, such as CEST or Europe/Vienna, perhaps in square brackets; or nothing.
+  std::string_view zone_name();
+  // What may follow an offset, and changes nothing: [Europe/Vienna], (Central European Time), CET.
+  void skip_zone_remarks();
 
  private:
+  std::string_view enclosed(char open, char close);
+
   std::string_view rest_;
 };
 

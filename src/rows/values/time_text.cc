@@ -120,7 +120,7 @@ class TimeParser {
       if (in_.skip_one_of(".,") != 0 && !set(micros, in_.fraction())) return false;
     }
     in_.skip_spaces();
-    const auto is_pm = in_.meridiem();
+    const auto is_pm = in_.letters_ahead() > 2 ? std::nullopt : in_.meridiem();  // not America/Lima
     if (is_pm ? !set(hour, hour_of_day(hour, *is_pm)) : !has_minute) return false;
     time_.micros_of_day = (hour * 3600 + minute * 60 + second) * kMicrosPerSecond + micros;
     return minute <= 59 && second <= 59 && time_.micros_of_day <= kMicrosPerDay;
@@ -129,6 +129,11 @@ class TimeParser {
   bool zone() {
     in_.skip_spaces();
     time_.offset_seconds = in_.offset();
+    if (time_.offset_seconds) {
+      in_.skip_zone_remarks();
+    } else {
+      time_.zone_name = in_.zone_name();
+    }
     return true;
   }
 

@@ -14,6 +14,7 @@ struct WrittenTime {
   int day = 1;
   int64_t micros_of_day = 0;
   std::optional<int> offset_seconds;
+  std::string_view zone_name;  // within the text, and only without an offset: PST, Europe/Vienna, or no zone's at all
   std::optional<int> weekday;
   // Written like 01/02/2024, with the first number put in `day`. It may as well be the month.
   bool order_is_open = false;

@@ -1,21 +1,41 @@
 #include "rows/values/value_reader.h"
 
+#include "base/base64.h"
 #include "base/text.h"
 #include "read/ndjson/json_text.h"
 
 namespace filedge::rows {
 
+using pipeline::TypeId;
 using read::Cell;
 using read::CellKind;
 
 ValueReader::ValueReader(const ColumnRules& rules) : rules_(rules), mark_(rules.column.decimal_separator) {
-  if (mark_ || !rules.evidence) return;
-  if (const auto way = rules.evidence->way()) {
+  if (mark_) return;
+  if (const auto way = rules.evidence ? rules.evidence->way() : rules.remembered.way) {
     mark_ = way == Way::kPointOrDayFirst ? '.' : ',';
-  } else if (rules.column.type.id == pipeline::TypeId::kInteger && rules.evidence->has_fraction_after_comma() &&
-             !rules.suggests_decimal_comma) {
+  } else if (rules.column.type.id == TypeId::kInteger && rules.column.round == pipeline::Rounding::kRefuse &&
+             rules.evidence && rules.evidence->has_fraction_after_comma() && !rules.suggests_decimal_comma) {
     mark_ = '.';  // only so are these values integers
   }
+}
+
+Cell ValueReader::stripped(const Cell& cell) const {
+  const pipeline::Column& column = rules_.column;
+  if (!cell.has_text()) return cell;
+  if (column.type.id == TypeId::kString || column.type.id == TypeId::kJson) {
+    const bool trims =
+        column.type.id == TypeId::kJson ? cell.kind != CellKind::kJsonString : column.trim && !column.binary_as_base64;
+    return trims ? Cell::of_text(read::trim_spaces(cell.text()), cell.kind) : cell;
+  }
+  const bool pattern_has_guard = column.date_format && column.date_format->find_first_of("'=") == 0;
+  return Cell::of_text(pattern_has_guard ? read::trim_spaces(cell.text()) : unguarded(cell.text()), cell.kind);
+}
+
+bool ValueReader::is_null(const Cell& cell) const {
+  if (!rules_.keeps_empty_text || !cell.has_text()) return cell.is_null();
+  const TypeId type = rules_.column.type.id;
+  return cell.size == 0 && type != TypeId::kString && (type != TypeId::kJson || cell.kind != CellKind::kJsonString);
 }
 
 const Evidence& ValueReader::evidence() const {
@@ -24,7 +44,8 @@ const Evidence& ValueReader::evidence() const {
 }
 
 std::string ValueReader::example(Way way) const {
-  return rules_.withholds_values ? "other values" : quote(evidence().example(way));
+  const std::string& text = evidence().example(way);
+  return rules_.quotes_other_cells && !text.empty() ? quote(text) : "other values";
 }
 
 std::nullopt_t ValueReader::refuse(std::string problem, std::string remedy) {
@@ -47,8 +68,13 @@ std::optional<bool> ValueReader::boolean(const Cell& cell) {
 
 std::optional<std::string_view> ValueReader::string(const Cell& cell) {
   const std::string_view text = read::text_of(cell, scratch_);
+  if (rules_.column.binary_as_base64) {
+    plain_.clear();
+    append_base64(plain_, text);
+    return plain_;
+  }
   if (cell.kind == CellKind::kBinary && !read::is_utf8(text)) {
-    return refuse("is not UTF-8 text", "Have the producer write it as text, or leave the column out");
+    return refuse("is not UTF-8 text", "Set binary: base64 on the column, or leave it out");
   }
   if (text.find('\0') != std::string_view::npos) {
     return refuse("holds a NUL character, which databases cannot store in text",

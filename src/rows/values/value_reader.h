@@ -2,15 +2,18 @@
 #pragma once
 
 #include <exception>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 
 #include "base/error.h"
 #include "pipeline/column.h"
 #include "read/cell.h"
 #include "read/ndjson/json_parser.h"
 #include "rows/batch.h"
+#include "rows/values/dress.h"
 #include "rows/values/evidence.h"
 #include "rows/values/time_text.h"
 #include "rows/values/time_zone.h"
@@ -29,7 +32,10 @@ struct ColumnRules {
   bool accepts_infinity = true;
   bool always_accepts_iso = false;   // also where the date_format does not fit
   bool withholds_values = false;     // from refusals
+  bool quotes_other_cells = false;   // in refusals
+  bool keeps_empty_text = false;     // the format tells it from NULL
   bool discards_values = false;      // the builder is truncated to nothing after each block
+  Conventions remembered;            // from earlier Files
   std::optional<Evidence> evidence;  // set by the survey
 };
 
@@ -38,7 +44,12 @@ class ValueReader {
  public:
   explicit ValueReader(const ColumnRules& rules);
 
-  // Each takes a cell that is not NULL, and trimmed if it has text. Given nothing, see refusal().
+  // Without the spaces and guards that the column's type ignores.
+  read::Cell stripped(const read::Cell& cell) const;
+  // Of a stripped cell.
+  bool is_null(const read::Cell& cell) const;
+
+  // Each takes a stripped cell that is not NULL. Given nothing, see refusal().
   std::optional<int64_t> integer(const read::Cell& cell);
   std::optional<double> real(const read::Cell& cell);
   std::optional<Int128> decimal(const read::Cell& cell);
@@ -48,11 +59,14 @@ class ValueReader {
   // These three last until the next call.
   std::optional<std::string_view> string(const read::Cell& cell);
   std::optional<std::string_view> json(const read::Cell& cell);
-  // The value of any type as Python prints it, which is what a hash covers. A timestamp keeps its clock and offset.
+  // The value of any type as Python prints it, which is what a hash covers. A timestamp is in UTC.
   std::optional<std::string_view> printed(const read::Cell& cell);
 
   // The problem and the remedy.
   const DataFault& refusal() const { return refusal_; }
+
+  // The way that the values since the last call were read by, if any depended on it.
+  std::optional<Way> take_way() { return std::exchange(way_, std::nullopt); }
 
   // The mark that written numbers are known to have. Until that is known, a point.
   char decimal_mark() const { return mark_.value_or('.'); }
@@ -68,17 +82,24 @@ class ValueReader {
 
   bool read_plain(const read::Cell& cell);
   bool read_written_number(std::string_view text);
+  bool read_digits(const Undressed& undressed);
+  bool read_with(char mark, const std::string& number);
   bool refuse_number();
+  bool may_be_grouped(const read::Cell& cell);
   std::optional<Moment> moment(const read::Cell& cell);
   std::optional<Moment> count_from_epoch();
   std::optional<Moment> written_moment(std::string_view text);
   std::optional<WrittenTime> settle_order(const WrittenTime& time);
+  std::optional<Moment> in_named_zone(int64_t clock_micros, std::string_view name);
   const Evidence& evidence() const;
+  bool is_mixed() const { return rules_.evidence && rules_.evidence->is_mixed(); }
   std::string example(Way way) const;
   std::nullopt_t refuse(std::string problem, std::string remedy);
 
   const ColumnRules& rules_;
   std::optional<char> mark_;
+  std::optional<Way> way_;
+  std::map<std::string, std::unique_ptr<TimeZone>> zones_;  // that values have named
   std::string plain_;
   std::string scratch_;
   std::unique_ptr<read::JsonParser> json_;

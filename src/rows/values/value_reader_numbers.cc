@@ -24,7 +24,7 @@ bool is_real(const Cell& cell) {
 
 bool ValueReader::doubts_three_decimals() const {
   if (rules_.column.decimal_separator) return false;
-  if (rules_.evidence && rules_.evidence->is_mixed()) return mark_ == ',' || rules_.suggests_decimal_comma;
+  if (is_mixed()) return mark_ == ',' || rules_.suggests_decimal_comma;
   return !mark_ && rules_.suggests_decimal_comma;
 }
 
@@ -35,9 +35,37 @@ bool ValueReader::read_plain(const Cell& cell) {
 }
 
 bool ValueReader::read_written_number(std::string_view text) {
+  const auto undressed = undress_number(text);
+  if (!undressed) return refuse_number();
+  if (!read_digits(*undressed)) return false;
+  // Whoever surveys the column refuses a second currency.
+  if (!undressed->currency.empty() && undressed->currency != rules_.remembered.currency) evidence();
+  if (rules_.column.refuses_leading_zeros && canonical::has_leading_zero(plain_)) {
+    refuse("starts with a zero, which a number would lose",
+           "Declare type: string if it is a code, or set leading_zeros: allow");
+    return false;
+  }
+  if (!undressed->is_percent || rules_.column.percent == pipeline::Percent::kNumber) return true;
+  if (rules_.column.percent == pipeline::Percent::kRefuse) {
+    refuse("is a percentage", "Set percent: fraction on the column to load 5% as 0.05, or percent: number to load 5");
+    return false;
+  }
+  if (plain_.find('e') != std::string::npos) return refuse_number();
+  plain_ += "e-2";
+  return true;
+}
+
+bool ValueReader::read_with(char mark, const std::string& number) {
+  if (!to_plain_number(number, mark, plain_)) return false;
+  if (number.find_first_of(".,") != std::string::npos)
+    way_ = mark == '.' ? Way::kPointOrDayFirst : Way::kCommaOrMonthFirst;
+  return true;
+}
+
+bool ValueReader::read_digits(const Undressed& undressed) {
+  const std::string& text = undressed.number;
   const bool is_declared = rules_.column.decimal_separator.has_value();
-  const bool is_settled = mark_ && (is_declared || !evidence().is_mixed());
-  if (is_settled && to_plain_number(text, *mark_, plain_)) return true;
+  if (mark_ && (is_declared || !is_mixed()) && read_with(*mark_, text)) return true;
 
   const NumberReadings readings = readings_of(text, plain_);
   if (readings == NumberReadings::kNone) return refuse_number();
@@ -46,22 +74,31 @@ bool ValueReader::read_written_number(std::string_view text) {
     return false;
   }
   if (readings == NumberReadings::kEither) {
-    const bool is_lone_point = text.find('.') != std::string_view::npos;
-    if (is_lone_point && !doubts_three_decimals()) return to_plain_number(text, '.', plain_);
-    const bool is_mixed = evidence().is_mixed();
+    const bool is_lone_point = text.find('.') != std::string::npos;
+    // Money seldom has three decimals, so 1.250 € is not taken at its face.
+    if (is_lone_point && !doubts_three_decimals() && undressed.currency.empty()) return read_with('.', text);
+    const bool has_both = evidence().is_mixed();
     to_plain_number(text, is_lone_point ? ',' : '.', scratch_);
     to_plain_number(text, is_lone_point ? '.' : ',', plain_);
     refuse(fmt::format("could be {}, and {}",
                        rules_.withholds_values ? "either of two numbers" : scratch_ + " or " + plain_,
-                       is_mixed ? "the column has both conventions" : "no value in the column settles which"),
+                       has_both ? "the column has both conventions" : "no value in the column settles which"),
            kSayWhichMark);
     return false;
   }
-  if (to_plain_number(text, decimal_mark(), plain_)) return true;
+  if (read_with(decimal_mark(), text)) return true;
   const Way way = decimal_mark() == '.' ? Way::kPointOrDayFirst : Way::kCommaOrMonthFirst;
   refuse(fmt::format("has another decimal separator than {} in the same column", example(way)),
          "Correct one of them: a column has one decimal_separator");
   return false;
+}
+
+// Of a value with too many decimals. The rest of the column may show that its point separates thousands.
+bool ValueReader::may_be_grouped(const Cell& cell) {
+  const auto undressed = cell.is_written() ? undress_number(cell.text()) : std::nullopt;
+  if (!undressed || readings_of(undressed->number, scratch_) != NumberReadings::kEither) return false;
+  if (!mark_) evidence();
+  return true;
 }
 
 bool ValueReader::refuse_number() {
@@ -77,17 +114,14 @@ std::optional<int64_t> ValueReader::integer(const Cell& cell) {
     return static_cast<int64_t>(cell.real);
   }
   if (!read_plain(cell)) return std::nullopt;
-  const ScaledNumber number = scale_number(plain_, 0);
+  const ScaledNumber number = scale_number(plain_, 0, rules_.column.round);
   using Limits = std::numeric_limits<int64_t>;
   if (number.overflows || number.digits > Limits::max() || number.digits < Limits::min()) {
     return refuse("is outside the range of a 64-bit integer", R"x(Declare type: "decimal(38,0)" or type: string)x");
   }
   if (number.is_exact) return static_cast<int64_t>(number.digits);
-  const bool may_be_grouped = cell.is_written() && readings_of(cell.text(), scratch_) == NumberReadings::kEither;
-  // The rest of the column may show that the point separates thousands.
-  if (may_be_grouped && !mark_) evidence();
-  return refuse("is not an integer", may_be_grouped ? std::string(kSayWhichMark) + ", or declare type: float"
-                                                    : "Correct it, or declare the column as float or decimal");
+  return refuse("is not an integer", may_be_grouped(cell) ? std::string(kSayWhichMark) + ", or declare type: float"
+                                                          : "Correct it, or declare the column as float or decimal");
 }
 
 std::optional<double> ValueReader::real(const Cell& cell) {
@@ -117,16 +151,14 @@ std::optional<Int128> ValueReader::decimal(const Cell& cell) {
     if (digits < limit && digits > -limit) return digits;
   }
   if (!read_plain(cell)) return std::nullopt;
-  const ScaledNumber number = scale_number(plain_, type.scale);
+  const ScaledNumber number = scale_number(plain_, type.scale, rules_.column.round);
   if (number.overflows || number.digits >= limit || number.digits <= -limit) {
     return refuse(fmt::format("is too large for {}", type.to_string()), "Declare more digits in all, up to 38");
   }
   if (number.is_exact) return number.digits;
-  const bool may_be_grouped = cell.is_written() && readings_of(cell.text(), scratch_) == NumberReadings::kEither;
-  if (may_be_grouped && !mark_) evidence();
   return refuse(fmt::format("has more digits after the point than {} holds", type.to_string()),
-                may_be_grouped ? std::string(kSayWhichMark) + ", or declare more digits after the point"
-                               : "Declare more digits after the point; nothing is rounded");
+                may_be_grouped(cell) ? std::string(kSayWhichMark) + ", or declare more digits after the point"
+                                     : "Declare more digits after the point, or set round: half_even or half_up");
 }
 
 }  // namespace filedge::rows

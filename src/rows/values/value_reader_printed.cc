@@ -1,6 +1,7 @@
 // Stored hashes depend on every character written here, so none may ever change.
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "base/time.h"
@@ -16,16 +17,6 @@ std::string print_float(double value) {
   return text.find_first_not_of("-0123456789") == std::string::npos ? text + ".0" : text;
 }
 
-std::string print_timestamp(int64_t clock_micros, std::optional<int> offset_seconds) {
-  char clock[kMaxTimestampChars];
-  std::string text(clock, write_timestamp(clock, clock_micros));
-  text.resize(text.rfind('+'));
-  if (!offset_seconds) return text;
-  const int seconds = std::abs(*offset_seconds);
-  text += fmt::format("{}{:02}:{:02}", *offset_seconds < 0 ? '-' : '+', seconds / 3'600, seconds / 60 % 60);
-  return seconds % 60 == 0 ? text : fmt::format("{}:{:02}", text, seconds % 60);
-}
-
 }  // namespace
 
 std::optional<std::string_view> ValueReader::printed(const read::Cell& cell) {
@@ -34,7 +25,7 @@ std::optional<std::string_view> ValueReader::printed(const read::Cell& cell) {
     plain_ = print(*value);
     return plain_;
   };
-  char text[kMaxDecimalChars];
+  char text[std::max<size_t>(kMaxDecimalChars, kMaxTimestampChars)];
   const pipeline::ColumnType& type = rules_.column.type;
   switch (type.id) {
     using enum pipeline::TypeId;
@@ -46,8 +37,7 @@ std::optional<std::string_view> ValueReader::printed(const read::Cell& cell) {
     case kBoolean: return keep(boolean(cell), [](bool value) { return value ? "True" : "False"; });
     case kDate: return keep(date(cell), [&](int32_t days) { return std::string(text, write_date(text, days)); });
     case kTimestamp:
-      return keep(timestamp(cell) ? moment(cell) : std::nullopt,
-                  [](const Moment& value) { return print_timestamp(value.micros, value.offset_seconds); });
+      return keep(timestamp(cell), [&](int64_t micros) { return std::string(text, write_timestamp(text, micros)); });
     case kJson: return json(cell);
     default: return string(cell);
   }

@@ -24,7 +24,7 @@ TEST(Integers, AreExact) {
   EXPECT_EQ(column("integer", {"007", " +5 ", "−4", "3.0", "1e3", "1200e-2", "0e999999999999", "9223372036854775807",
                                "-9223372036854775808"}),
             (Lines{"7", "5", "-4", "3", "1000", "12", "0", "9223372036854775807", "-9223372036854775808"}));
-  expect_each_refused("integer", {"3.7", "1.234", "true", "1e-1", "-", ".", "1_000", "0x10", "1 23", "5-", "$5"},
+  expect_each_refused("integer", {"3.7", "1.234", "true", "1e-1", "-", ".", "1_000", "0x10", "1 23", "-5-", "$"},
                       "not an integer");
   expect_each_refused("integer", {"9223372036854775808", "-9223372036854775809", "1e19", "1e400"}, "64-bit");
 }
@@ -34,7 +34,7 @@ TEST(Floats, AreCorrectlyRounded) {
       column("float", {"0.1", "-0.0", ".5", "5.", "9007199254740993", "2.2250738585072011e-308", "-Infinity", "nan"}),
       (Lines{"0.1", "-0", "0.5", "5", "9007199254740992", "2.225073858507201e-308", "-inf", "nan"}));
   expect_each_refused("float", {"1e999"}, "too large");
-  expect_each_refused("float", {"1.2.3", "1e", "infinite", "5%"}, "not a number");
+  expect_each_refused("float", {"1.2.3", "1e", "infinite", "5%%"}, "not a number");
   EXPECT_THAT(read_once(reading_of("csv", {"v float"}), "v\nNaN\ninf\n", {.accepts_nan = false}),
               ElementsAre("inf", Refused("cannot store")));
 }
@@ -78,6 +78,53 @@ TEST(Numbers, ObeyTheDeclaredSeparator) {
   EXPECT_EQ(column("float", {"1.250", "2,375"}, "decimal_separator: '.'", ';'), (Lines{"1.25", "2375"}));
   EXPECT_EQ(read_all(reading_of("ndjson", {"v float"}, "decimal_separator: ','"), "{\"v\":1.250}\n{\"v\":\"1.250\"}"),
             (Lines{"1.25", "1250"}));
+}
+
+TEST(Numbers, HaveOneSignInAnyPlace) {
+  for (const char* text : {"(1,875.30)", "( 1875.3 )", "1875.30-", "1,875.3 -", "'-1875.3", "- 1875.30", "=\"-1875.3\"",
+                           "1875.3−", "-$1,875.30", "$-1875.3", "($1,875.30)", "$ (1,875.30)", "(1.875,30) €",
+                           "1.875,30- EUR", "-R$ 1.875,30", "-1 875,30\u00A0zł", "CHF-1'875.30"}) {
+    EXPECT_EQ(column("'decimal(9,2)'", {text}), Lines{"-1875.30"}) << text;
+  }
+  EXPECT_EQ(column("integer, required: false", {"=\"007\"", "'12", "5+", "(3)", "=\"\""}),
+            (Lines{"7", "12", "5", "-3", "NULL"}));
+  EXPECT_EQ(column("float", {"(1.250)", "7,5-"}), (Lines{"-1250", "-7.5"}));
+  expect_each_refused(
+      "float",
+      {"(-5)", "(5", "5)", "((5))", "-5-", "+-5", "5 CR", "5 MIO", "5k", "$5€", "$5%", "()", "=5", "'5'", "1-2"},
+      "not a number");
+  EXPECT_EQ(column("string", {"=\"007\"", "'-5"}), (Lines{"=\"007\"", "'-5"}));
+  EXPECT_EQ(column("date", {"=\"03/04/2026\"", "'25/04/2026"}), (Lines{"2026-04-03", "2026-04-25"}));
+}
+
+TEST(Numbers, MayHaveOneCurrency) {
+  EXPECT_EQ(column("float", {"0", "$1,234.50", "$2,000"}), (Lines{"0", "1234.5", "2000"}));
+  EXPECT_THAT(column("float", {"$5", "6", "7 €"}), ElementsAre(Refused("two currency signs, '$' and '€'")));
+  EXPECT_THAT(column("float, decimal_separator: '.'", {"A$5", "$5"}), ElementsAre(Refused("two currency signs")));
+  EXPECT_THAT(column("float", {"1.250 €"}), ElementsAre(Refused("decimal_separator")));
+}
+
+TEST(Numbers, ArePercentagesOnlyOnRequest) {
+  expect_each_refused("float", {"5%", "-2,5 %"}, "percent: fraction");
+  EXPECT_EQ(column("float, percent: fraction", {"7%", "(12.5 %)", "0.5"}), (Lines{"0.07", "-0.125", "0.5"}));
+  EXPECT_EQ(column("'decimal(5,1)', percent: number", {"7%", "%2,5"}), (Lines{"7.0", "2.5"}));
+}
+
+TEST(Numbers, AreRoundedOnlyOnRequest) {
+  const Lines values = {"0.125", "0.135", "-0.125", "0.12501", "0.12499", "5e-3", "5e-4", "9.99"};
+  EXPECT_EQ(column("'decimal(3,2)', round: half_even", values),
+            (Lines{"0.12", "0.14", "-0.12", "0.13", "0.12", "0.00", "0.00", "9.99"}));
+  EXPECT_EQ(column("'decimal(3,2)', round: half_up", values),
+            (Lines{"0.13", "0.14", "-0.13", "0.13", "0.12", "0.01", "0.00", "9.99"}));
+  EXPECT_EQ(column("integer, round: half_even", {"2.5", "3.5", ".5"}), (Lines{"2", "4", "0"}));
+  expect_each_refused("'decimal(3,2)', round: half_up", {"9.9951"}, "too large");
+  expect_each_refused("integer, round: half_up", {"2,375"}, "decimal_separator");
+  expect_each_refused("'decimal(3,2)'", {"0.125"}, "round: half_even");
+}
+
+TEST(Numbers, CanRefuseLeadingZeros) {
+  expect_each_refused("integer, leading_zeros: refuse", {"02134", "-01", " 00", "=\"007\""}, "type: string");
+  EXPECT_EQ(column("'decimal(9,1)', leading_zeros: refuse", {"0", "-0.5", "100"}), (Lines{"0.0", "-0.5", "100.0"}));
 }
 
 TEST(Booleans, HaveTenWords) {
@@ -135,7 +182,7 @@ TEST(Timestamps, ApplyOffsetsAndDropNanoseconds) {
   }
   expect_each_refused("timestamp",
                       {"2024-01-05T25:00:00", "2024-01-05T10:00:60", "2024-01-05 10:00:00 EST", "2024-01-05 13:00 PM",
-                       "2024-01-05T10:00:00+25:00"},
+                       "0044-03-15 10:00:00+00 BC", "2024-01-05T10:00:00+25:00"},
                       "date_format");
   expect_each_refused("timestamp", {"0001-01-01T00:00:00+01:00", "9999-12-31T23:59:59-01:00"}, "years 1 to 9999");
 }
@@ -149,6 +196,39 @@ TEST(Timestamps, FollowDaylightSaving) {
                           Refused("clocks skip")));
   EXPECT_EQ(column("timestamp", {"2024-01-01 00:00:00"}, "timezone: '+05:30'"), Lines{"2023-12-31T18:30:00"});
   EXPECT_THROW(column("timestamp", {}, "timezone: Europe/Berlim"), ConfigError);
+}
+
+TEST(Timestamps, KnowTheAbbreviationsOfTheDeclaredZone) {
+  const char* zone = "timezone: America/Los_Angeles";
+  EXPECT_EQ(column("timestamp",
+                   {"2024-11-03 01:30 PDT", "2024-11-03 01:30 pst", "Tue Jul  9 01:15:00 PDT 2024",
+                    "2400-07-01 1 PM PDT", "2024-07-01 10:00 UTC"},
+                   zone),
+            (Lines{"2024-11-03T08:30:00", "2024-11-03T09:30:00", "2024-07-09T08:15:00", "2400-07-01T20:00:00",
+                   "2024-07-01T10:00:00"}));
+  EXPECT_THAT(column("timestamp", {"2024-07-09 10:00 PST", "2024-01-09 10:00 EST"}, zone), Each(Refused("timezone:")));
+  EXPECT_EQ(column("timestamp, date_format: '%d.%m.%y %H:%M %Z'", {"9.7.24 14:30 CEST", "9.1.24 14:30 CET"},
+                   "timezone: Europe/Vienna"),
+            (Lines{"2024-07-09T12:30:00", "2024-01-09T13:30:00"}));
+  EXPECT_EQ(column("timestamp", {"2400-01-01 12:00 GMT", "2400-07-01 12:00 IST"}, "timezone: Europe/Dublin"),
+            (Lines{"2400-01-01T12:00:00", "2400-07-01T11:00:00"}));
+}
+
+TEST(Timestamps, MayNameTheirZone) {
+  for (const char* text :
+       {"2024-07-09T14:30:00+02:00[Europe/Vienna]", "2024-07-09T12:30Z[UTC][u-ca=iso8601]",
+        "2024-07-09T14:30[!Europe/Vienna]", "2024-07-09 07:30 America/Lima", "2024-07-09 14:30:00 +0200 CEST",
+        "Tue Jul 09 2024 14:30:00 GMT+0200 (Central European Summer Time)"}) {
+    EXPECT_EQ(column("timestamp", {text}, "timezone: Asia/Tokyo"), Lines{"2024-07-09T12:30:00"}) << text;
+  }
+  EXPECT_EQ(column("timestamp, date_format: '%F %R %z %Z'", {"2024-07-09 14:30 +0200 CEST"}),
+            Lines{"2024-07-09T12:30:00"});
+  expect_each_refused("timestamp", {"2024-07-09T14:30[Europe/Atlantis]"}, "no time zone's");
+}
+
+TEST(Timestamps, EndADayAtHour24) {
+  EXPECT_THAT(column("timestamp, date_format: '%d.%m.%Y %H:%M'", {"31.12.2023 24:00", "31.12.2023 24:01"}),
+              ElementsAre("2024-01-01T00:00:00", Refused("does not fit")));
 }
 
 TEST(Timestamps, CountFromTheEpochInUtc) {
@@ -173,6 +253,25 @@ TEST(Nulls, AreEmptyCellsAndMarkers) {
   EXPECT_EQ(column("float, required: false", {" ", " NA", "-9,9", "1.250"}, "null_values: [NA, '-9,9']"),
             (Lines{"NULL", "NULL", "NULL", "1.25"}));
   expect_each_refused("string", {""}, "required: false");
+}
+
+TEST(Nulls, HaveMarkersByColumnToo) {
+  const auto reading =
+      reading_of("csv", {"n integer, required: false, null_values: [NA]", "country string, required: false"},
+                 "null_values: ['-']");
+  EXPECT_EQ(read_all(reading, "n,country\nNA,NA\n-,-\n"), (Lines{"NULL|NA", "NULL|NULL"}));
+}
+
+TEST(Nulls, AreNotEmptyStringsWhereTheFormatHasBoth) {
+  const auto outcome = [](const std::string& type) {
+    return read_all(reading_of("ndjson", {"v " + type}), "{\"v\":\"\"}\n{\"v\":null}\n{}\n");
+  };
+  EXPECT_THAT(outcome("string"), ElementsAre("", Refused("is empty"), Refused("is missing")));
+  EXPECT_EQ(outcome("string, required: false"), (Lines{"", "NULL", "NULL"}));
+  EXPECT_EQ(outcome("string, required: false, trim: true"), (Lines{"", "NULL", "NULL"}));
+  EXPECT_EQ(outcome("json, required: false"), (Lines{"\"\"", "NULL", "NULL"}));
+  EXPECT_THAT(outcome("integer, required: false"), Each("NULL"));
+  EXPECT_THAT(outcome("string, required: false, null_values: ['']"), Each("NULL"));
 }
 
 TEST(TypedCells, ConvertWithoutLoss) {

@@ -42,17 +42,41 @@ std::optional<WrittenTime> ValueReader::settle_order(const WrittenTime& time) {
   constexpr const char* kSayWhichOrder = R"(Set date_format on the column, such as "%d/%m/%Y" or "%m/%d/%Y")";
   if (rules_.column.epoch) return refuse("is not a number, though the column has epoch:", "Correct it");
 
-  const auto way = evidence().way();
-  if (time.days() && swapped.days() && (!way || evidence().is_mixed())) {
+  const auto way = rules_.evidence || !rules_.remembered.way ? evidence().way() : rules_.remembered.way;
+  if (time.days() && swapped.days() && (!way || is_mixed())) {
     return refuse(fmt::format("could have the day or the month first, and {}",
                               way ? "the column has both orders" : "no value in the column settles which"),
                   kSayWhichOrder);
   }
   const WrittenTime& chosen = way == Way::kPointOrDayFirst ? time : swapped;
-  if (chosen.days()) return chosen;
-  return refuse(fmt::format("has day and month in another order than {} in the same column",
-                            example(way.value_or(Way::kPointOrDayFirst))),
-                "Correct one of them: a column has one date_format");
+  if (!chosen.days()) {
+    return refuse(fmt::format("has day and month in another order than {} in the same column",
+                              example(way.value_or(Way::kPointOrDayFirst))),
+                  "Correct one of them: a column has one date_format");
+  }
+  way_ = way;
+  return chosen;
+}
+
+// An abbreviation means different things in different countries, so only those of the pipeline's zone count.
+std::optional<ValueReader::Moment> ValueReader::in_named_zone(int64_t clock_micros, std::string_view name) {
+  std::optional<int64_t> utc;
+  if (const std::string key = ascii_lower(name); key.find('/') != std::string::npos || key == "utc") {
+    std::unique_ptr<TimeZone>& zone = zones_[key];
+    if (!zone) zone = TimeZone::find(key);
+    if (!zone) {
+      zones_.erase(key);
+      return refuse("ends in a name that is no time zone's", "Correct it");
+    }
+    utc = zone->to_utc(clock_micros);
+    if (!utc) return refuse("is a time that the clocks skip in its zone", "Correct it");
+  } else if (rules_.zone != nullptr) {
+    utc = rules_.zone->to_utc(clock_micros, name);
+  }
+  if (utc) return Moment{clock_micros, static_cast<int>((clock_micros - *utc) / kMicrosPerSecond)};
+  return refuse("has a word after its time that the pipeline's zone does not go by on that day",
+                "If it abbreviates a zone, set timezone: to that zone, such as America/Chicago for CST and CDT. If "
+                "not, correct it, or describe its form with date_format");
 }
 
 std::optional<ValueReader::Moment> ValueReader::written_moment(std::string_view text) {
@@ -71,9 +95,12 @@ std::optional<ValueReader::Moment> ValueReader::written_moment(std::string_view 
   if (time->order_is_open) time = settle_order(*time);
   if (!time) return std::nullopt;
   const auto days = time->days();
-  if (!days)
-    return refuse("is not a day of the calendar", "Correct it, or list it in null_values: if it means no value");
-  return Moment{*days * kMicrosPerDay + time->micros_of_day, time->offset_seconds};
+  if (!days) {
+    return refuse("is not a day of the calendar" + (pattern ? " by the date_format " + quote(*pattern) : ""),
+                  "Correct it, or list it in null_values: if it means no value");
+  }
+  const int64_t clock = *days * kMicrosPerDay + time->micros_of_day;
+  return time->zone_name.empty() ? Moment{clock, time->offset_seconds} : in_named_zone(clock, time->zone_name);
 }
 
 std::optional<ValueReader::Moment> ValueReader::moment(const Cell& cell) {

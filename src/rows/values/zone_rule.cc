@@ -1,6 +1,5 @@
 #include "rows/values/zone_rule.h"
 
-#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -19,14 +18,18 @@ int parse_seconds(std::string_view text) {
   return sign * seconds;
 }
 
-// Removes a name and the offset after it, which counts westwards, and returns that offset.
-std::string_view take_offset(std::string_view& text) {
-  text.remove_prefix(text.starts_with('<') ? text.find('>') + 1
-                                           : std::min(text.find_first_of("+-0123456789"), text.size()));
-  const std::string_view offset = text.substr(0, text.find_first_not_of("+-0123456789:"));
-  text.remove_prefix(offset.size());
-  return offset;
+std::string_view take(std::string_view& text, size_t size) {
+  const std::string_view taken = text.substr(0, size);
+  text.remove_prefix(taken.size());
+  return taken;
 }
+
+std::string_view take_name(std::string_view& text) {
+  return take(text, text.starts_with('<') ? text.find('>') + 1 : text.find_first_of("+-0123456789"));
+}
+
+// It counts westwards.
+std::string_view take_offset(std::string_view& text) { return take(text, text.find_first_not_of("+-0123456789:")); }
 
 ZoneRule::Change parse_change(std::string_view text) {
   TimeScanner in(text);
@@ -48,11 +51,17 @@ int64_t local_seconds(const ZoneRule::Change& change, int year) {
 std::optional<ZoneRule> ZoneRule::parse(std::string_view text) {
   const std::vector<std::string> parts = split(text, ',');
   if (parts.size() != 3 || !parts[1].starts_with('M') || !parts[2].starts_with('M')) return std::nullopt;
-  std::string_view names = parts[0];
+  std::string_view names = text.substr(0, parts[0].size());
+  const std::string_view standard_name = take_name(names);
   const int standard = -parse_seconds(take_offset(names));
+  const std::string_view summer_name = take_name(names);
   const std::string_view summer = take_offset(names);
-  return ZoneRule{standard, summer.empty() ? standard + 3600 : -parse_seconds(summer), parse_change(parts[1]),
-                  parse_change(parts[2])};
+  return ZoneRule{standard,
+                  summer.empty() ? standard + 3600 : -parse_seconds(summer),
+                  parse_change(parts[1]),
+                  parse_change(parts[2]),
+                  standard_name,
+                  summer_name};
 }
 
 int ZoneRule::offset_at(int64_t utc_seconds) const {

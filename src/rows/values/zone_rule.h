@@ -24,6 +24,8 @@ struct ZoneRule {
   int summer_offset = 0;
   Change to_summer;
   Change to_standard;
+  std::string_view standard_name;  // both within the text
+  std::string_view summer_name;
 };
 
 }  // namespace filedge::rows

@@ -1,0 +1,22 @@
+// A column's conventions from File to File. The facts, by the column's dest:
+//   decimal_separator:DEST   . or ,
+//   date_order:DEST          day_first or month_first
+//   currency:DEST            the sign
+#pragma once
+
+#include <optional>
+
+#include "base/error.h"
+#include "rows/memory.h"
+#include "rows/values/value_reader.h"
+
+namespace filedge::rows {
+
+// Without what the column's options decide.
+Conventions recall_conventions(const pipeline::Column& column, const Memory& memory);
+void note_conventions(const pipeline::Column& column, const Conventions& conventions, Memory& facts);
+
+// Why a File with this column, which has been surveyed, must be refused whole. The fault lacks its column.
+std::optional<DataFault> find_contradiction(const ColumnRules& rules, bool is_merged);
+
+}  // namespace filedge::rows

@@ -10,7 +10,7 @@ namespace filedge::read {
 
 // As wide as it is so that a Cell has no padding, and is written as two words.
 enum class CellKind : uint16_t {
-  // In `data` and `size`. An empty one is NULL, but see is_empty_string.
+  // In `data` and `size`. An empty one is NULL, except to a string or json column of NDJSON or Parquet.
   kText,        // valid UTF-8, as a person might have typed it; a json column parses it
   kJsonString,  // likewise, but known to be a string: a json column quotes it
   kNumber,      // in JSON's notation, so no convention applies to it
@@ -65,8 +65,6 @@ struct Cell {
 
   bool has_text() const { return kind <= CellKind::kError; }
   bool is_null() const { return has_text() ? size == 0 : kind <= CellKind::kAbsent; }
-  // In a format that tells "" from NULL. It is a value for a string or json column, and NULL for any other.
-  bool is_empty_string() const { return kind == CellKind::kJsonString && size == 0; }
   // Text that may follow any convention.
   bool is_written() const { return kind <= CellKind::kJsonString || kind == CellKind::kBinary; }
   // Only if has_text().

@@ -15,8 +15,6 @@ namespace filedge::read {
 // What a record holds besides its cells.
 struct Surroundings {
   std::vector<std::pair<std::string, std::string>> undeclared;  // each field's name and text
-  std::vector<size_t> places;   // by column, from left to right, in a format where a value can push the next ones on
-  bool may_be_shifted = false;  // it is longer or shorter than its table, so values may be in the wrong fields
 };
 
 // One of the files in an archive. Its lines are counted afresh.

@@ -16,7 +16,7 @@ TEST(Ndjson, StringsTakeAnyValue) {
   EXPECT_EQ(value_of("1.50e+3"), "1.50e+3");
   EXPECT_EQ(value_of("123456789012345678901234567890"), "123456789012345678901234567890");
   EXPECT_EQ(value_of("false"), "false");
-  EXPECT_EQ(value_of(R"("")"), "NULL");
+  EXPECT_EQ(value_of(R"("")"), "");
   EXPECT_EQ(value_of(R"("a\"\\\n\u00e9\ud83d\ude00")"), "a\"\\\né😀");
   EXPECT_EQ(value_of(R"({ "a" : [1.0, "b \" c" , {}] } )"), R"({"a":[1.0,"b \" c",{}]})");
 }

@@ -14,7 +14,7 @@ def test_integers_are_exact_quoted_or_not(drop):
 
 def test_a_string_column_keeps_digits_and_nesting(drop):
     lines = ['{"v":1.10}', '{"v":12345678901234567890123}', '{"v": {"a": [1, "b c"]}}', '{"v":true}', '{"v":""}']
-    stored = ["1.10", "12345678901234567890123", '{"a":[1,"b c"]}', "true", None]
+    stored = ["1.10", "12345678901234567890123", '{"a":[1,"b c"]}', "true", ""]
     assert ndjson(drop, lines, ["v string?"]).rows() == [(value,) for value in stored]
 
 

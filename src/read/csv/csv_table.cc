@@ -57,12 +57,7 @@ class CsvPart : public Part {
   Surroundings surroundings(const CellBlock& block, size_t row) const override {
     Tokenizer again(block.text(row), head_.dialect);
     const std::span<const Cell> fields = again.next()->fields;
-    std::vector<size_t> places;
-    places.reserve(block.width());
-    for (const auto& field : head_.columns.fields) places.push_back(field.value_or(SIZE_MAX));
-    return {.undeclared = undeclared_fields(fields, head_.field_names, head_.columns),
-            .places = std::move(places),
-            .may_be_shifted = fields.size() != head_.width};
+    return {undeclared_fields(fields, head_.field_names, head_.columns)};
   }
 
   int64_t lines() const override { return tokenizer_.lines(); }

@@ -72,9 +72,7 @@ class ExcelTable : public Table {
     bool read(CellBlock& block) override { return table_.read(block); }
 
     Surroundings surroundings(const CellBlock& /*block*/, size_t row) const override {
-      const Row cells = spread(table_.in_block_[row]);
-      return {.undeclared = undeclared_fields(cells, table_.field_names_, table_.columns_),
-              .may_be_shifted = filled_width(cells) > table_.header_width_};
+      return {undeclared_fields(spread(table_.in_block_[row]), table_.field_names_, table_.columns_)};
     }
 
    private:

@@ -55,18 +55,6 @@ class FixedWidthPart : public Part {
     return block.rows() > 0;
   }
 
-  Surroundings surroundings(const CellBlock& block, size_t row) const override {
-    const Column& last = reading_.columns[layout_.left_to_right.back()];
-    Ruler ruler = layout_.framing.ruler();
-    ruler.start(block.text(row), is_ascii(block.text(row)));
-    ruler.take_until(SIZE_MAX);
-    std::vector<size_t> places;
-    places.reserve(block.width());
-    for (const Column& column : reading_.columns) places.push_back(column.start);
-    return {.places = std::move(places),
-            .may_be_shifted = std::cmp_not_equal(ruler.position(), last.start + last.width - 1)};
-  }
-
   int64_t lines() const override { return records_.count(); }
   double share_of_file() const override { return chunk_.share_of_file; }
   size_t memory_bytes() const override { return chunk_.text.size(); }

@@ -31,13 +31,6 @@ class KeyPaths {
   explicit KeyPaths(const std::vector<pipeline::Column>& columns);
   // A column for each. They match only exactly, and a dot is a character like any other.
   explicit KeyPaths(const std::vector<std::string>& keys);
-  KeyPaths(const std::vector<std::string>& keys, bool /*nested*/) : KeyPaths(keys) {}
-  // With that constructor, for the reader of sidecars.
-  std::vector<size_t> path_of_column() const {
-    std::vector<size_t> first(columns_.size());
-    for (size_t i = 0; i < first.size(); ++i) first[i] = columns_[i][0];
-    return first;
-  }
 
   const std::vector<Path>& paths() const { return paths_; }
   // For each column, the paths of its sources.

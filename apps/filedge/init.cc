@@ -1,28 +1,33 @@
 #include <fmt/format.h>
 
+#include <filesystem>
 #include <memory>
 
 #include "base/new_file.h"
 #include "base/text.h"
 #include "commands.h"
+#include "infer/sample_path.h"
 #include "infer/write_yaml.h"
 #include "manifest/file_names.h"
-#include "read_flags.h"
+#include "pipeline/registration.h"
+#include "sample_flags.h"
 
 namespace filedge::app {
 namespace {
 
 constexpr const char* kWatchedDirectory = "incoming";
 constexpr const char* kPipelineFile = "pipeline.yaml";
-constexpr const char* kIgnoredByGit = "/incoming/\n/dest.db*\n/.filedge/\n";
+constexpr const char* kIgnoredByGit = "/incoming/\n/dest.db*\n/dest.duckdb*\n/audit.db*\n/.filedge/\n";
 
 struct Flags {
   std::string file;
-  ReadFlags read;
+  SampleFlags sample;
   std::optional<std::string> folder;
   std::optional<std::string> table;
   std::optional<int64_t> sample_rows;
   bool no_copy = false;
+  bool registers = false;
+  std::optional<std::string> workspace;
 };
 
 void refuse_if(bool is_taken, const std::string& path) {
@@ -49,42 +54,87 @@ void print_doubts(const infer::Inference& inference) {
   for (const std::string& warning : inference.warnings) fmt::println("  Note: {}", printable(warning));
 }
 
+// Where things go. A registered pipeline is run from the current folder, and any other from its own.
+struct Places {
+  explicit Places(const Flags& flags)
+      : table(flags.table.value_or(infer::table_for_sample(flags.file))),
+        folder(flags.folder.value_or(flags.table ? infer::table_for(table) : table)),
+        config(join_path(folder, kPipelineFile)),
+        watched(join_path(folder, kWatchedDirectory)),
+        copy(join_path(watched, infer::path_when_watched(flags.file))) {}
+
+  std::string table, folder, config, watched, copy;
+};
+
+std::string registry_entry(const Places& places, const std::string& workspace) {
+  const auto folder = std::filesystem::proximate(canonical_path(places.folder), canonical_path(workspace));
+  return infer::registry_entry_yaml({{"id", places.table},
+                                     {"folder", folder},
+                                     {"watched_directory", places.watched},
+                                     {"audit_db", "sqlite:///" + join_path(places.folder, "audit.db")}});
+}
+
+void print_next_steps(const Flags& flags, const Places& places) {
+  const infer::Destination& destination = flags.sample.destination();
+  std::vector<std::string> variables;
+  for (const auto& [key, variable] : destination.variables) variables.push_back(variable);
+  if (!variables.empty()) {
+    fmt::println("Set {}, or edit the connector: block.", join(variables, ", "));
+  }
+  std::string choice = fmt::format("--dir {} --config {}", kWatchedDirectory, kPipelineFile);
+  if (flags.registers) {
+    choice = "--pipeline " + shell_word(places.table) +
+             (flags.workspace ? " --workspace " + shell_word(*flags.workspace) : "");
+  }
+  fmt::println("\nNext, in {0}:\n  filedge run {1}\n  filedge verify {1}",
+               flags.registers ? "this folder" : shell_word(places.folder), choice);
+}
+
 int init(const Flags& flags) {
+  if (flags.workspace && !flags.registers) throw cli::UsageError("--workspace is only for --register.");
+  const Places places(flags);
   const std::string name = base_name(flags.file);
-  const std::string folder = flags.folder.value_or(infer::table_for(flags.table.value_or(name)));
-  const std::string table = flags.table.value_or(infer::table_for(name));
-  const std::string config = join_path(folder, kPipelineFile);
-  const std::string watched = join_path(folder, kWatchedDirectory);
-  const std::string copy = join_path(watched, name);
-  const bool copies = !flags.no_copy && canonical_path(copy) != canonical_path(flags.file);
+  const bool copies = !flags.no_copy && canonical_path(places.copy) != canonical_path(flags.file);
   if (copies && manifest::is_never_a_file(name)) {
     throw ConfigError("run never loads a file named like " + quote(name) + ". Rename it, or pass --no-copy.");
   }
-  refuse_if(path_exists(config), config);
-  refuse_if(copies && path_exists(copy), copy);
+  refuse_if(path_exists(places.config), places.config);
+  refuse_if(copies && path_exists(places.copy), places.copy);
 
-  const pipeline::Reading given = flags.read.for_file(flags.file);
   const auto input = store::open_input(flags.file);
-  const infer::Inference inference = infer::infer_reading(given, *input, flags.sample_rows);
+  const infer::Inference inference = flags.sample.infer(*input, flags.sample_rows);
   if (inference.fault) {
     throw ConfigError("run would refuse this File, so nothing was written: " + printable(inference.fault->to_string()));
   }
-  const std::string yaml = infer::pipeline_yaml(inference, flags.file, table);
-  // Nothing is written that `filedge run` would refuse.
-  pipeline::parse_pipeline(yaml, config);
+  const infer::Destination& destination = flags.sample.destination();
+  const std::string yaml =
+      pipeline_yaml(inference, flags.file, {places.table, &destination, flags.registers ? places.folder : ""});
+  // Nothing is written that `filedge run` would refuse. A warehouse's variables may be set later.
+  const infer::Destination stand_in{.type = "postgres", .most_columns = SIZE_MAX};
+  pipeline::parse_pipeline(
+      destination.variables.empty() ? yaml : pipeline_yaml(inference, flags.file, {places.table, &stand_in}),
+      places.config);
+  std::optional<pipeline::Registration> registration;
+  if (flags.registers) {
+    const std::string workspace = flags.workspace.value_or(".");
+    registration.emplace(workspace, places.table, registry_entry(places, workspace));
+  }
 
-  create_folders(watched);
-  if (copies) refuse_if(!create_new_file(copy, [&](const File& file) { copy_bytes(*input, file); }), copy);
-  refuse_if(!create_new_file(config, yaml), config);
-  (void)create_new_file(join_path(folder, ".gitignore"), kIgnoredByGit);
+  create_folders(places.watched);
+  if (copies)
+    refuse_if(!create_new_file(places.copy, [&](const File& file) { copy_bytes(*input, file); }), places.copy);
+  refuse_if(!create_new_file(places.config, yaml), places.config);
+  (void)create_new_file(join_path(places.folder, ".gitignore"), kIgnoredByGit);
+  if (registration) registration->write();
 
-  fmt::println("Wrote {}, for the table {} in dest.db: {}, from {} {}.", printable(config), quote(table),
+  fmt::println("Wrote {}, for the table {} in {}: {}, from {} {}.", printable(places.config), quote(places.table),
+               destination.file.empty() ? destination.title : destination.file,
                count_of(std::ssize(inference.notes), "column"), inference.saw_all_rows ? "the File's" : "the first",
                count_of(inference.rows, "row"));
   print_doubts(inference);
-  fmt::println("{} {}.", copies ? "Copied the File into" : "Files to load go into", printable(watched));
-  fmt::println("\nNext, in {0}:\n  filedge run --dir {1} --config {2}\n  filedge verify --dir {1} --config {2}",
-               shell_word(folder), kWatchedDirectory, kPipelineFile);
+  fmt::println("{} {}.", copies ? "Copied the File into" : "Files to load go into", printable(places.watched));
+  if (registration) fmt::println("Added {} to {}.", quote(places.table), printable(registration->path()));
+  print_next_steps(flags, places);
   return 0;
 }
 
@@ -97,17 +147,19 @@ cli::Command init_command() {
       {"--output-dir", &flags->folder, "The pipeline's folder (default: named after the table)", "DIR"},
       {"--table", &flags->table, "The table's name (default: from the File's name)", "NAME"},
       {"--no-copy", &flags->no_copy, "Leave the sample out of the new Watched Directory"},
+      {"--register", &flags->registers, "Add the pipeline to pipeline-registry.yaml, which is made if need be"},
+      {"--workspace", &flags->workspace, "The folder that holds the registry (default: this one)", "DIR"},
       {.names = "--sample-rows",
        .target = &flags->sample_rows,
        .help = "Go by the first N rows (default: all)",
        .value_name = "N",
        .lowest = 1},
   };
-  for (cli::Option& option : flags->read.options()) options.push_back(std::move(option));
   return {.name = "init",
           .summary = "Make a working pipeline folder from a sample File. Replaces no file.",
-          .options = std::move(options),
-          .examples = {"filedge init orders.csv", "filedge init export.xlsx --sheet Orders --table orders"},
+          .options = flags->sample.options_after(std::move(options)),
+          .examples = {"filedge init orders.csv", "filedge init export.xlsx --sheet Orders --table orders",
+                       "filedge init orders.csv.zip --connector duckdb --register"},
           .run = [flags] { return init(*flags); }};
 }
 

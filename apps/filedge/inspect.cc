@@ -6,8 +6,9 @@
 #include "base/output_file.h"
 #include "base/text.h"
 #include "commands.h"
+#include "infer/sample_path.h"
 #include "infer/write_yaml.h"
-#include "read_flags.h"
+#include "sample_flags.h"
 #include "text_table.h"
 
 namespace filedge::app {
@@ -17,7 +18,7 @@ constexpr int64_t kUsualSampleRows = 1'000;
 
 struct Flags {
   std::string file;
-  ReadFlags read;
+  SampleFlags sample;
   std::optional<int64_t> sample_rows;
   std::optional<std::string> output;
   bool force = false;
@@ -43,12 +44,13 @@ int inspect(const Flags& flags) {
   // Also its own earlier output stays, since that is there to be edited.
   const Replaceable replaceable{.any_file = flags.force};
   if (flags.output) check_output(*flags.output, replaceable);
-  const pipeline::Reading given = flags.read.for_file(flags.file);
   const auto input = store::open_input(flags.file);
   const auto sample_rows = flags.whole_pipeline ? flags.sample_rows : flags.sample_rows.value_or(kUsualSampleRows);
-  const infer::Inference inference = infer::infer_reading(given, *input, sample_rows);
+  const infer::Inference inference = flags.sample.infer(*input, sample_rows);
 
-  const std::string yaml = flags.whole_pipeline ? pipeline_yaml(inference, flags.file) : columns_yaml(inference);
+  const infer::Target target{infer::table_for_sample(flags.file), &flags.sample.destination()};
+  const std::string yaml =
+      flags.whole_pipeline ? pipeline_yaml(inference, flags.file, target) : columns_yaml(inference);
   if (flags.output) {
     write_output(*flags.output, yaml, replaceable);
   } else {
@@ -69,7 +71,7 @@ cli::Command inspect_command() {
       {.names = "FILE", .target = &flags->file, .help = "The File to look at", .required = true},
       {.names = "--pipeline-yaml",
        .target = &flags->whole_pipeline,
-       .help = "Print a whole pipeline.yaml that loads this File into SQLite"},
+       .help = "Print a whole pipeline.yaml that loads this File"},
       {.names = "--sample-rows",
        .target = &flags->sample_rows,
        .help = "Go by the first N rows (default: 1000, or all with --pipeline-yaml)",
@@ -81,10 +83,9 @@ cli::Command inspect_command() {
        .value_name = "PATH"},
       {"--force", &flags->force, "Let --output replace a file"},
   };
-  for (cli::Option& option : flags->read.options()) options.push_back(std::move(option));
   return {.name = "inspect",
           .summary = "Work out a File's columns and types, and print them as YAML.",
-          .options = std::move(options),
+          .options = flags->sample.options_after(std::move(options)),
           .examples = {"filedge inspect orders.csv",
                        "filedge inspect orders.xlsx --sheet Orders --pipeline-yaml --output pipeline.yaml"},
           .run = [flags] { return inspect(*flags); }};

@@ -1,9 +1,9 @@
 #include "read_flags.h"
 
-#include <fmt/format.h>
+#include <algorithm>
 
 #include "base/text.h"
-#include "pipeline/extensions.h"
+#include "infer/file_format.h"
 #include "rows/file_reader.h"
 
 namespace filedge::app {
@@ -12,13 +12,6 @@ namespace {
 using pipeline::Format;
 
 constexpr Format kFormats[] = {Format::kCsv, Format::kNdjson, Format::kParquet, Format::kFixedWidth, Format::kExcel};
-
-Format format_by_extension(const std::string& path) {
-  if (const auto format = pipeline::format_by_extension(path)) return *format;
-  // The Excel reader says what the other kinds of workbook are.
-  if (pipeline::names_another_workbook(path)) return Format::kExcel;
-  throw ConfigError(fmt::format("the name {} does not tell the format. Pass --format.", quote(path)));
-}
 
 }  // namespace
 
@@ -42,7 +35,8 @@ pipeline::Reading ReadFlags::applied_to(pipeline::Reading reading) const {
   for (const Format each : kFormats) {
     if (format == to_string(each)) reading.format = each;
   }
-  const bool has_widths = !reading.columns.empty() && reading.columns[0].width > 0;
+  const bool has_widths =
+      std::ranges::any_of(reading.columns, [](const pipeline::Column& column) { return column.width > 0; });
   if (reading.format == Format::kFixedWidth && !has_widths) {
     throw ConfigError(
         "a fixed-width File can only be read with a pipeline.yaml that gives each column's start and width.");
@@ -62,8 +56,13 @@ pipeline::Reading ReadFlags::applied_to(pipeline::Reading reading) const {
   return reading;
 }
 
-pipeline::Reading ReadFlags::for_file(const std::string& path) const {
-  return applied_to({.format = format ? Format::kCsv : format_by_extension(path)});
+pipeline::Reading ReadFlags::for_file(const std::string& path) const { return applied_to({.format = format_of(path)}); }
+
+Format ReadFlags::format_of(const std::string& path) const {
+  for (const Format each : kFormats) {
+    if (format == to_string(each)) return each;
+  }
+  return infer::format_of(path, encoding);
 }
 
 }  // namespace filedge::app

@@ -21,8 +21,11 @@ struct ReadFlags {
   // Both check the result, and throw ConfigError or UsageError.
   // A pipeline's reading, with the flags that were given in place of its settings.
   pipeline::Reading applied_to(pipeline::Reading reading) const;
-  // With no columns. Without --format, the extension of `path` decides.
+  // With no columns.
   pipeline::Reading for_file(const std::string& path) const;
+
+  // Without --format, the File's name or first bytes decide.
+  pipeline::Format format_of(const std::string& path) const;
 };
 
 }  // namespace filedge::app

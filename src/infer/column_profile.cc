@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "base/text.h"
+#include "infer/words.h"
 
 namespace filedge::infer {
 namespace {
@@ -15,8 +16,6 @@ using pipeline::TypeId;
 using read::Cell;
 using read::CellKind;
 
-constexpr std::string_view kMarkers[] = {"NA",   "N/A", "n/a", "NULL", "null", "Null",
-                                         "None", "NaN", "nan", "\\N",  "#N/A"};
 constexpr std::string_view kBooleanWords[] = {"true", "false", "yes", "no", "t", "f", "y", "n"};
 constexpr size_t kMostErrors = 20;
 constexpr size_t kLongestExample = 200;
@@ -25,11 +24,13 @@ constexpr size_t kLongestExample = 200;
 
 void ColumnProfile::add(const Cell& cell) {
   const std::string_view text = cell.has_text() ? read::trim_spaces(cell.text()) : "";
+  has_bytes_ |= cell.kind == CellKind::kBinary &&
+                (!read::is_utf8(cell.text()) || cell.text().find('\0') != std::string_view::npos);
   if (cell.is_null() || (cell.has_text() && text.empty())) {
     has_nulls_ = true;
   } else if (cell.kind == CellKind::kError) {
     if (errors_.size() < kMostErrors) errors_.emplace(cell.text());
-  } else if (cell.is_written() && std::ranges::count(kMarkers, text) > 0) {
+  } else if (cell.is_written() && is_null_marker(text)) {
     markers_.emplace(text);
   } else if ((cell.kind == CellKind::kDouble || cell.kind == CellKind::kFloat) && std::isnan(cell.real)) {
     markers_.emplace("NaN");
@@ -61,27 +62,28 @@ ColumnProfile::Kind ColumnProfile::classify_text(std::string_view text) {
 
 int64_t ColumnProfile::values() const { return std::reduce(counts_.begin(), counts_.end()); }
 
-Guess ColumnProfile::guess(const std::string& source, const std::set<std::string>& null_values) const {
-  Guess guess = guess_type(source);
-  const auto is_null_value = [&](const std::string& marker) { return null_values.contains(marker); };
-  const auto kept = std::ranges::find_if_not(markers_, is_null_value);
-  if (kept != markers_.end() && guess.column.type.id != TypeId::kString) {
-    guess = kept_as_text(Confidence::kLow,
-                         fmt::format("would be {} with {} in null_values, which other columns hold as text",
-                                     guess.column.type.to_string(), quote(*kept)));
-  }
-  guess.column.source = source;
-  guess.column.required =
-      !has_nulls_ && values() > 0 && errors_.empty() && std::ranges::none_of(markers_, is_null_value);
+Guess ColumnProfile::guess(const std::string& name) const {
+  Guess guess = guess_type(name);
+  // Among words a marker may be one too, as NA is for Namibia. An error cell can only ever be NULL.
+  std::set<std::string> null_values = errors_;
+  const bool has_only_figures = values() > 0 && counts_[kNumber] + counts_[kTime] == values();
+  if (has_only_figures || guess.column.type.id != TypeId::kString) null_values.insert(markers_.begin(), markers_.end());
+  guess.column.null_values.assign(null_values.begin(), null_values.end());
+  guess.column.required = !has_nulls_ && values() > 0 && null_values.empty();
   return guess;
 }
 
-Guess ColumnProfile::guess_type(const std::string& source) const {
+Guess ColumnProfile::guess_type(const std::string& name) const {
+  if (has_bytes_) return {.column = {.binary_as_base64 = options_.binary_as_base64}};
   if (values() == 0) return kept_as_text(Confidence::kLow, "no values to go by");
   const auto usual = static_cast<Kind>(std::ranges::max_element(counts_) - counts_.begin());
   if (counts_[usual] < values()) return guess_mixed(usual);
   switch (usual) {
-    case kNumber: return numbers_.guess(source, options_.suggests_decimal_comma);
+    case kNumber:
+      if (!options_.has_schema && numbers_.are_whole() && names_identifier(name)) {
+        return kept_as_text(Confidence::kHigh, "its name is an identifier's, and a later one may start with 0");
+      }
+      return numbers_.guess(name, options_.suggests_decimal_comma, options_.percent);
     case kTime: return times_.guess();
     case kJson: return typed_as({TypeId::kJson}, "nested; source: a.b reads one field");
     case kBoolean: break;

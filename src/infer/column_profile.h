@@ -15,7 +15,11 @@ class ColumnProfile {
   struct Options {
     // The format has numbers and booleans of its own, so text that looks like one is meant as text.
     bool text_is_string = false;
+    // The format declares each column's type, so a later File's values are of the same kind.
+    bool has_schema = false;
     bool suggests_decimal_comma = false;
+    pipeline::Percent percent = pipeline::Percent::kRefuse;
+    bool binary_as_base64 = false;
   };
 
   explicit ColumnProfile(Options options) : options_(options) {}
@@ -23,12 +27,9 @@ class ColumnProfile {
   void add(const read::Cell& cell);
 
   bool is_empty() const { return values() == 0 && markers_.empty() && errors_.empty(); }
-  // Words such as NA that may mean no value, and a sheet's error values.
-  const std::set<std::string>& markers() const { return markers_; }
-  const std::set<std::string>& errors() const { return errors_; }
 
-  // Sets all of the column but `dest`.
-  Guess guess(const std::string& source, const std::set<std::string>& null_values) const;
+  // Sets the column's type, `required`, and how its values are read.
+  Guess guess(const std::string& name) const;
 
  private:
   enum Kind { kNumber, kTime, kBoolean, kJson, kText, kKinds };
@@ -36,15 +37,16 @@ class ColumnProfile {
   Kind classify(const read::Cell& cell);
   Kind classify_text(std::string_view text);
   int64_t values() const;
-  Guess guess_type(const std::string& source) const;
+  Guess guess_type(const std::string& name) const;
   Guess guess_mixed(Kind usual) const;
 
   Options options_;
   std::array<int64_t, kKinds> counts_{};
   std::array<std::string, kKinds> examples_;
   bool has_nulls_ = false;
-  std::set<std::string> markers_;
-  std::set<std::string> errors_;
+  bool has_bytes_ = false;         // that are not text
+  std::set<std::string> markers_;  // words such as NA
+  std::set<std::string> errors_;   // a sheet's, such as #DIV/0!
   std::set<std::string> boolean_words_;
   NumberProfile numbers_;
   TimeProfile times_;

@@ -1,14 +1,20 @@
 #include "infer/infer.h"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <limits>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "base/text.h"
+#include "infer/advice.h"
 #include "infer/column_profile.h"
+#include "infer/first_member.h"
+#include "infer/sample_path.h"
+#include "infer/table_shape.h"
 #include "pipeline/names.h"
 #include "read/excel/workbook.h"
 #include "read/layout.h"
@@ -21,24 +27,46 @@ namespace {
 using pipeline::Format;
 using pipeline::TypeId;
 
+TypeId type_of(const Partition& partition) {
+  if (RE2::FullMatch(partition.value, R"(\d{4}-\d\d-\d\d)")) return TypeId::kDate;
+  const bool counts_time = RE2::FullMatch(partition.name, "(?i)year|month|day|hour|minute");
+  return counts_time && RE2::FullMatch(partition.value, R"(\d{1,4})") ? TypeId::kInteger : TypeId::kString;
+}
+
+// The label as the record's whole first value, so that a customer called Total Energies is no trailer.
+std::string trailer_pattern(std::string label, const pipeline::Reading& reading) {
+  const auto escape = [](std::string& text) { RE2::GlobalReplace(&text, R"([\\.+*?()|\[\]{}^$])", R"(\\\0)"); };
+  escape(label);
+  RE2::GlobalReplace(&label, R"(\d+)", R"(\\d+)");
+  if (reading.format == Format::kFixedWidth) return fmt::format(R"(^ *{}($|  | ?[-\d]))", label);
+  std::string delimiter = reading.csv.delimiter.value_or("");
+  escape(delimiter);
+  return fmt::format("^ *{} *($|{})", label, delimiter.empty() ? R"([,;|\t])" : delimiter);
+}
+
 class Inferrer {
  public:
-  Inferrer(pipeline::Reading given, const store::Input& input, std::optional<int64_t> sample_rows)
-      : input_(input), last_row_(sample_rows.value_or(std::numeric_limits<int64_t>::max())) {
+  Inferrer(pipeline::Reading given, const store::Input& input, const Hints& hints)
+      : input_(input), hints_(hints), last_row_(hints.sample_rows.value_or(std::numeric_limits<int64_t>::max())) {
     result_.reading = std::move(given);
   }
 
   Inference run() {
     if (reading().format == Format::kExcel) name_sheet();
+    const bool has_layout = reading().format == Format::kCsv || reading().format == Format::kExcel;
+    const bool is_top_given = reading().csv.layout.skip_rows || reading().excel.layout.skip_rows;
+    if (has_layout) declare_table(result_, input_, hints_);
     profile_columns();
-    choose_null_values();
-    declare_columns();
-    if (!reading().columns.empty()) {
-      while (!try_reading()) continue;
-    } else {
-      throw DataError(result_.fault.value_or(
-          DataFault{.problem = "the File has no columns to declare", .remedy = "Inspect one with a header or rows"}));
+    choose_types();
+    if (reading().columns.empty()) {
+      throw DataError(result_.fault.value_or(DataFault{.problem = "the File has no columns to declare",
+                                                       .remedy = reading().format == Format::kExcel
+                                                                     ? "Pass --sheet with one that has rows"
+                                                                     : "Take a sample with a header or rows"}));
     }
+    declare_partitions();
+    if (has_layout && !is_top_given) leave_header_to_be_found(reading(), input_);
+    while (!try_reading()) continue;
     return std::move(result_);
   }
 
@@ -47,7 +75,8 @@ class Inferrer {
 
   // A name stays right when sheets are added or moved.
   void name_sheet() {
-    const read::Workbook workbook(input_);
+    const FirstMember first(input_, Format::kExcel);
+    const read::Workbook workbook(first.input());
     const std::string& name = workbook.sheet(reading().excel.sheet).name;
     if (!name.empty()) reading().excel.sheet = name;
     if (workbook.sheets().size() == 1) return;
@@ -58,12 +87,15 @@ class Inferrer {
   void profile_columns() {
     const auto table = read::open_table({.reading = reading(), .input = input_, .records_to_name = last_row_});
     names_ = table->column_names();
-    const bool has_types = reading().format == Format::kParquet || reading().format == Format::kNdjson;
-    profiles_.assign(names_.size(), ColumnProfile({.text_is_string = has_types,
-                                                   .suggests_decimal_comma = table->suggests_decimal_comma()}));
+    const bool has_schema = reading().format == Format::kParquet;
+    profiles_.assign(names_.size(), ColumnProfile({.text_is_string = has_schema || reading().format == Format::kNdjson,
+                                                   .has_schema = has_schema,
+                                                   .suggests_decimal_comma = table->suggests_decimal_comma(),
+                                                   .percent = hints_.percent,
+                                                   .binary_as_base64 = hints_.binary_as_base64}));
     result_.saw_all_rows = true;
     read::for_each_block(*table, [this](read::CellBlock& block, int64_t lines) { return add_block(block, lines); });
-    for (std::string& warning : table->warnings()) result_.warnings.push_back(std::move(warning));
+    if (most_totals_in_a_row_ == 1 && !reading().trailer) declare_trailer();
   }
 
   bool add_block(read::CellBlock& block, int64_t lines_before) {
@@ -71,7 +103,12 @@ class Inferrer {
     for (const read::RowFault& found : block.faults()) faults[found.row] = &found.fault;
     for (size_t row = 0; row < block.rows(); ++row) {
       if (result_.rows == last_row_) return result_.saw_all_rows = false;
-      if (faults[row] != nullptr && skip_total(*faults[row])) continue;
+      if (faults[row] != nullptr && read::is_total_row_fault(*faults[row])) {
+        most_totals_in_a_row_ = std::max(most_totals_in_a_row_, ++totals_in_a_row_);
+        total_label_ = read::trim_spaces(faults[row]->value.value_or(""));
+        continue;
+      }
+      totals_in_a_row_ = 0;
       ++result_.rows;
       if (faults[row] == nullptr) {
         for (size_t i = 0; i < profiles_.size(); ++i) profiles_[i].add(block.at(row, i));
@@ -84,55 +121,69 @@ class Inferrer {
     return true;
   }
 
-  bool skip_total(const DataFault& fault) {
-    if (fault.problem != read::total_row_fault(reading().format).problem) return false;
-    skips_total_ = true;
-    result_.warnings.emplace_back(
-        "the last row starts with 'Total', so skip_footer: 1 leaves it out, and every later File's last row too, "
-        "whatever it holds; 0 would load it.");
-    return true;
+  // A count of rows to skip would drop the last row of a File that has no total.
+  void declare_trailer() {
+    reading().trailer = {.match = trailer_pattern(total_label_, reading())};
+    result_.warnings.push_back(
+        fmt::format("the last row, {}, is taken for a trailer, which is not loaded and must end every File; "
+                    "--skip-footer 0 would load it.",
+                    quote(total_label_)));
   }
 
-  // null_values applies to every column, so a marker that may be real text somewhere, as NA is for Namibia, is not
-  // taken. An error cell can only ever be NULL.
-  void choose_null_values() {
-    std::set<std::string> errors;
-    for (const ColumnProfile& profile : profiles_) {
-      null_values_.insert(profile.markers().begin(), profile.markers().end());
-      errors.insert(profile.errors().begin(), profile.errors().end());
-    }
-    for (size_t before = 0; before != null_values_.size();) {
-      before = null_values_.size();
-      for (const ColumnProfile& profile : profiles_) {
-        if (profile.guess("", null_values_).column.type.id != TypeId::kString) continue;
-        for (const std::string& marker : profile.markers()) null_values_.erase(marker);
-      }
-    }
-    null_values_.merge(errors);
-    reading().null_values.assign(null_values_.begin(), null_values_.end());
-    for (const std::string& marker : null_values_) {
-      result_.warnings.push_back(fmt::format("{} is taken to mean no value; see null_values.", quote(marker)));
-    }
+  // In a format without a header the columns are not declared yet.
+  pipeline::Column column_named(size_t index) const {
+    const std::string& name = names_[index];
+    const bool is_nameless = read::trim_spaces(name).empty() || name.find('\0') != std::string::npos;
+    pipeline::Column column{.source = is_nameless ? unnamed_source(index + 1) : name};
+    if (is_nameless || std::ranges::count(names_, name) > 1) column.position = static_cast<int>(index + 1);
+    return column;
   }
 
-  void declare_columns() {
-    if (skips_total_)
-      (reading().format == Format::kExcel ? reading().excel.layout : reading().csv.layout).skip_footer = 1;
-    std::map<std::string, int> uses;
-    for (const std::string& name : names_) ++uses[name];
-    pipeline::DestNames dest_names;
+  void choose_types() {
+    const std::vector<pipeline::Column> declared = std::exchange(reading().columns, {});
+    std::vector<std::string> kept_names;
     for (size_t i = 0; i < names_.size(); ++i) {
-      const bool is_nameless = read::trim_spaces(names_[i]).empty() || names_[i].find('\0') != std::string::npos;
-      if (is_nameless || uses[names_[i]] > 1) {
-        if (is_nameless && profiles_[i].is_empty()) continue;
-        result_.warnings.push_back(fmt::format("column {} is left out, since {}.", i + 1,
-                                               is_nameless ? "it has no name" : quote(names_[i]) + " names several"));
+      const pipeline::Column field = declared.empty() ? column_named(i) : declared[i];
+      const bool is_nameless =
+          field.position ? field.source == unnamed_source(*field.position) : !reading().excel.layout.header;
+      if (is_nameless && profiles_[i].is_empty()) continue;
+      if (field.position && declared.empty()) {
+        result_.warnings.push_back(
+            fmt::format("column {}, {}, is left out, since it has no name of its own.", i + 1, quote(names_[i])));
         continue;
       }
-      Guess guess = profiles_[i].guess(names_[i], null_values_);
-      guess.column.dest = dest_names.add(names_[i]);
-      reading().columns.push_back(std::move(guess.column));
-      result_.notes.push_back(std::move(guess.note));
+      add_column(field, profiles_[i].guess(field.source));
+      kept_names.push_back(names_[i]);
+    }
+    names_ = std::move(kept_names);
+    std::set<std::string> markers;
+    for (const pipeline::Column& column : reading().columns)
+      markers.insert(column.null_values.begin(), column.null_values.end());
+    for (const std::string& marker : markers) {
+      result_.warnings.push_back(
+          fmt::format("{} is taken to mean no value in the columns that list it in null_values.", quote(marker)));
+    }
+  }
+
+  void add_column(const pipeline::Column& field, Guess guess) {
+    pipeline::Column& column = reading().columns.emplace_back(std::move(guess.column));
+    column.source = field.source;
+    column.position = field.position;
+    column.start = field.start;
+    column.width = field.width;
+    column.dest = dest_names_.add(field.source);
+    result_.notes.push_back(std::move(guess.note));
+  }
+
+  // One value says little, so only a date or a part of one gets a type. Spark has a folder for NULL, too.
+  void declare_partitions() {
+    for (const Partition& partition : partitions_of(input_.path())) {
+      const std::string name = read::loose_name(partition.name);
+      const auto has_name = [&](const pipeline::Column& column) { return read::loose_name(column.source) == name; };
+      if (std::ranges::any_of(reading().columns, has_name)) continue;
+      add_column({.source = partition.name}, {.column = {.type = {type_of(partition)}, .required = false},
+                                              .note = {.reason = "from the name of a folder"}});
+      names_.push_back(partition.name);
     }
   }
 
@@ -146,7 +197,11 @@ class Inferrer {
       if (!first) first = fault;
       faults.try_emplace(fault.column, fault);
     };
-    rows::FileReader reader(reading(), input_, {.accepts_nan = false, .on_bad_row = note_fault});
+    rows::FileReader reader(reading(), input_,
+                            {.accepts_nan = false,
+                             .shows_file_text = true,
+                             .relative_path = path_when_watched(input_.path()),
+                             .on_bad_row = note_fault});
     for (bool has_more = true; has_more;) {
       try {
         has_more = reader.rows_read() < last_row_ && reader.next();
@@ -158,37 +213,54 @@ class Inferrer {
       }
     }
     result_.fault = first;
-    return !loosen(faults);
+    if (loosen(faults)) return false;
+    for (std::string& warning : reader.warnings()) result_.warnings.push_back(std::move(warning));
+    return true;
   }
 
   bool loosen(const std::map<std::string, DataFault>& faults) {
     bool changed = false;
     for (size_t i = 0; i < reading().columns.size(); ++i) {
       pipeline::Column& column = reading().columns[i];
-      const auto found = faults.find(column.source);
+      const auto found = faults.find(names_[i]);
       if (found == faults.end() || !found->second.value || column.type.id == TypeId::kString) continue;
       const DataFault& fault = found->second;
       result_.notes[i] = {Confidence::kLow, fmt::format("not {}, since in row {} {} {}", column.type.to_string(),
                                                         fault.row, quote(*fault.value), fault.problem)};
-      column = {.source = column.source, .dest = column.dest, .required = column.required};
+      column = {.source = column.source,
+                .position = column.position,
+                .dest = column.dest,
+                .required = column.required,
+                .null_values = column.null_values,
+                .start = column.start,
+                .width = column.width};
       changed = true;
     }
     return changed;
   }
 
   const store::Input& input_;
+  const Hints& hints_;
   int64_t last_row_;
   Inference result_;
-  std::vector<std::string> names_;
+  std::vector<std::string> names_;  // as faults call the columns
   std::vector<ColumnProfile> profiles_;
-  std::set<std::string> null_values_;
-  bool skips_total_ = false;
+  pipeline::DestNames dest_names_;
+  int64_t totals_in_a_row_ = 0;
+  int64_t most_totals_in_a_row_ = 0;  // each member of a zip may end in its own
+  std::string total_label_;
 };
 
 }  // namespace
 
-Inference infer_reading(pipeline::Reading given, const store::Input& input, std::optional<int64_t> sample_rows) {
-  return Inferrer(std::move(given), input, sample_rows).run();
+Inference infer_reading(const pipeline::Reading& given, const store::Input& input, const Hints& hints) {
+  try {
+    Inference inference = Inferrer(given, input, hints).run();
+    if (inference.fault) inference.fault = advise_flags(*inference.fault, given, input);
+    return inference;
+  } catch (const DataError& error) {
+    throw DataError(advise_flags(error.fault(), given, input));
+  }
 }
 
 }  // namespace filedge::infer

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "pipeline/pipeline.h"
+#include "pipeline/reading.h"
 #include "store/input.h"
 
 namespace filedge::infer {
@@ -31,8 +31,17 @@ struct Inference {
   std::optional<DataFault> fault;
 };
 
-// `given` has the format and any settings that are known, and no columns. Without `sample_rows` it reads the whole
-// File. The result is tried on the same rows, with the reader that `run` uses. Throws DataError.
-Inference infer_reading(pipeline::Reading given, const store::Input& input, std::optional<int64_t> sample_rows);
+// What the user has said, where a Reading has no place for it.
+struct Hints {
+  std::optional<int64_t> sample_rows;  // else the whole File is read
+  std::optional<bool> has_header;
+  std::optional<bool> unnamed_is_first;  // which column a header that is one field short leaves without a name
+  pipeline::Percent percent = pipeline::Percent::kRefuse;
+  bool binary_as_base64 = false;
+};
+
+// `given` has the format and any settings that are known. Only for fixed width it has columns, without types.
+// The result is tried on the same rows, with the reader that `run` uses. Throws DataError. Remedies name flags.
+Inference infer_reading(const pipeline::Reading& given, const store::Input& input, const Hints& hints);
 
 }  // namespace filedge::infer

@@ -6,7 +6,8 @@
 #include <charconv>
 
 #include "base/text.h"
-#include "pipeline/names.h"
+#include "infer/words.h"
+#include "rows/values/dress.h"
 #include "rows/values/number_text.h"
 
 namespace filedge::infer {
@@ -17,15 +18,6 @@ using read::CellKind;
 
 constexpr int kMostDecimalDigits = 38;
 constexpr int kMostFloatDigits = 17;
-
-bool names_money(const std::string& source) {
-  constexpr std::string_view kWords[] = {"amount", "amt",    "price",  "cost",   "total",  "subtotal", "balance",
-                                         "fee",    "fees",   "tax",    "vat",    "salary", "revenue",  "payment",
-                                         "charge", "refund", "debit",  "credit", "net",    "gross",    "usd",
-                                         "eur",    "gbp",    "betrag", "preis",  "prix",   "montant",  "precio"};
-  const std::vector<std::string> words = split(pipeline::usable_name(source), '_');
-  return std::ranges::find_first_of(words, kWords) != words.end() && std::ranges::count(words, "rate") == 0;
-}
 
 // A zero or a plus in front would be lost: these are postcodes, account and phone numbers.
 bool looks_like_code(std::string_view text) {
@@ -63,6 +55,23 @@ void NumberProfile::Digits::add(std::string_view plain) {
 }
 
 bool NumberProfile::add_written(std::string_view text) {
+  if (add_bare(text)) return has_other_than_percent_ = true;
+  const auto found = rows::undress_number(text);
+  if (!found || !add_bare(found->number)) return false;
+  has_other_than_percent_ |= !found->is_percent;
+  if (found->is_percent && percent_example_.empty()) percent_example_ = text;
+  if (!found->currency.empty()) {
+    has_two_currencies_ |= !currency_.empty() && currency_ != found->currency;
+    currency_ = found->currency;
+  }
+  const bool has_symbol = std::ranges::any_of(found->currency, [](char c) { return c == '$' || (c & 0x80) != 0; });
+  const bool is_word_apart = !found->currency.empty() && text.find(' ') != std::string_view::npos;
+  const bool is_odd = !found->is_percent && !has_symbol && !is_word_apart && !text.starts_with("'-");
+  if (is_odd && odd_example_.empty()) odd_example_ = text;
+  return true;
+}
+
+bool NumberProfile::add_bare(std::string_view text) {
   const bool fits_point = rows::to_plain_number(text, '.', plain_);
   const bool fits_comma = rows::to_plain_number(text, ',', scratch_);
   if (!fits_point && !fits_comma) return false;
@@ -82,6 +91,7 @@ bool NumberProfile::add_written(std::string_view text) {
 }
 
 void NumberProfile::add_stored(const read::Cell& cell) {
+  has_other_than_percent_ = true;
   has_floats_ |= cell.kind == CellKind::kDouble || cell.kind == CellKind::kFloat;
   has_decimals_ |= cell.kind == CellKind::kDecimal;
   if (!rows::to_plain_number(read::text_of(cell, scratch_), '.', plain_)) plain_ = "1e999";  // infinity
@@ -89,20 +99,43 @@ void NumberProfile::add_stored(const read::Cell& cell) {
   with_comma_.add(plain_);
 }
 
-Guess NumberProfile::guess(const std::string& source, bool suggests_decimal_comma) const {
+bool NumberProfile::are_whole() const {
+  return with_point_.most_after == 0 && !with_point_.has_exponent && !has_written_comma_ && currency_.empty() &&
+         percent_example_.empty();
+}
+
+std::optional<Guess> NumberProfile::doubt_signs(const std::string& name, pipeline::Percent percent) const {
+  if (has_two_currencies_)
+    return kept_as_text(Confidence::kLow, "has two currencies, which a number would not tell apart");
+  if (!percent_example_.empty() && (has_other_than_percent_ || percent == pipeline::Percent::kRefuse)) {
+    return kept_as_text(Confidence::kAmbiguous,
+                        has_other_than_percent_
+                            ? "only some numbers have a percent sign"
+                            : fmt::format("{} is one of two numbers; pass --percent fraction or --percent number",
+                                          quote(percent_example_)));
+  }
+  if (odd_example_.empty() || has_written_comma_ || has_written_point_ || names_money(name)) return std::nullopt;
+  return kept_as_text(Confidence::kLow, fmt::format("{} may be a number or a code", quote(odd_example_)));
+}
+
+Guess NumberProfile::guess(const std::string& name, bool suggests_decimal_comma, pipeline::Percent percent) const {
   if (!code_example_.empty()) {
     return kept_as_text(Confidence::kHigh, fmt::format("a number would not keep {} as it is", quote(code_example_)));
   }
+  if (auto doubt = doubt_signs(name, percent)) return *std::move(doubt);
   if (!with_point_.fits_all && !with_comma_.fits_all) {
     return kept_as_text(Confidence::kAmbiguous, "some numbers have a decimal point, and some a decimal comma");
   }
   const bool reads_two_ways = with_point_.fits_all && with_comma_.fits_all && !two_ways_example_.empty();
-  if (reads_two_ways && (has_written_comma_ || suggests_decimal_comma)) {
+  if (reads_two_ways && (has_written_comma_ || suggests_decimal_comma || !currency_.empty())) {
     return kept_as_text(
         Confidence::kAmbiguous,
         fmt::format("{} is one of two numbers; declare a type and decimal_separator", quote(two_ways_example_)));
   }
-  Guess guess = guess_type(with_point_.fits_all ? with_point_ : with_comma_, source);
+  Guess guess = guess_type(with_point_.fits_all ? with_point_ : with_comma_, name);
+  if (!percent_example_.empty()) guess = {.column = {.type = {TypeId::kFloat}, .percent = percent}};
+  const pipeline::ColumnType& type = guess.column.type;
+  guess.column.refuses_leading_zeros = type.id == TypeId::kInteger || (type.id == TypeId::kDecimal && type.scale == 0);
   // The next File may have no value that settles it, or one that seems to settle it the other way.
   if (guess.column.type.id != TypeId::kString && (has_written_comma_ || has_written_point_)) {
     guess.column.decimal_separator = with_point_.fits_all ? '.' : ',';
@@ -110,16 +143,17 @@ Guess NumberProfile::guess(const std::string& source, bool suggests_decimal_comm
   return guess;
 }
 
-Guess NumberProfile::guess_type(const Digits& digits, const std::string& source) const {
+Guess NumberProfile::guess_type(const Digits& digits, const std::string& name) const {
   if (digits.has_exponent) return typed_as({TypeId::kFloat});
   const bool fits_decimal = digits.most_before + digits.most_after <= kMostDecimalDigits;
   const auto decimal = decimal_for(digits.most_before, digits.most_after);
   if (has_decimals_ && fits_decimal) return typed_as(decimal);
-  if (digits.fits_integer && !has_floats_) return typed_as({TypeId::kInteger});
+  if (digits.fits_integer && !has_floats_ && currency_.empty()) return typed_as({TypeId::kInteger});
 
   const bool has_cents = has_written_ && digits.fewest_after == 2 && digits.most_after == 2;
   constexpr int kMostMoneyDigits = 4;
-  const bool is_money = has_cents || (digits.most_after <= kMostMoneyDigits && names_money(source));
+  const bool is_money =
+      has_cents || (digits.most_after <= kMostMoneyDigits && (!currency_.empty() || names_money(name)));
   if (is_money && digits.most_before + kMostMoneyDigits <= kMostDecimalDigits) {
     return typed_as(decimal_for(digits.most_before, digits.most_after <= 2 ? 2 : kMostMoneyDigits),
                     "looks like money, which a float would not hold exactly");

@@ -1,6 +1,7 @@
 // The narrowest type that holds every number of a column without changing one.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -15,7 +16,9 @@ class NumberProfile {
   bool add_written(std::string_view text);
   void add_stored(const read::Cell& cell);
 
-  Guess guess(const std::string& source, bool suggests_decimal_comma) const;
+  // Whether they are digits and nothing else.
+  bool are_whole() const;
+  Guess guess(const std::string& name, bool suggests_decimal_comma, pipeline::Percent percent) const;
 
  private:
   // Of the numbers as read with one decimal mark.
@@ -31,12 +34,20 @@ class NumberProfile {
     int most_significant = 0;
   };
 
-  Guess guess_type(const Digits& digits, const std::string& source) const;
+  bool add_bare(std::string_view text);
+  // Nothing if the signs around the numbers leave no doubt that they are numbers, and which.
+  std::optional<Guess> doubt_signs(const std::string& name, pipeline::Percent percent) const;
+  Guess guess_type(const Digits& digits, const std::string& name) const;
 
   Digits with_point_;
   Digits with_comma_;
   std::string code_example_;      // such as 02134 or +4930123
   std::string two_ways_example_;  // such as 1,250
+  std::string odd_example_;       // such as (5), 5- or CAD5, which may as well be a footnote, a grade or a code
+  std::string percent_example_;
+  std::string currency_;
+  bool has_two_currencies_ = false;
+  bool has_other_than_percent_ = false;
   bool has_written_comma_ = false;
   bool has_written_point_ = false;
   bool has_written_ = false;

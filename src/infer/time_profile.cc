@@ -51,14 +51,15 @@ bool TimeProfile::add_written(std::string_view text) {
   // Bare digits may be a date, but are more often an identifier.
   if (text.find_first_not_of("0123456789") == std::string_view::npos) return false;
   const auto time = rows::parse_time(text);
-  if (!time) return false;
+  // An abbreviation such as CST stands for several zones.
+  if (!time || (!time->zone_name.empty() && time->zone_name.find('/') == std::string_view::npos)) return false;
   const bool fits_as_written = time->days().has_value();
   const bool fits_swapped = time->order_is_open && time->month_first().days();
   if (!fits_as_written && !fits_swapped) return false;
 
   const bool has_clock = time->micros_of_day != 0 || text.find(':') != std::string_view::npos;
   has_clock_ |= has_clock;
-  has_local_clock_ |= has_clock && !time->offset_seconds;
+  has_local_clock_ |= has_clock && !time->offset_seconds && time->zone_name.empty();
   if (time->order_is_open) {
     fits_day_first_ &= fits_as_written;
     fits_month_first_ &= fits_swapped;

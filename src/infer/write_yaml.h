@@ -3,19 +3,25 @@
 
 #include <string>
 
+#include "infer/destination.h"
 #include "infer/infer.h"
 
 namespace filedge::infer {
 
-// The `columns:` block, after any settings that it depends on, such as null_values.
+// The `columns:` block, after any settings that it depends on, such as header: false.
 std::string columns_yaml(const Inference& inference);
 
-// A whole pipeline.yaml, which loads Files like `path` into the SQLite database dest.db.
-std::string pipeline_yaml(const Inference& inference, const std::string& path,
-                          const std::optional<std::string>& table = std::nullopt);
+struct Target {
+  std::string table;
+  const Destination* destination = nullptr;
+  std::string folder;  // of a database that is a file, from where `run` is run; empty for that very folder
+};
 
-// orders_2026-01-05.csv gives orders.
-std::string table_for(const std::string& name);
+// A whole pipeline.yaml, which loads Files like `path`. Throws ConfigError if the table would be too wide.
+std::string pipeline_yaml(const Inference& inference, const std::string& path, const Target& target);
+
+// The keys of its entry in pipeline-registry.yaml, one on each line.
+std::string registry_entry_yaml(const std::vector<std::pair<std::string, std::string>>& keys);
 
 // "high", or "low: " and the reason.
 std::string to_string(const Note& note);

@@ -8,6 +8,7 @@
 #include "base/file.h"
 #include "base/secret.h"
 #include "base/text.h"
+#include "config/variables.h"
 #include "config/yaml.h"
 
 namespace filedge::pipeline {
@@ -20,8 +21,6 @@ constexpr int64_t kVersion = 1;
 std::string inside(const std::string& folder, const std::string& path) {
   return folder == "." || path.starts_with('/') ? path : join_path(folder, path);
 }
-
-std::string registry_path(const std::string& workspace) { return inside(workspace, "pipeline-registry.yaml"); }
 
 RegistryEntry parse_entry(const Node& node, const std::string& workspace) {
   node.allow_keys({"id", "folder", "watched_directory", "audit_db", "audit_export"});
@@ -71,10 +70,14 @@ std::string RegistryEntry::audit_url() const {
 std::string RegistryEntry::pipeline_name() const {
   const Node root = config::load_yaml(config);
   const Node* name = root.find("name");
-  return (name ? *name : root.at("dest_table")).as_name();
+  return config::with_variables(name ? *name : root.at("dest_table")).as_name();
 }
 
-std::string RegistryEntry::dest_table() const { return config::load_yaml(config).at("dest_table").as_name(); }
+std::string RegistryEntry::dest_table() const {
+  return config::with_variables(config::load_yaml(config).at("dest_table")).as_name();
+}
+
+std::string registry_path(const std::string& workspace) { return inside(workspace, "pipeline-registry.yaml"); }
 
 std::vector<RegistryEntry> load_registry(const std::string& workspace) {
   const std::string path = registry_path(workspace);

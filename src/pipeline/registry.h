@@ -24,6 +24,8 @@ struct RegistryEntry {
   std::string dest_table() const;
 };
 
+std::string registry_path(const std::string& workspace);
+
 // In the order written. Both throw ConfigError with the file and line.
 std::vector<RegistryEntry> load_registry(const std::string& workspace);
 RegistryEntry find_in_registry(const std::string& workspace, const std::string& id);

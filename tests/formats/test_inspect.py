@@ -62,7 +62,7 @@ def test_prints_only_the_columns_block(drop):
     drop.path("a.csv").write_text("Order ID,note\n1,\n2,x\n")
     assert yaml.safe_load(drop.filedge("inspect", "in/a.csv").stdout) == {
         "columns": [
-            {"source": "Order ID", "dest": "order_id", "type": "integer", "required": True},
+            {"source": "Order ID", "dest": "order_id", "type": "integer", "required": True, "leading_zeros": "refuse"},
             {"source": "note", "dest": "note", "type": "string", "required": False},
         ]
     }
@@ -75,10 +75,10 @@ def test_a_whole_pipeline_goes_by_every_row(drop):
     assert inspect_and_run(drop, path)[1][-1] == ("x", None)
 
 
-def test_a_marker_that_is_text_elsewhere_is_not_null(drop):
+def test_a_marker_is_null_among_numbers_and_text_among_words(drop):
     path = drop.path("a.csv")
     path.write_text("n,country\n1,NA\nNA,DE\n")
-    assert inspect_and_run(drop, path)[1] == [("1", "NA"), ("NA", "DE")]
+    assert inspect_and_run(drop, path)[1] == [(1, "NA"), (None, "DE")]
 
 
 def test_an_awkward_export(drop):
@@ -86,11 +86,19 @@ def test_an_awkward_export(drop):
     lines = ["Bericht", "", "Größe;_id;no;a: #b;\x1b[2J;;x;x", "1,5;1;2;3;4;5;6;7", "2;1;2;3;4;5;6;7", "Total;;;;;;;"]
     path.write_text("\r\n".join(lines), encoding="cp1252")
     config, rows = inspect_and_run(drop, path, "--format", "csv", "--encoding", "cp1252")
-    assert [column["source"] for column in config["columns"]] == ["Größe", "_id", "no", "a: #b", "\x1b[2J"]
-    assert (config["dest_table"], rows) == ("umsatze", [(1.5, 1, 2, 3, 4), (2, 1, 2, 3, 4)])
+    assert [column["source"] for column in config["columns"]] == [
+        "Größe",
+        "_id",
+        "no",
+        "a: #b",
+        "\x1b[2J",
+        "column 6",
+        "x",
+        "x",
+    ]
+    assert (config["dest_table"], rows) == ("umsatze", [(1.5, *range(1, 8)), (2, *range(1, 8))])
     result = drop.filedge("inspect", path, "--format", "csv", "--encoding", "cp1252")
     assert "\x1b" not in result.stdout + result.stderr
-    assert "column 7 is left out" in result.stderr
 
 
 def test_ndjson(drop):
@@ -121,7 +129,7 @@ def test_excel(drop):
     rows += [[datetime.date(2024, 3, 2), "#N/A", 10001, False], ["Total", "=SUM(G3:G4)"]]
     save_rows(drop.xlsx, [[None] * 5 + row for row in [["Sales"], *rows]])
     config, rows = inspect_and_run(drop, drop.xlsx)
-    assert config["excel"] == {"sheet": "Sheet", "skip_footer": 1}
+    assert config["excel"] == {"sheet": "Sheet"}
     assert rows == [("2024-03-01", "0.30", "02134", 1), ("2024-03-02", None, "10001", 0)]
 
 
@@ -131,7 +139,7 @@ def test_failures_exit_1(drop):
     assert "run would refuse this File: row 3" in drop.filedge("inspect", "in/ragged.csv", expect=1).stderr
     assert "no columns" in drop.filedge("inspect", "in/empty.csv", expect=1).stderr
     assert "missing.csv" in drop.filedge("inspect", "missing.csv", expect=1).stderr
-    assert "start and width" in drop.filedge("inspect", "in/ragged.csv", "--format", "fixed_width", expect=1).stderr
+    assert "--fields" in drop.filedge("inspect", "in/ragged.csv", "--format", "fixed_width", expect=1).stderr
 
 
 def test_the_output_may_not_be_the_file(drop):

@@ -1,11 +1,17 @@
 """`filedge init`: from a sample to a folder in which the printed commands work."""
 
 import gzip
+import json
+import pathlib
 import shlex
+from decimal import Decimal
 
+import duckdb
+import jsonschema
 import openpyxl
 import pytest
 
+from tests.setup.samples import RUN
 from tests.support.databases import Sqlite
 
 CSV = "Order ID,Price,Due\n1,19.90,01/02/2024\n2,5.00,03/04/2024\n"
@@ -99,3 +105,78 @@ def test_a_sample_that_run_would_pass_over_is_refused(filedge):
     (filedge.folder / ".orders.csv").write_text("id\n1\n")
     assert "never loads" in filedge("init", ".orders.csv", "--table=orders", expect=1).stderr
     assert not (filedge.folder / "orders").exists()
+
+
+def test_editors_are_pointed_at_the_schema(start):
+    start.init("id,,x,x,zip\n1,2.5,NA,25/01/2026,5\n2,3.5,4,26/01/2026,6\nTotal\n")
+    first_line = (start.folder / "pipeline.yaml").read_text().splitlines()[0]
+    path = pathlib.Path(first_line.removeprefix("# yaml-language-server: $schema="))
+    jsonschema.validate(start.config, json.loads(path.read_text()))
+
+
+def test_duckdb(start):
+    start.init(CSV, "--connector", "duckdb")
+    start.filedge(*RUN)
+    with duckdb.connect(start.folder / "dest.duckdb") as database:
+        assert database.sql("SELECT sum(price) FROM t").fetchall() == [(Decimal("24.90"),)]
+
+
+@pytest.mark.parametrize(
+    ("connector", "variable"),
+    [("postgres", "DATABASE_URL"), ("bigquery", "BIGQUERY_PROJECT"), ("databricks", "DATABRICKS_SERVER_HOSTNAME")],
+)
+def test_a_server_is_named_by_variables(start, connector, variable):
+    assert f"Set {variable}" in start.init(CSV, "--connector", connector).stdout
+    assert start.config["connector"]["type"] == connector
+    assert variable in start.filedge(*RUN, expect=1).stderr
+
+
+OTHER = "{id: other, folder: other, watched_directory: in, audit_db: 'env:OTHER'}"
+
+
+@pytest.mark.parametrize(
+    "before",
+    [
+        None,
+        "version: 1\npipelines: []  # none yet\n",
+        f"# ours\nversion: 1\npipelines:\n- {OTHER}  # keep",
+        f"pipelines:\n    - {OTHER}\n\nversion: 1\n",
+    ],
+    ids=["new", "empty", "comments", "version last"],
+)
+def test_register(filedge, tmp_path, before):
+    registry = tmp_path / "pipeline-registry.yaml"
+    if before:
+        registry.write_text(before)
+    for table in ("orders", "more ${orders}"):
+        (tmp_path / "sample.csv").write_text(CSV)
+        output = filedge("init", "sample.csv", "--table", table, "--register").stdout
+        for command in output.split("\nNext, in this folder:\n")[1].splitlines():
+            filedge(*shlex.split(command)[1:])
+        assert filedge("status", "--pipeline", table, "--json").json["COMMITTED"] == 1
+    assert Sqlite(tmp_path / "orders/dest.db").query("SELECT count(*) FROM orders") == [(2,)]
+    assert set((before or "").replace(" []", "").splitlines()) <= set(registry.read_text().splitlines())
+
+
+def test_register_in_another_workspace(filedge, tmp_path):
+    (tmp_path / "ws").mkdir()
+    (tmp_path / "orders.csv").write_text(CSV)
+    filedge("init", "orders.csv", "--register", "--workspace", "ws")
+    assert filedge("run", "--pipeline", "orders", "--workspace", "ws", "--json").json["committed"] == 1
+
+
+@pytest.mark.parametrize(
+    ("registry", "complaint"),
+    [
+        (f"version: 1\npipelines:\n- {OTHER.replace('other', 'orders')}\n", "already"),
+        (f"version: 1\npipelines: [{OTHER}]\n", "a dash before each"),
+        ("version: 2\npipelines: []\n", "Upgrade"),
+    ],
+    ids=["taken", "brackets", "newer"],
+)
+def test_nothing_is_written_if_it_cannot_be_registered(filedge, tmp_path, registry, complaint):
+    (tmp_path / "orders.csv").write_text(CSV)
+    (tmp_path / "pipeline-registry.yaml").write_text(registry)
+    before = files_in(tmp_path)
+    assert complaint in filedge("init", "orders.csv", "--register", expect=1).stderr
+    assert files_in(tmp_path) == before

@@ -1,0 +1,20 @@
+// Whether a row holds the names of the columns below it, or values like theirs.
+#pragma once
+
+#include <span>
+
+#include "infer/first_rows.h"
+
+namespace filedge::infer {
+
+enum class Verdict {
+  kNames,     // it has words where the rows below have numbers or dates, or the like
+  kAllWords,  // so are the rows below, and nothing speaks against names
+  kValues,
+  kUnsure,
+};
+
+// Of the first of `rows`.
+Verdict judge_row(std::span<const HeadRow> rows);
+
+}  // namespace filedge::infer

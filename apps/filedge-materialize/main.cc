@@ -6,6 +6,7 @@
 #include "base/random.h"
 #include "base/stop.h"
 #include "cli/source_flags.h"
+#include "config/variables.h"
 #include "config/yaml.h"
 #include "metrics_file.h"
 #include "output.h"
@@ -66,8 +67,8 @@ void run_job(const Flags& flags, const queue::KafkaSource& source, MetricsFile& 
 int run(const Flags& flags) {
   const config::Node root = config::load_yaml(flags.config);
   const config::Node& entry = land::find_source(root, flags.source);
-  const queue::KafkaSource source =
-      queue::parse_kafka_source(entry, flags.dry_run ? queue::Secrets::kLeaveOut : queue::Secrets::kResolve);
+  const queue::KafkaSource source = queue::parse_kafka_source(
+      config::with_variables(entry), flags.dry_run ? queue::Secrets::kLeaveOut : queue::Secrets::kResolve);
   queue::check_group_is_own(entry, root.at("sources"));
   queue::Report report{.run_id = random_hex(32)};
   if (flags.dry_run) {

@@ -6,7 +6,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "config/yaml.h"
+#include "config/variables.h"
 #include "pipeline/contract.h"
 #include "project/contract.h"
 
@@ -24,7 +24,7 @@ project::LandedTable table_of(const pipeline::Pipeline& pipeline, const std::str
 
 // Throws ConfigError.
 std::optional<project::LandedTable> read_table(const project::Project& project, const std::string& path) {
-  const config::Node root = config::load_yaml(path);
+  const config::Node root = config::load_with_variables(path);
   const config::Node* block = root.find("contract");
   if (block == nullptr) return std::nullopt;
   const project::ContractReference reference = project::parse_contract_reference(*block);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "config/variables.h"
 #include "deploy/registered_schemas.h"
 #include "deploy/yaml_text.h"
 #include "project/source_schema.h"
@@ -40,9 +41,12 @@ std::optional<std::vector<project::Column>> fields_of(const Source& source, cons
   return project::decoded_columns_of(registered.version.schema, registered.dependencies);
 }
 
+// Both files expand ${NAME}, and a field of a producer's schema may be named so.
+std::string value_text(const std::string& text) { return yaml_text(config::escape_variables(text)); }
+
 // Inside {…}, where a comma would end a bare text.
 std::string flow_text(const std::string& text) {
-  const std::string written = yaml_text(text);
+  const std::string written = value_text(text);
   return written == text && text.find(',') != std::string::npos ? '"' + text + '"' : written;
 }
 
@@ -65,25 +69,25 @@ sources:
     state_dir: {state}
     trigger: drain
 )",
-                     fmt::arg("name", yaml_text(contract.source.name)),
+                     fmt::arg("name", value_text(contract.source.name)),
                      fmt::arg("contract", contract_yaml(contract.source, options, options.environment)),
-                     fmt::arg("group", yaml_text("filedge." + contract.project_name + "." + options.name)),
-                     fmt::arg("watched", yaml_text(options.watched_directory())),
-                     fmt::arg("staging", yaml_text(options.data_folder() + "/staging")),
-                     fmt::arg("state", yaml_text(options.data_folder() + "/state")));
+                     fmt::arg("group", value_text("filedge." + contract.project_name + "." + options.name)),
+                     fmt::arg("watched", value_text(options.watched_directory())),
+                     fmt::arg("staging", value_text(options.data_folder() + "/staging")),
+                     fmt::arg("state", value_text(options.data_folder() + "/state")));
 }
 
 std::string connector_yaml(const LandingOptions& options) {
   const std::string stem = options.data_folder() + "/" + options.name;
   if (options.connector == "postgres") return "type: postgres\n  url: env:DATABASE_URL";
   if (options.connector == "duckdb")
-    return "type: duckdb\n  path: " + yaml_text(options.data_folder() + "/tables.duckdb");
+    return "type: duckdb\n  path: " + value_text(options.data_folder() + "/tables.duckdb");
   return "type: sqlite\n  url: sqlite:///" + stem + ".db";
 }
 
 std::string column_yaml(const pipeline::Column& column) {
-  std::string yaml = fmt::format("  - source: {}\n    dest: {}\n    type: {}\n", yaml_text(column.source),
-                                 yaml_text(column.dest), flow_text(column.type.to_string()));
+  std::string yaml = fmt::format("  - source: {}\n    dest: {}\n    type: {}\n", value_text(column.source),
+                                 value_text(column.dest), flow_text(column.type.to_string()));
   if (!column.required) yaml += "    required: false\n";
   if (column.epoch) yaml += "    epoch: ms\n";
   if (column.hash) yaml += "    hash: {algorithm: hmac-sha256, key: " + flow_text(column.hash->reference) + "}\n";
@@ -106,7 +110,7 @@ connector:
 
 columns:
 )",
-                  contract_yaml(source, options, std::nullopt), yaml_text(options.name), connector_yaml(options));
+                  contract_yaml(source, options, std::nullopt), value_text(options.name), connector_yaml(options));
   for (const pipeline::Column& column : columns) yaml += column_yaml(column);
   return yaml;
 }

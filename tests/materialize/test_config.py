@@ -100,3 +100,9 @@ def test_two_sources_cannot_share_a_groups_messages_between_two_places(tmp_path,
     with Program("filedge-materialize", tmp_path) as program:
         result = program("--config", "sources.yaml", "--source", "orders", "--dry-run", expect=code)
     assert ("the source 'copy' reads this topic with the same consumer_group" in result.stderr) == bool(code)
+
+
+def test_variables_are_expanded(materialize):
+    changes = {"topic": "orders.${STAGE}"}
+    assert "topic 'orders.prod'" in materialize(changes, "--dry-run", env={"STAGE": "prod"}).stdout
+    assert "'STAGE' is not set" in materialize(changes, "--dry-run", expect=1).stderr

@@ -320,3 +320,10 @@ def test_lineage_continues_to_the_table(orders):
 
     orders.edit_pipeline(dest_tabel="x")
     assert_lines(streamt.warnings("lineage"), ("W135", PIPELINE, "dest_tabel"))
+
+
+def test_a_field_that_is_named_like_a_variable_stays_text(landed):
+    definition = '{"type": "object", "properties": {"${UNSET}": {"type": "string"}}}'
+    landed.declare(schema={"format": "json", "definition": definition})
+    landed.streamt("land", "orders")
+    assert landed.types() == {"$${UNSET}": "string"}

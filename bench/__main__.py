@@ -17,6 +17,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("names", nargs="*", help="run only the benchmarks whose names start with one of these")
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--earlier", type=pathlib.Path, metavar="BIN", help="the programs for earlier-build to compare")
     parser.add_argument("--list", action="store_true")
     args = parser.parse_args()
 
@@ -29,7 +30,7 @@ def main() -> int:
     missed = 0
     for name in chosen:
         with tempfile.TemporaryDirectory(dir=harness.ROOT / "build") as folder:
-            for row in harness.BENCHMARKS[name](harness.Bench(pathlib.Path(folder), args.rounds)):
+            for row in harness.BENCHMARKS[name](harness.Bench(pathlib.Path(folder), args.rounds, args.earlier)):
                 missed += not row.met
                 cells = [row.work, row.ours, row.peer, row.result, row.target, "yes" if row.met else "**no**"]
                 print("| " + " | ".join(cells) + " |", flush=True)

@@ -62,6 +62,7 @@ def expect(found: object, wanted: object) -> None:
 class Bench:
     folder: pathlib.Path
     rounds: int
+    earlier: pathlib.Path | None = None  # the folder of an earlier build's programs
 
     def once(self, contender: Contender) -> Sample:
         folder = self.folder / "run"

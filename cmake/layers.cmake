@@ -7,7 +7,7 @@ set(FILEDGE_LAYERS
     "schema manifest"
     "project"
     "pipeline"
-    "read"
+    "read delivery"
     "rows"
     "dest audit land kafka"
     "ingest infer report queue fetch compact deploy"

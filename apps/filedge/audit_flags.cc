@@ -128,6 +128,13 @@ void refuse_beside_pipeline(std::string_view flag) {
   throw ConfigError(fmt::format("give either --pipeline or {}, not both: the registry supplies it.", flag));
 }
 
+void prefer_current(std::vector<audit::Record>& records) {
+  const auto is_past = [](const audit::Record& record) {
+    return record.passed_over == audit::PassedOver::kReplaced || record.is_settled();
+  };
+  if (!std::ranges::all_of(records, is_past)) std::erase_if(records, is_past);
+}
+
 std::string describe_choice(const audit::Record& record) {
   return fmt::format("  {}  state={}{}  {}", record.hash, to_string(record.state),
                      record.pipeline.empty() ? "" : "  pipeline=" + printable(record.pipeline),

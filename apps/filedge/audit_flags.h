@@ -50,6 +50,9 @@ cli::Option config_option(std::string& path);
 // Throws ConfigError: `flag` was typed, and --pipeline supplies it too.
 [[noreturn]] void refuse_beside_pipeline(std::string_view flag);
 
+// A name may have had several Files. Leaves out those that were replaced or settled, unless all were.
+void prefer_current(std::vector<audit::Record>& records);
+
 // One line on a File, for a list from which the user must choose.
 std::string describe_choice(const audit::Record& record);
 

@@ -18,6 +18,7 @@ cli::Command redrop_quarantine_command();
 cli::Command init_command();
 cli::Command verify_command();
 cli::Command undo_command();
+cli::Command dismiss_command();
 cli::Command export_audit_command();
 cli::Command serve_command();
 cli::Command completion_command();

@@ -64,7 +64,7 @@ Json lineage_json(const audit::Details& file, const std::optional<std::string>& 
           {"attempt_count", file.record.attempt_count},
           {"row_count", json_or_null(file.record.row_count)},
           {"quarantined_row_count", json_or_null(file.quarantined_row_count)},
-          {"quarantine_path", json_or_null(file.quarantine_path)},
+          {"quarantine_path", json_or_null(file.record.quarantine_path)},
           {"error_message", json_or_null(file.error_message)},
           {"run_id", json_or_null(file.run_id)},
           {"created_at", file.created_at},
@@ -74,7 +74,8 @@ Json lineage_json(const audit::Details& file, const std::optional<std::string>& 
           {"source_manifest", file.manifest ? manifest_json(*file.manifest) : Json()},
           {"pipeline", text_or_null(file.record.pipeline)},
           {"source_dir", json_or_null(file.source_dir)},
-          {"undone", file.record.undone},
+          {"undone", file.record.is_undone()},
+          {"passed_over", json_or_null(audit::to_value(file.record.passed_over).optional_text())},
           {"owner", file.manifest ? json_or_null(file.manifest->owner) : Json()},
           {"offset_ranges", file.manifest ? offsets_json(*file.manifest) : Json::array()}};
 }
@@ -114,6 +115,7 @@ void print_text(const Json& file, const std::vector<audit::Event>& history) {
   for (const char* key : {"filename", "content_hash", "state", "attempt_count", "row_count"})
     print_field("", key, file[key]);
   if (file["undone"] == true) print_field("", "undone", "its rows were removed; requeue it to load it again");
+  if (file["undone"] == false && !file["passed_over"].is_null()) print_field("", "passed_over", file["passed_over"]);
   if (file["quarantined_row_count"] > 0) {
     print_field("", "quarantined_rows", file["quarantined_row_count"]);
     print_field("", "quarantine_file", file["quarantine_path"]);

@@ -43,12 +43,16 @@ int requeue_one(const Flags& flags, audit::Database& database) {
   std::string choices;
   for (const audit::Details& file : found) {
     const audit::Record& record = file.record;
+    const bool has_failed = record.state == audit::State::kFailed;
     const bool is_eligible =
-        flags.reload ? record.state == audit::State::kCommitted : record.undone || record.is_terminal(cap_of(record));
+        flags.reload
+            ? record.state == audit::State::kCommitted || (has_failed && record.cause == delivery::Cause::kRepeated)
+            : record.is_undone() || record.is_terminal(cap_of(record)) || (has_failed && record.is_gone());
     if (!is_eligible) continue;
     eligible.push_back(record);
     choices += "\n" + describe_choice(record);
   }
+  prefer_current(eligible);
   if (eligible.size() > 1) {
     throw ConfigError(quote(identifier) + " matches several Files. Choose with --hash or --pipeline-name:" + choices);
   }
@@ -59,7 +63,7 @@ int requeue_one(const Flags& flags, audit::Database& database) {
                     flags.reload ? "--reload is for a COMMITTED File." : why_not(record, cap_of(record))));
   }
   // The ledger keeps an undone File's entry, which only a later generation gets past.
-  const audit::Requeue why = flags.reload || record.undone ? audit::Requeue::kReload : audit::Requeue::kRetry;
+  const audit::Requeue why = flags.reload || record.is_undone() ? audit::Requeue::kReload : audit::Requeue::kRetry;
   if (audit::requeue(database, eligible, why) == 0) {
     throw ConfigError(quote(record.filename) + " has just changed state. Look at its lineage, and try again.");
   }

@@ -29,6 +29,7 @@ struct Flags {
   std::optional<int64_t> workers;
   bool all = false;
   bool watch = false;
+  bool assume_finished = false;
   std::optional<int64_t> poll_seconds;
   std::optional<int64_t> settle_seconds;
   std::optional<int64_t> retry_seconds;
@@ -55,6 +56,8 @@ void check_flags(const Flags& flags) {
   if (!flags.watch && (flags.poll_seconds || flags.settle_seconds || flags.retry_seconds)) {
     throw cli::UsageError("--poll-seconds, --settle-seconds and --retry-seconds are only for --watch.");
   }
+  if (flags.watch && flags.assume_finished)
+    throw cli::UsageError("--assume-finished is for a single run, not for --watch.");
   if (flags.all && (!flags.directory.empty() || !flags.config.empty())) {
     throw ConfigError(
         "--all takes each directory and pipeline.yaml from the registry, so leave out --dir and --config.");
@@ -138,7 +141,8 @@ class Runner {
                                  .directory = audit.directory(flags_.directory),
                                  .audit_url = audit.url(),
                                  .workers = flags_.workers,
-                                 .shows_progress_bar = flags_.progress.value_or(log::stderr_is_terminal())};
+                                 .shows_progress_bar = flags_.progress.value_or(log::stderr_is_terminal()),
+                                 .assumes_finished = flags_.assume_finished};
       Task& task = tasks_.emplace_back(id, pipeline::load_pipeline(audit.config(flags_.config)), std::move(options));
       if (flags_.watch) {
         const ingest::WatchOptions usual;
@@ -228,6 +232,8 @@ cli::Command run_command() {
                .target = &flags->retry_seconds,
                .help = "With --watch: the wait after a File fails, which doubles each time. Default: 60",
                .lowest = 1},
+              {"--assume-finished", &flags->assume_finished,
+               "The writers have ended: do not wait for another user's or another machine's new files"},
               {"--metrics-file", &flags->metrics_file, "Write Prometheus metrics to this file", "PATH"},
               {.names = "--workers",
                .target = &flags->workers,

@@ -43,6 +43,8 @@ Json status_json(const audit::Status& status) {
   document["stuck"] = status.stuck;
   document["gone"] = status.gone;
   document["undone"] = status.undone;
+  document["replaced"] = status.replaced;
+  document["settled"] = status.settled;
   return document;
 }
 
@@ -53,6 +55,8 @@ void print_text(const audit::Status& status, std::string_view indent) {
   for (size_t i = 0; i < status.counts.size(); ++i) print_count(state_name(i), status.counts[i]);
   if (status.gone > 0) print_count("GONE", status.gone);
   if (status.undone > 0) print_count("UNDONE", status.undone);
+  if (status.replaced > 0) print_count("REPLACED", status.replaced);
+  if (status.settled > 0) print_count("SETTLED", status.settled);
   if (status.quarantined_rows > 0) print_count("QUARANTINED ROWS", status.quarantined_rows);
   if (!status.recent_failures.empty()) fmt::println("\n{}Recent failures:", indent);
   for (const audit::Details& failure : status.recent_failures) {
@@ -79,7 +83,8 @@ bool passes_check(const audit::Status& status, const AuditFlags& source, const F
   const std::string prefix = flags.all ? printable(*source.pipeline_id) + ": " : "";
   if (status.terminal > 0) {
     log::error("status.check",
-               fmt::format("{}{} failed for good. Mend the cause, then: filedge requeue --all-terminal-failed --yes{}",
+               fmt::format("{0}{1} failed for good. If its rows are not wanted: filedge dismiss FILE --reason WHY{2}. "
+                           "Otherwise mend the cause, then: filedge requeue --all-terminal-failed --yes{2}",
                            prefix, count_of(status.terminal, "File"), source.as_typed()));
   }
   if (status.stuck > 0) {

@@ -21,13 +21,16 @@ struct Flags {
 
 audit::Record find_record(audit::Database& database, const pipeline::Pipeline& pipeline,
                           const std::string& identifier) {
-  const std::vector<audit::Details> found = audit::find_files(database, pipeline.name, identifier);
+  std::vector<audit::Record> found;
+  for (const audit::Details& file : audit::find_files(database, pipeline.name, identifier))
+    found.push_back(file.record);
+  prefer_current(found);
   if (found.empty()) {
     throw ConfigError(fmt::format("pipeline {} has no File matching {}.", quote(pipeline.name), quote(identifier)));
   }
-  if (found.size() == 1) return found[0].record;
+  if (found.size() == 1) return found[0];
   std::string choices;
-  for (const audit::Details& file : found) choices += "\n" + describe_choice(file.record);
+  for (const audit::Record& record : found) choices += "\n" + describe_choice(record);
   throw ConfigError(quote(identifier) + " matches several Files. Give the hash of one:" + choices);
 }
 

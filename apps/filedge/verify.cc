@@ -56,6 +56,8 @@ void print_json(const pipeline::Pipeline& pipeline, const proof::Report& report)
                          {"waiting_files", report.waiting_files},
                          {"failed_files", report.failed_files},
                          {"undone_files", report.undone_files},
+                         {"replaced_files", report.replaced_files},
+                         {"settled_files", report.settled_files},
                          {"table_rows", report.table_rows},
                          {"quarantined_rows", report.quarantined_rows},
                          {"manifests_checked", report.manifests_checked},
@@ -72,8 +74,9 @@ void print_facts(const pipeline::Pipeline& pipeline, const proof::Report& report
     return count > 0 ? fmt::format(", {} {}", count, what) : "";
   };
   print("Pipeline:", printable(pipeline.name));
-  print("Files:", fmt::format("{} loaded{}{}{}", report.loaded_files, also(report.waiting_files, "waiting"),
-                              also(report.failed_files, "failed"), also(report.undone_files, "undone")));
+  print("Files:", fmt::format("{} loaded{}{}{}{}{}", report.loaded_files, also(report.waiting_files, "waiting"),
+                              also(report.failed_files, "failed"), also(report.settled_files, "settled"),
+                              also(report.undone_files, "undone"), also(report.replaced_files, "replaced")));
   print("Table:", fmt::format("{} in {}{}", count_of(report.table_rows, "row"), quote(pipeline.dest_table),
                               also(report.quarantined_rows, "in quarantine")));
   print("Manifests:", count_of(report.manifests_checked, "record count") + " checked");

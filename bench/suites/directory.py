@@ -16,22 +16,23 @@ dest_table: t
 connector: {type: sqlite, url: "sqlite:///dest.db"}
 columns: [{source: id, dest: id, type: integer}]
 """
-RUN: Command = [BIN / "filedge", "run", "--dir=in", "--config=pipeline.yaml", "--json", "--log-level=WARNING"]
+PROGRAM = BIN / "filedge"
+RUN: Command = ["run", "--dir=in", "--config=pipeline.yaml", "--json", "--log-level=WARNING"]
 
 
-def loaded_directory(folder: pathlib.Path, files: int) -> pathlib.Path:
+def loaded_directory(folder: pathlib.Path, files: int, program: pathlib.Path = PROGRAM) -> pathlib.Path:
     (folder / "in").mkdir(parents=True)
     (folder / "pipeline.yaml").write_text(PIPELINE)
     for number in range(files):
         (folder / "in" / f"orders.{number:010}.csv").write_text(f"id\n{number}\n")
     # A younger file's size and times prove nothing, so the next run would hash it again.
     time.sleep(2.1)
-    expect(json.loads(timed(RUN, folder).stdout)["committed"], files)
+    expect(json.loads(timed([program, *RUN], folder).stdout)["committed"], files)
     return folder
 
 
-def rerun(folder: pathlib.Path, files: int) -> Sample:
-    sample = timed(RUN, folder)
+def rerun(folder: pathlib.Path, files: int, program: pathlib.Path = PROGRAM) -> Sample:
+    sample = timed([program, *RUN], folder)
     summary = json.loads(sample.stdout)
     expect((summary["files_scanned"], summary["committed"]), (files, 0))
     return sample
@@ -39,7 +40,7 @@ def rerun(folder: pathlib.Path, files: int) -> Sample:
 
 def seconds_from_arrival_to_commit(folder: pathlib.Path, arrivals: int) -> list[float]:
     delays = []
-    with subprocess.Popen([*RUN, "--watch"], cwd=folder, stdout=subprocess.PIPE) as watcher:
+    with subprocess.Popen([PROGRAM, *RUN, "--watch"], cwd=folder, stdout=subprocess.PIPE) as watcher:
         try:
             assert watcher.stdout
             watcher.stdout.readline()

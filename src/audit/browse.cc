@@ -10,8 +10,9 @@
 namespace filedge::audit {
 namespace {
 
-constexpr const char* kStandingWords[] = {"failed",  "stuck",  "retrying",   "gone",        "waiting",
-                                          "loading", "undone", "superseded", "quarantined", "loaded"};
+constexpr const char* kStandingWords[] = {"failed",    "stuck",       "retrying", "gone",       "settled",
+                                          "waiting",   "loading",     "undone",   "superseded", "replaced",
+                                          "duplicate", "quarantined", "loaded"};
 
 std::string standing_expression(const Scope& scope) {
   constexpr double kStuckSeconds = kStuckAfterMinutes * 60;
@@ -19,9 +20,12 @@ std::string standing_expression(const Scope& scope) {
   const std::pair<Standing, std::string> rules[] = {
       {Standing::kUndone, "state = 'COMMITTED' AND passed_over = 'undone'"},
       {Standing::kSuperseded, "state = 'COMMITTED' AND passed_over = 'superseded'"},
+      {Standing::kReplaced, "state = 'COMMITTED' AND passed_over = 'replaced'"},
+      {Standing::kDuplicate, "state = 'COMMITTED' AND passed_over = 'duplicate'"},
       {Standing::kQuarantined, "state = 'COMMITTED' AND quarantined_row_count > 0"},
       {Standing::kLoaded, "state = 'COMMITTED'"},
-      {Standing::kFailed, Scope::is_terminal()},
+      {Standing::kSettled, "passed_over IN ('mended', 'dismissed')"},
+      {Standing::kFailed, Scope::has_failed_for_good()},
       {Standing::kGone, "passed_over = 'gone'"},
       {Standing::kRetrying, "state = 'FAILED'"},
       {Standing::kStuck, Scope::has_waited_over(kStuckSeconds)},

@@ -13,10 +13,13 @@ enum class Standing {
   kStuck,
   kRetrying,
   kGone,
+  kSettled,  // it failed, and was mended or dismissed
   kWaiting,
   kLoading,
   kUndone,
   kSuperseded,
+  kReplaced,
+  kDuplicate,    // after unpacking
   kQuarantined,  // loaded, but for some rows
   kLoaded,
 };

@@ -24,9 +24,10 @@ struct HeldRange {
   Holder holder;
 };
 
-Fate fate_of(const Record& record) {
-  if (record.state == State::kCommitted) return record.undone ? Fate::kUndone : Fate::kLoaded;
-  if (record.gone) return Fate::kGone;
+Fate fate_of(const Record& record, const OffsetRange& range) {
+  if (record.passed_over == PassedOver::kDuplicate && range.record_count != 0) return Fate::kTakenForDuplicate;
+  if (record.state == State::kCommitted) return record.was_taken_out() ? Fate::kUndone : Fate::kLoaded;
+  if (record.is_gone()) return Fate::kGone;
   return record.state == State::kFailed ? Fate::kFailed : Fate::kWaiting;
 }
 
@@ -36,15 +37,15 @@ bool meet(const OffsetRange& left, const OffsetRange& right) {
 }
 
 // A record has one manifest, but the same bytes may have come with others: every empty File has the same hash.
-void add_other_deliveries(sql::Connection& connection, const std::string& filter, const sql::Row& parameters,
-                          std::vector<HeldRange>& held) {
+void add_other_deliveries(sql::Connection& connection, const std::string& records_table, const std::string& filter,
+                          const sql::Row& parameters, std::vector<HeldRange>& held) {
   std::set<std::tuple<int64_t, std::string, std::string, int64_t, int64_t, int64_t>> seen;
   connection.run(
-      fmt::format("SELECT {}, manifest_payload, path, delivered FROM etl_file_audit JOIN (SELECT id AS event, path, "
+      fmt::format("SELECT {}, manifest_payload, path, delivered FROM {} JOIN (SELECT id AS event, path, "
                   "content_hash AS hash, pipeline AS name, manifest_payload AS delivered FROM etl_file_events) AS e "
                   "ON hash = content_hash AND name = pipeline WHERE delivered <> coalesce(manifest_payload, ''){} "
                   "ORDER BY event",
-                  kRecordColumns, filter),
+                  kRecordColumns, records_table, filter),
       parameters, [&](const sql::Row& row) {
         const Record record = read_record(row);
         const std::vector<OffsetRange> own = manifest::offset_ranges(row[kRecordColumnCount].text());
@@ -57,10 +58,9 @@ void add_other_deliveries(sql::Connection& connection, const std::string& filter
               !seen.emplace(record.id, range.topic, range.topic_id, range.partition, range.first, range.last).second) {
             continue;
           }
-          held.push_back({record.pipeline,
-                          std::move(range),
-                          {base_name(row[kRecordColumnCount + 1].text()), record.hash,
-                           adds_no_rows ? fate_of(record) : Fate::kTakenForDuplicate}});
+          const Fate fate = adds_no_rows ? fate_of(record, range) : Fate::kTakenForDuplicate;
+          held.push_back(
+              {record.pipeline, std::move(range), {base_name(row[kRecordColumnCount + 1].text()), record.hash, fate}});
         }
       });
 }
@@ -86,7 +86,8 @@ std::vector<HeldRange> read_ranges(Database& database, const std::optional<std::
       const Record record = read_record(row);
       after = record.id;
       for (OffsetRange& range : manifest::offset_ranges(row.back().text())) {
-        held.push_back({record.pipeline, std::move(range), {record.filename, record.hash, fate_of(record)}});
+        const Fate fate = fate_of(record, range);
+        held.push_back({record.pipeline, std::move(range), {record.filename, record.hash, fate}});
       }
     }
   } while (rows.size() == kRecordsPerRead);
@@ -95,7 +96,7 @@ std::vector<HeldRange> read_ranges(Database& database, const std::optional<std::
   const size_t own_count = held.size();
   database.read([&](sql::Connection& connection) {
     held.resize(own_count);
-    add_other_deliveries(connection, filter, parameters, held);
+    add_other_deliveries(connection, database.records_table(), filter, parameters, held);
   });
   return held;
 }

@@ -81,6 +81,7 @@ void Database::open() {
       crash_point("audit.migrated");
     } else if (version != kSchemaVersion) {
       exists_ = version.has_value();
+      has_events_ = version > 0;
       if (exists_) records_table_ = schema.as_if_migrated();
       return;
     }

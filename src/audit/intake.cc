@@ -21,13 +21,42 @@ std::optional<Record> Intake::record_of(const std::string& hash) {
   return found.empty() ? std::nullopt : std::optional(std::move(found[0]));
 }
 
+std::vector<delivery::Earlier> Intake::followed_by(const Record& record) {
+  // Of those that never loaded, only the latest can still be in a worker's hands.
+  constexpr size_t kMostUncommitted = 8;
+  std::vector<delivery::Earlier> files;
+  if (record.follows.empty()) return files;
+  database_.read([&](sql::Connection& connection) {
+    files.clear();
+    // Each follows an older record, so this ends.
+    for (std::pair next(record.follows, record.id); !next.first.empty();) {
+      const auto rows = connection.query(
+          "SELECT state, generation, byte_count, follows, id FROM etl_file_audit WHERE content_hash = $1 AND "
+          "pipeline = $2 AND id < $3",
+          {next.first, identity_.pipeline, next.second});
+      if (rows.empty()) return;
+      const sql::Row& row = rows[0];
+      const bool was_committed = row[0].text() == to_string(State::kCommitted) || row[1].integer() != 1;
+      if (was_committed || files.size() < kMostUncommitted)
+        files.push_back({next.first, row[2].integer(), was_committed});
+      next = {was_committed ? "" : row[3].text(), row[4].integer()};
+    }
+  });
+  return files;
+}
+
+std::vector<Record> Intake::committed_records_without_path() {
+  return database_.records("pipeline = $1 AND directory IS NULL AND state = 'COMMITTED'", {identity_.pipeline});
+}
+
 FlatMap<int64_t> Intake::loaded_generations() {
   FlatMap<int64_t>::Entries generations;
   database_.read([&](sql::Connection& connection) {
     generations.clear();
     connection.run(
-        "SELECT content_hash, CASE WHEN state = 'COMMITTED' AND coalesce(passed_over, '') <> 'undone' THEN generation "
-        "ELSE 0 END FROM etl_file_audit WHERE pipeline = $1",
+        "SELECT content_hash, CASE WHEN state = 'COMMITTED' AND coalesce(passed_over, '') NOT IN ('undone', "
+        "'replaced') "
+        "THEN generation ELSE 0 END FROM etl_file_audit WHERE pipeline = $1",
         {identity_.pipeline}, [&](const sql::Row& row) { generations.emplace_back(row[0].text(), row[1].integer()); });
   });
   return FlatMap<int64_t>(std::move(generations));
@@ -78,10 +107,12 @@ Arrival Intake::note_sighting(const Writer& writer, const Sighting& sighting, in
       update_path(writer, sighting.path, sighting.now, sighting.previous_hash) && sighting.previous_hash != hash;
   const int64_t inserted = writer.sql.execute(
       "INSERT INTO etl_file_audit (pipeline, content_hash, filename, source_dir, directory, byte_count, file_position, "
-      "state, created_at, updated_at, generation) VALUES ($1, $2, $3, $4, $5, $6, $7, 'PENDING', $8, $8, $9) "
+      "state, created_at, updated_at, generation, delivered_path, follows) "
+      "VALUES ($1, $2, $3, $4, $5, $6, $7, 'PENDING', $8, $8, $9, $10, $11) "
       "ON CONFLICT (content_hash, pipeline) DO NOTHING",
       {identity_.pipeline, hash, base_name(sighting.path), identity_.source_dir, identity_.directory,
-       sighting.byte_count, position, writer.now, sighting.reload_above.value_or(0) + 1});
+       sighting.byte_count, position, writer.now, (sighting.may_have_returned ? sighting.ledger_generation : 0) + 1,
+       sighting.path, sighting.follows.empty() ? sql::Value() : sighting.follows});
   if (inserted == 0) return is_delivery ? note_repeat(writer, sighting, position) : Arrival::kNothingNew;
 
   Event event{.hash = hash, .kind = "delivered", .path = sighting.path};
@@ -107,7 +138,7 @@ Arrival Intake::note_repeat(const Writer& writer, const Sighting& sighting, int6
                        {record.id, identity_.directory, sighting.byte_count});
   }
   const bool has_returned =
-      sighting.reload_above &&
+      sighting.may_have_returned &&
       (record.filename == base_name(sighting.path) ||
        !writer.sql
             .query("SELECT 1 FROM etl_file_events WHERE content_hash = $1 AND pipeline = $2 AND path = $3",
@@ -115,24 +146,27 @@ Arrival Intake::note_repeat(const Writer& writer, const Sighting& sighting, int6
             .empty());
   if (is_first_sight && !has_returned) return Arrival::kNothingNew;
   // It left before it ever loaded, so this is no duplicate, and it takes its turn from now.
-  const bool is_sent_again = record.gone && record.generation == 1 && !has_returned;
+  const bool is_sent_again = record.is_gone() && record.generation == 1 && !has_returned;
+  const bool is_repeated = sighting.is_repeated && !has_returned && !is_sent_again;
   if (is_sent_again) {
     writer.sql.execute("UPDATE etl_file_audit SET passed_over = NULL, file_position = $2 WHERE id = $1",
                        {record.id, position});
   }
 
-  if (has_returned) {
+  if (has_returned || is_repeated) {
     writer.sql.execute(
         "UPDATE etl_file_audit SET state = 'PENDING', attempt_count = 0, claim_token = NULL, passed_over = NULL, "
-        "generation = $2, file_position = $3, updated_at = $4 WHERE id = $1",
-        {record.id, std::max(record.generation, *sighting.reload_above) + 1, position, writer.now});
+        "generation = $2, file_position = $3, updated_at = $4, cause = $5 WHERE id = $1",
+        {record.id, std::max(record.generation, sighting.ledger_generation) + 1, position, writer.now,
+         to_value(has_returned ? delivery::Cause::kReturned : delivery::Cause::kRepeated)});
   }
+  const bool waits_again = has_returned || is_sent_again || is_repeated;
   add_event(writer, {.hash = hash,
-                     .kind = has_returned || is_sent_again ? "returned" : "duplicate",
+                     .kind = waits_again ? "returned" : "duplicate",
                      .path = sighting.path,
                      .detail = has_returned ? "the path holds these bytes again" : "same bytes as " + record.filename,
                      .manifest = sighting.manifest ? std::optional(sighting.manifest->payload) : std::nullopt});
-  return has_returned || is_sent_again ? Arrival::kReturned : Arrival::kDuplicate;
+  return waits_again ? Arrival::kReturned : Arrival::kDuplicate;
 }
 
 std::vector<Arrival> Intake::note_sightings(std::span<const Sighting> sightings) {
@@ -165,6 +199,12 @@ void Intake::note_gone(const std::vector<const Record*>& records) {
                              "AND passed_over IS NULL",
                              {record->id, to_string(record->state)}) > 0) {
         add_event(writer, {.hash = record->hash, .kind = "gone", .detail = "no longer in " + identity_.source_dir});
+        // Requeuing a File that is not there must not hide that it failed.
+        writer.sql.execute(
+            "UPDATE etl_file_audit SET state = 'FAILED', error_message = 'it was requeued, but is no longer in the "
+            "directory' WHERE id = $1 AND state = 'PENDING' AND generation = 1 AND EXISTS (SELECT 1 FROM "
+            "etl_file_events WHERE content_hash = $2 AND pipeline = $3 AND kind = 'failed')",
+            {record->id, record->hash, identity_.pipeline});
       }
     }
   });
@@ -190,14 +230,13 @@ int64_t Intake::settle(const std::vector<Settlement>& settlements) {
   if (settlements.empty()) return settled;
   database_.write([&](const Writer& writer) {
     settled = 0;
-    for (const auto& [record, outcome, superseded, undone] : settlements) {
-      const sql::Value passed_over = superseded ? "superseded" : undone ? "undone" : sql::Value();
+    for (const auto& [record, outcome] : settlements) {
       if (writer.sql.execute(
               "UPDATE etl_file_audit SET state = 'COMMITTED', generation = $4, row_count = $5, passed_over = $6, "
               "quarantined_row_count = $8, quarantine_path = $9, updated_at = $7 WHERE id = $1 AND state = $2 AND "
               "generation = $3",
               {record->id, to_string(record->state), record->generation, outcome.generation, outcome.row_count,
-               passed_over, writer.now, outcome.quarantined_count, outcome.quarantine_path}) == 0) {
+               to_value(outcome.passed_over), writer.now, outcome.quarantined_count, outcome.quarantine_path}) == 0) {
         continue;
       }
       ++settled;
@@ -206,6 +245,18 @@ int64_t Intake::settle(const std::vector<Settlement>& settlements) {
   });
   crash_point("audit.settled");
   return settled;
+}
+
+void Intake::note_replaced(const delivery::KnownFile& file, const std::string& why) {
+  database_.write([&](const Writer& writer) {
+    if (writer.sql.execute(
+            "UPDATE etl_file_audit SET passed_over = 'replaced', row_count = 0, quarantined_row_count = 0, "
+            "updated_at = $4 WHERE content_hash = $1 AND pipeline = $2 AND generation = $3 AND state = 'COMMITTED' "
+            "AND passed_over IS NULL",
+            {file.hash, identity_.pipeline, file.entry.generation, writer.now}) > 0) {
+      add_event(writer, {.hash = file.hash, .kind = "replaced", .detail = why});
+    }
+  });
 }
 
 void Intake::start_reload(const Record& record, int64_t generation, bool as_newest) {

@@ -22,8 +22,13 @@ struct Sighting {
   std::optional<std::string> previous_hash;  // from known_paths
   int64_t byte_count = 0;
   std::shared_ptr<const manifest::Manifest> manifest;
-  // Set if the bytes should load again, should this path have held them before; the ledger's generation.
-  std::optional<int64_t> reload_above;
+  int64_t modified_micros = 0;
+  std::string follows;  // as in its Record
+  // Truncate only. If the bytes are known, they are to load again if this path has held them before and others since,
+  // or else if the file is later than the latest snapshot.
+  bool may_have_returned = false;
+  bool is_repeated = false;
+  int64_t ledger_generation = 0;
 };
 
 enum class Arrival { kNothingNew, kNewFile, kDuplicate, kReturned };
@@ -32,8 +37,6 @@ enum class Arrival { kNothingNew, kNewFile, kDuplicate, kReturned };
 struct Settlement {
   const Record* record;
   Outcome outcome;
-  bool superseded;
-  bool undone;
 };
 
 class Intake {
@@ -46,6 +49,10 @@ class Intake {
   std::vector<Record> records();
   std::optional<Record> record_of(const std::string& hash);
   std::vector<Record> uncommitted_records();
+  // For Delivery::follows.
+  std::vector<delivery::Earlier> followed_by(const Record& record);
+  // Python Filedge's, which have a name and no path.
+  std::vector<Record> committed_records_without_path();
   // For every File, by hash: the generation that the ledger must have, or 0. Far quicker to read than the records.
   FlatMap<int64_t> loaded_generations();
   // Python Filedge's records that no pipeline has adopted.
@@ -63,6 +70,8 @@ class Intake {
   void adopt(const std::vector<const Record*>& records);
   // Marks Files as committed, unless someone has claimed or requeued them meanwhile. Returns how many.
   int64_t settle(const std::vector<Settlement>& settlements);
+  // Unless it has been requeued since.
+  void note_replaced(const delivery::KnownFile& file, const std::string& why);
   // For a File that waits with kGenerationToBeChosen. `as_newest` moves it behind all other Files.
   void start_reload(const Record& record, int64_t generation, bool as_newest);
 

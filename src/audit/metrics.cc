@@ -21,7 +21,7 @@ void add_pipeline(Database& database, const std::string& pipeline, Metrics& metr
     gauge("filedge_files", "Files in each state.", status.counts[i]);
     labels.pop_back();
   }
-  gauge("filedge_terminal_files", "Failed Files that have no attempts left.", status.terminal);
+  gauge("filedge_terminal_files", "Files that have failed for good, and are not settled.", status.terminal);
   gauge("filedge_stuck_files", "Files held by a dead worker, or untouched for 30 minutes.", status.stuck);
   gauge("filedge_gone_files", "Files that were changed or removed before they could load.", status.gone);
   gauge("filedge_undone_files", "Committed Files whose rows were removed by undo.", status.undone);

@@ -23,10 +23,17 @@ Status counts(Database& database, const PipelineFilter& pipeline, double stuck_a
     result.counts[i] = count(fmt::format("state = '{}'", to_string(static_cast<State>(i))));
   }
   result.gone = count("passed_over = 'gone' AND state = 'PENDING'");
-  int64_t& pending = result.counts[static_cast<size_t>(State::kPending)];
-  pending = std::max<int64_t>(0, pending - result.gone);
+  result.settled = count("passed_over IN ('mended', 'dismissed') AND state = 'FAILED'");
+  const auto leave_out = [&](State state, int64_t number) {
+    int64_t& total = result.counts[static_cast<size_t>(state)];
+    total = std::max<int64_t>(0, total - number);
+  };
+  leave_out(State::kPending, result.gone);
+  leave_out(State::kFailed, result.settled);
+  leave_out(State::kCommitted, count("passed_over = 'duplicate' AND state = 'COMMITTED'"));
+  result.replaced = count("passed_over = 'replaced' AND state = 'COMMITTED'");
   result.undone = count("passed_over = 'undone' AND state = 'COMMITTED'");
-  result.terminal = count(Scope::is_terminal());
+  result.terminal = count(Scope::has_failed_for_good());
   result.stuck = count(Scope::has_waited_over(stuck_after_seconds)) + count(scope.is_abandoned(stuck_after_seconds));
   result.quarantined_rows = scope.total("sum(quarantined_row_count)", "quarantined_row_count > 0");
   return result;
@@ -36,7 +43,8 @@ Status status(Database& database, const PipelineFilter& pipeline, double stuck_a
   const Scope scope(database, pipeline);
   Status result = counts(database, pipeline, stuck_after_seconds);
   // The ids first, so that only ten records are read however many have failed.
-  for (const sql::Row& id : scope.select("id", "state = 'FAILED'", {}, "ORDER BY updated_at DESC, id DESC LIMIT 10")) {
+  for (const sql::Row& id :
+       scope.select("id", Scope::kIsUnsettledFailure, {}, "ORDER BY updated_at DESC, id DESC LIMIT 10")) {
     for (Details& failure : scope.details("id = $1 AND state = 'FAILED'", id)) {
       result.recent_failures.push_back(std::move(failure));
     }
@@ -74,7 +82,7 @@ std::vector<Details> find_files(Database& database, const PipelineFilter& pipeli
 
 std::vector<Details> terminal_failures(Database& database, const PipelineFilter& pipeline,
                                        std::optional<int64_t> retry_cap) {
-  return Scope(database, pipeline).details(Scope::is_terminal(retry_cap), {});
+  return Scope(database, pipeline).details(Scope::has_failed_for_good(retry_cap), {});
 }
 
 std::vector<std::vector<Event>> histories(Database& database, const std::vector<Record>& records) {

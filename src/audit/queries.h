@@ -19,17 +19,18 @@ struct Details {
   std::string updated_at;
   std::optional<std::string> claimed_at;
   std::optional<int64_t> quarantined_row_count;
-  std::optional<std::string> quarantine_path;
   std::optional<int64_t> byte_count;
   std::optional<manifest::Manifest> manifest;
 };
 
 struct Status {
-  std::array<int64_t, 4> counts{};  // by State; PENDING leaves out the gone
+  std::array<int64_t, 4> counts{};  // by State, less the gone, the duplicates and the settled
   int64_t gone = 0;                 // never loaded, and no longer in the directory
   int64_t undone = 0;               // among the COMMITTED
-  int64_t terminal = 0;
-  int64_t stuck = 0;  // waiting or silent for too long, or held by a dead worker
+  int64_t replaced = 0;             // likewise
+  int64_t settled = 0;              // failures that were mended or dismissed
+  int64_t terminal = 0;             // those that have failed for good
+  int64_t stuck = 0;                // waiting or silent for too long, or held by a dead worker
   int64_t quarantined_rows = 0;
   std::vector<Details> recent_failures;
 };

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "delivery/delivery.h"
 #include "manifest/manifest.h"
 #include "sql/connection.h"
 
@@ -14,6 +15,25 @@ namespace filedge::audit {
 enum class State { kPending, kProcessing, kCommitted, kFailed };
 
 const char* to_string(State state);
+
+// Why a File has no rows in the table, where its state does not say.
+enum class PassedOver : uint8_t {
+  kNo,
+  kGone,  // PENDING or FAILED, and no longer in its directory
+  // COMMITTED, as in the ledger:
+  kSuperseded,
+  kUndone,
+  kReplaced,
+  kDuplicate,
+  // FAILED, and settled:
+  kMended,     // a later File has loaded in its stead
+  kDismissed,  // by an operator
+};
+
+// The word that is stored; NULL for kNo.
+sql::Value to_value(PassedOver reason);
+PassedOver passed_over_for(delivery::State state);
+sql::Value to_value(delivery::Cause cause);
 
 // The generation of a File whose reload was asked for, until a run has looked at the ledger.
 constexpr int64_t kGenerationToBeChosen = 0;
@@ -27,6 +47,7 @@ struct Record {
   std::string hash;
   std::string filename;
   std::string directory;  // absolute
+  std::string path;       // inside it, as first delivered
   State state = State::kPending;
   int64_t attempt_count = 0;
   int64_t interruption_count = 0;  // workers that died or stalled while they held it
@@ -35,11 +56,25 @@ struct Record {
   int64_t position = 0;
   std::optional<int64_t> row_count;
   std::optional<int64_t> retry_cap;  // in force at its last attempt
-  bool gone = false;                 // not loaded, and no longer in its directory
-  bool undone = false;               // COMMITTED once, and its rows were removed since
+  PassedOver passed_over = PassedOver::kNo;
+  delivery::Cause cause = delivery::Cause::kDelivered;
+  std::optional<std::string> quarantine_path;  // of its latest commit
+  std::string follows;  // the hash of what its path held before, or of the File that it was renamed from
 
+  bool is_gone() const { return passed_over == PassedOver::kGone || passed_over == PassedOver::kMended; }
+  bool is_undone() const { return passed_over == PassedOver::kUndone; }
+  // Its rows were in the table, and are meant to stay out.
+  bool was_taken_out() const { return is_undone() || passed_over == PassedOver::kReplaced; }
+  bool is_settled() const { return passed_over == PassedOver::kMended || passed_over == PassedOver::kDismissed; }
+
+  // No run tries it again.
   bool is_terminal(int64_t cap) const {
-    return state == State::kFailed && (attempt_count >= cap || death_count >= kMostDeaths);
+    return state == State::kFailed &&
+           (attempt_count >= cap || death_count >= kMostDeaths || passed_over == PassedOver::kDismissed);
+  }
+  // Its rows will never load unless someone acts. Scope::has_failed_for_good says the same in SQL.
+  bool has_failed_for_good(int64_t cap) const {
+    return state == State::kFailed && !is_settled() && (is_gone() || is_terminal(cap));
   }
 };
 
@@ -49,11 +84,12 @@ struct Outcome {
   int64_t row_count = 0;
   int64_t quarantined_count = 0;
   std::optional<std::string> quarantine_path;
+  PassedOver passed_over = PassedOver::kNo;
 };
 
 // The select list for read_record, and the record in the first cells of such a row.
 extern const char* const kRecordColumns;
-constexpr size_t kRecordColumnCount = 14;
+constexpr size_t kRecordColumnCount = 18;
 Record read_record(const sql::Row& row);
 
 struct Event {

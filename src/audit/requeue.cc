@@ -12,12 +12,15 @@ int64_t requeue(Database& database, const std::vector<Record>& records, Requeue 
       // A later generation first deletes whatever the table may still hold of the File.
       const int64_t generation =
           why == Requeue::kReload ? kGenerationToBeChosen : record.generation + (why == Requeue::kMissing ? 1 : 0);
+      const delivery::Cause cause = why == Requeue::kReload  ? delivery::Cause::kRequested
+                                    : why == Requeue::kRetry ? record.cause
+                                                             : delivery::Cause::kDelivered;
       if (writer.sql.execute(
               "UPDATE etl_file_audit SET state = 'PENDING', attempt_count = 0, interruption_count = 0, death_count = "
               "0, "
               "error_message = NULL, passed_over = NULL, row_count = NULL, claim_token = NULL, generation = $3, "
-              "updated_at = $4 WHERE id = $1 AND state = $2",
-              {record.id, to_string(record.state), generation, writer.now}) == 0) {
+              "updated_at = $4, cause = $5 WHERE id = $1 AND state = $2",
+              {record.id, to_string(record.state), generation, writer.now, to_value(cause)}) == 0) {
         continue;
       }
       ++count;

@@ -36,6 +36,9 @@ constexpr Column kLaterColumns[] = {
     {"death_count", "{integer}", "0"},
     {"retry_cap", "{integer}"},
     {"passed_over", "TEXT"},
+    {"delivered_path", "TEXT"},
+    {"cause", "TEXT"},
+    {"follows", "TEXT"},
 };
 
 constexpr const char* kRecordsTable =
@@ -67,6 +70,14 @@ constexpr const char* kVersion1[] = {
      "content_hash TEXT NOT NULL, stamp TEXT NOT NULL, PRIMARY KEY (pipeline, directory, path)){clustered}"),
     "CREATE TABLE etl_schema_version (version INTEGER NOT NULL)",
     "INSERT INTO etl_schema_version VALUES (1)",
+};
+
+constexpr const char* kVersion2[] = {
+    ("UPDATE etl_file_audit SET delivered_path = (SELECT min(e.path) FROM etl_file_events AS e WHERE e.kind = "
+     "'delivered' "
+     "AND e.content_hash = etl_file_audit.content_hash AND e.pipeline = etl_file_audit.pipeline)"),
+    "UPDATE etl_file_audit SET cause = 'requested' WHERE generation = 0",
+    "UPDATE etl_schema_version SET version = 2",
 };
 
 std::string in_dialect(const std::string& statement, bool is_postgres) {
@@ -129,18 +140,18 @@ void Schema::migrate() const {
   if (is_postgres_) connection_.execute("SELECT pg_advisory_xact_lock(hashtext('filedge audit'), 0)");
   const std::optional<int64_t> found = version();
   if (found == kSchemaVersion) return;
-  if (found) {
-    allow_repeated_hashes();
-  } else {
-    create(kRecordsTable);
-  }
+  if (!found) create(kRecordsTable);
+  if (found == 0) allow_repeated_hashes();
   const std::set<std::string> present = columns_of("etl_file_audit");
   for (const Column& column : kLaterColumns) {
     if (present.contains(column.name)) continue;
     create(fmt::format("ALTER TABLE etl_file_audit ADD COLUMN {} {}{}{}", column.name, column.type,
                        column.initial ? " NOT NULL DEFAULT " : "", column.initial ? column.initial : ""));
   }
-  for (const char* statement : kVersion1) create(statement);
+  if (found.value_or(0) < 1) {
+    for (const char* statement : kVersion1) create(statement);
+  }
+  for (const char* statement : kVersion2) create(statement);
 }
 
 std::string Schema::as_if_migrated() const {

@@ -7,7 +7,7 @@
 
 namespace filedge::audit {
 
-constexpr int64_t kSchemaVersion = 1;
+constexpr int64_t kSchemaVersion = 2;
 
 class Schema {
  public:
@@ -19,7 +19,7 @@ class Schema {
   // Inside a transaction. Does nothing if another worker got there first.
   void migrate() const;
 
-  // A subquery that shows Python Filedge's table with today's columns.
+  // A subquery that shows the records of an earlier format with today's columns.
   std::string as_if_migrated() const;
 
  private:

@@ -54,9 +54,9 @@ std::vector<Details> Scope::details(const std::string& condition, const sql::Row
 std::string Scope::details_columns() const {
   const auto time = [&](const char* column) { return database_.time_text(column); };
   return fmt::format(
-      "{}, source_dir, error_message, run_id, {}, {}, {}, quarantined_row_count, quarantine_path, source_type, "
+      "{}, source_dir, error_message, run_id, {}, {}, {}, quarantined_row_count, byte_count, source_type, "
       "source_name, manifest_version, producer, external_run_id, {}, {}, manifest_record_count, source_range, "
-      "manifest_payload, byte_count",
+      "manifest_payload",
       kRecordColumns, time("created_at"), time("updated_at"), time("claimed_at"), time("manifest_started_at"),
       time("manifest_finished_at"));
 }
@@ -71,8 +71,7 @@ Details Scope::read_details(const sql::Row& row) {
                   .updated_at = cell[4].text(),
                   .claimed_at = cell[5].optional_text(),
                   .quarantined_row_count = cell[6].optional_integer(),
-                  .quarantine_path = cell[7].optional_text(),
-                  .byte_count = cell[18].optional_integer()};
+                  .byte_count = cell[7].optional_integer()};
   if (cell[8].is_null() && cell[9].is_null()) return details;
   details.manifest = {.source_type = cell[8].text(),
                       .source_name = cell[9].text(),
@@ -88,8 +87,8 @@ Details Scope::read_details(const sql::Row& row) {
   return details;
 }
 
-std::string Scope::is_terminal(std::optional<int64_t> retry_cap) {
-  return fmt::format("state = 'FAILED' AND (attempt_count >= {} OR death_count >= {})",
+std::string Scope::has_failed_for_good(std::optional<int64_t> retry_cap) {
+  return fmt::format("{} AND (attempt_count >= {} OR death_count >= {} OR passed_over = 'gone')", kIsUnsettledFailure,
                      retry_cap ? std::to_string(*retry_cap) : fmt::format("coalesce(retry_cap, {})", kDefaultRetryCap),
                      kMostDeaths);
 }

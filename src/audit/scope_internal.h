@@ -21,7 +21,8 @@ class Scope {
   static Details read_details(const sql::Row& row);
 
   // Conditions without parameters. Each is spelled so that a partial index answers it.
-  static std::string is_terminal(std::optional<int64_t> retry_cap = std::nullopt);
+  static std::string has_failed_for_good(std::optional<int64_t> retry_cap = std::nullopt);
+  static constexpr const char* kIsUnsettledFailure = "state = 'FAILED' AND coalesce(passed_over, 'gone') = 'gone'";
   static std::string has_waited_over(double seconds);
   // Held by a worker that is dead now, or has been silent for over `seconds`.
   std::string is_abandoned(double seconds) const;

@@ -18,7 +18,8 @@ namespace {
 using Kind = Verdict::Kind;
 
 const char* event_for(Kind kind) {
-  constexpr const char* kEvents[] = {"committed", "already_loaded", "superseded", "failed", "released", "gone"};
+  constexpr const char* kEvents[] = {"committed", "already_loaded", "superseded", "duplicate",
+                                     "failed",    "released",       "gone"};
   return kEvents[static_cast<int>(kind)];
 }
 
@@ -119,17 +120,20 @@ bool Worker::record(const Writer& writer, const Verdict& verdict) const {
     changes += ", generation = " + value(outcome.generation);
     changes += ", quarantined_row_count = " + value(outcome.quarantined_count);
     changes += ", quarantine_path = " + value(outcome.quarantine_path);
+    if (outcome.passed_over != PassedOver::kNo) changes += ", passed_over = " + value(to_value(outcome.passed_over));
   }
-  if (verdict.kind == Kind::kGone || verdict.kind == Kind::kSuperseded) {
-    changes += ", passed_over = " + value(event_for(verdict.kind));
-  }
+  if (verdict.kind == Kind::kGone) changes += ", passed_over = 'gone'";
 
   if (writer.sql.execute(fmt::format("UPDATE etl_file_audit SET {}, updated_at = $3 WHERE id = $1 AND claim_token = $2 "
                                      "AND state = 'PROCESSING'",
                                      changes),
                          parameters) > 0) {
-    writer.add_event({identity_.pipeline, claim.record.hash, event_for(verdict.kind), claim.path, verdict.detail,
-                      std::nullopt, identity_.run_id});
+    const auto add_event = [&](const char* kind, const std::string& detail) {
+      writer.add_event(
+          {identity_.pipeline, claim.record.hash, kind, claim.path, detail, std::nullopt, identity_.run_id});
+    };
+    if (!verdict.new_columns.empty()) add_event("new_columns", verdict.new_columns);
+    add_event(event_for(verdict.kind), verdict.detail);
     return true;
   }
   // The token is still ours if this repeats a write that went through. If not, we were taken for dead.

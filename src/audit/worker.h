@@ -31,6 +31,7 @@ struct Verdict {
     kCommitted,
     kAlreadyLoaded,  // the ledger had it
     kSuperseded,
+    kDuplicate,
     kFailed,    // charges an attempt
     kReleased,  // goes back to how it was, uncharged
     kGone,      // likewise, and its bytes are no longer there
@@ -40,6 +41,7 @@ struct Verdict {
   Kind kind;
   std::string detail;
   Outcome outcome;
+  std::string new_columns;  // those that no earlier File had, as they are to be recorded
 };
 
 // One per process, and safe from several threads. Keeps its claims alive until it is destroyed.

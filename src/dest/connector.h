@@ -10,25 +10,18 @@
 #include <unordered_map>
 #include <vector>
 
+#include "delivery/decision.h"
 #include "pipeline/pipeline.h"
 #include "rows/batch.h"
 #include "sql/connection.h"
 
 namespace filedge::dest {
 
-struct LedgerEntry {
-  // Rises with each reload. A File is written only for a generation above the ledger's.
-  int64_t generation = 1;
-  // The File's place in the order first seen. 0 for one that was found in a table taken over.
-  int64_t position = 0;
-  int64_t row_count = 0;
-  bool superseded = false;  // truncate only: a later File was already in the table
-  bool undone = false;      // its rows were removed by `undo`; row_count is then 0
-  int64_t quarantined_count = 0;
-};
-
-// By content hash.
-using Ledger = std::unordered_map<std::string, LedgerEntry>;
+using delivery::Facts;
+using delivery::KnownFile;
+using delivery::Ledger;
+using delivery::LedgerEntry;
+using delivery::State;
 
 // The ledger and the table at one moment.
 struct Census {
@@ -43,20 +36,24 @@ class RowSource : public rows::BatchStream {
   // Called before each pass, the first included.
   virtual void rewind() = 0;
   // After the last batch: how many bad rows were set aside.
-  virtual int64_t quarantined_count() const { return 0; }
+  virtual int64_t quarantined_count() const = 0;
+  // After the last batch: the facts that change with these rows. Throws if they were read by facts that no longer
+  // hold. `stored` has the table's protection and the pipeline's memory.
+  virtual Facts facts_to_commit(const Facts& stored) = 0;
+
+  // Any question but those about the table's rows.
+  virtual bool answer(const delivery::Question& question) = 0;
+  // Throws DataError if these rows cannot safely take the place of that File's.
+  virtual void check_can_replace(const KnownFile& earlier) = 0;
 };
 
-struct Load {
-  std::string hash;
-  std::string filename;
-  int64_t generation = 1;
-  int64_t position = 0;
+struct Load : delivery::Delivery {
   RowSource* rows = nullptr;
 };
 
 struct Receipt {
   LedgerEntry entry;
-  bool written = false;  // by this call
+  delivery::Decision decision;  // kAlreadyIn unless this call wrote the entry
 };
 
 struct TableStatus {
@@ -65,7 +62,6 @@ struct TableStatus {
   // The latest File that truncate or CDC applied.
   int64_t head_position = 0;
   std::string head_hash;
-  std::string head_filename;
 };
 
 // For one thread at a time. Any call may throw Unavailable (sql::Busy among them), and is then safe to repeat.
@@ -77,18 +73,24 @@ class Connector {
   virtual bool check() = 0;
   // Throws Unavailable if a load would not be allowed. Writes nothing.
   virtual void check_writable() = 0;
-  // Checks, and creates or takes over the table. Call it before `adopt` or `load`.
+  // Checks, and creates or takes over the table. Call it before any other but `ledger` and `census`.
   virtual TableStatus prepare() = 0;
 
-  // Both are empty for a table that does not exist.
+  // Empty for a table that does not exist.
   virtual Ledger ledger() = 0;
-  virtual Ledger ledger(const std::vector<std::string>& hashes) = 0;
+  virtual delivery::Known look_up(const delivery::Lookup& lookup) = 0;
+  // One that is not NULL, of the declared column at this position, which holds text.
+  virtual std::optional<std::string> any_value(size_t column) = 0;
 
   // Records Files that were loaded before there was a ledger, or gives their entries a position.
   virtual void adopt(const Ledger& entries) = 0;
 
-  // Writes the Files, which come in order of position, in one transaction: all or none. One receipt each.
-  // Throws DataError, with the row if there is one File, and whatever a RowSource throws.
+  // Adds facts about Files that were loaded before those were kept. A fact that is there stays as it is.
+  virtual void add_facts(const Facts& facts) = 0;
+
+  // Writes the first of the Files, which come in order of position, and as many more as can share its transaction:
+  // all or none. One receipt for each of those. Throws DataError, with the row if one File was given, and
+  // whatever a RowSource throws.
   virtual std::vector<Receipt> load(std::span<const Load> loads) = 0;
 
   // Scans the table once. Empty for a table that does not exist. Writes nothing, and needs no `prepare`.

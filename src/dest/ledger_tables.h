@@ -1,4 +1,4 @@
-// Filedge's own two tables in a Destination: the ledger, and a head row for each destination table.
+// Filedge's own tables in a Destination: the ledger, the facts, and a head row for each destination table.
 #pragma once
 
 #include "dest/connector.h"
@@ -11,7 +11,7 @@ struct Head {
   int64_t position = 0;
   std::string cdc_signature;  // which keys and sequence the table's tombstones are for
   std::string hash;
-  std::string filename;
+  bool is_of_current_format = true;
 };
 
 // Sees only the entries of the engine's table. The writing calls belong inside a transaction.
@@ -23,36 +23,37 @@ class LedgerTables {
   std::optional<Head> head();
   // Starts the ledger afresh, with the Files whose rows are in the table now.
   void start(bool taken_over);
+  // Brings a ledger of an earlier format up to date. Until then only `head`, `read` and `census` work.
+  void migrate();
   void set_cdc_signature(const std::string& signature);
 
-  // Waits for the table's other writers, and returns the head position.
-  int64_t lock_head();
+  // Waits for the table's other writers. Every change to its entries or facts is made under this lock.
+  void lock_head();
   void advance_head(int64_t position, const std::string& hash);
 
   // With a hash, only that File's rows count.
   bool has_rows_but_table_has_none(const std::optional<std::string>& hash);
   Ledger read();
-  Ledger read(const std::vector<std::string>& hashes);
+  void look_up(const delivery::Lookup& lookup, delivery::Known& known);
 
   Census census();
 
-  struct Change {
-    const Load* load;
-    LedgerEntry entry;
-    std::optional<int64_t> generation_seen;
-  };
-  // False if another worker has changed one of these entries since it was seen: roll back.
-  [[nodiscard]] bool write(const std::vector<Change>& changes, int64_t loaded_at);
+  void write(const std::vector<const KnownFile*>& files, int64_t loaded_at);
+  void write(const Facts& changed);
   void adopt(const Ledger& entries);
-  // False if the entry is not at that generation.
-  [[nodiscard]] bool mark_undone(const std::string& hash, int64_t generation);
+  // Of a File whose rows have been taken out.
+  void set_state(const KnownFile& file);
 
   // A subquery for the hashes of the Files after `position`.
   std::string hashes_after(int64_t position, sql::Row& parameters);
 
  private:
-  Ledger read_where(const std::string& condition, const sql::Row& parameters);
+  void create_tables();
+  void select_where_in(const std::string& query, const std::vector<std::string>& values,
+                       const sql::Connection::RowHandler& on_row);
+  void insert(const std::string& into, const std::vector<sql::Row>& rows, const std::string& on_conflict);
   std::string ledger() { return engine_.own_table("_filedge_ledger"); }
+  std::string facts() { return engine_.own_table("_filedge_facts"); }
   std::string heads() { return engine_.own_table("_filedge_tables"); }
 
   Engine& engine_;

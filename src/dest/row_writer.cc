@@ -9,6 +9,7 @@
 #include "base/stop.h"
 #include "base/text.h"
 #include "base/time.h"
+#include "dest/common_rows.h"
 
 namespace filedge::dest {
 namespace {
@@ -140,19 +141,35 @@ int64_t RowWriter::update_from(const std::string& staged, const std::string& con
       {hash, format_timestamp(ingested_at_)});
 }
 
-void RowWriter::delete_rows_replaced_by(const std::vector<const Load*>& loads) {
+bool RowWriter::stage_repeats_rows_of(const std::string& hash) {
+  const std::vector<pipeline::Column>& columns = pipeline_.reading.columns;
+  RowsToCompare staged{.from = kStageTable};
+  RowsToCompare loaded{.from = fmt::format("{} WHERE {} = $1", engine_.table(), pipeline::kHashColumn)};
+  for (size_t i = 0; i < columns.size(); ++i) {
+    const pipeline::ColumnType type = columns[i].stored_type();
+    const std::string name = sql::quote_name(shape_[i].name);
+    staged.values.push_back(engine_.comparable(fmt::format("c{}", i), type));
+    loaded.values.push_back(engine_.comparable(engine_.respelled(name, type).value_or(name), type));
+  }
+  return have_a_row_in_common({staged, loaded}, columns, [&](const std::string& query, const auto& on_row) {
+    engine_.connection().run(query, {hash}, on_row);
+  });
+}
+
+void RowWriter::delete_rows_replaced_by(std::span<const Step> steps) {
   // Not TRUNCATE: readers must keep seeing the old rows until the commit.
   const std::string all = "DELETE FROM " + engine_.table();
   if (pipeline_.write_mode == pipeline::WriteMode::kTruncate) {
     engine_.connection().execute(all);
   } else {
-    sql::Row reloaded;
-    for (const Load* load : loads) {
-      if (load->generation > 1) reloaded.emplace_back(load->hash);
+    sql::Row hashes;
+    for (const Step& step : steps) {
+      if (step.decision.writes_rows() && step.load->generation > 1) hashes.emplace_back(step.load->hash);
+      if (step.decision.replaces()) hashes.emplace_back(step.decision.other->hash);
     }
-    if (reloaded.empty()) return;
+    if (hashes.empty()) return;
     sql::Row parameters;
-    const std::string list = sql::add_parameters(parameters, reloaded);
+    const std::string list = sql::add_parameters(parameters, hashes);
     engine_.connection().execute(fmt::format("{} WHERE {} IN ({})", all, pipeline::kHashColumn, list), parameters);
   }
   crash_point("dest.old_rows_deleted");

@@ -1,8 +1,8 @@
 // Moves Files' rows into the table, directly or by way of a temporary one. For use inside a transaction.
 #pragma once
 
-#include "dest/connector.h"
 #include "dest/engine.h"
+#include "dest/plan.h"
 #include "dest/table.h"
 
 namespace filedge::dest {
@@ -34,9 +34,12 @@ class RowWriter {
   // Gives the rows of the table, `t`, the values of the staged rows that `condition` pairs them with.
   int64_t update_from(const std::string& staged, const std::string& condition, const std::string& hash);
 
-  // Under truncate that is every row. Else it is those of the Files' earlier generations, even if the ledger
-  // has lost sight of them.
-  void delete_rows_replaced_by(const std::vector<const Load*>& loads);
+  // Whether kStageTable has a row that the table has of this File.
+  bool stage_repeats_rows_of(const std::string& hash);
+
+  // Under truncate that is every row. Else it is those of the Files whose place they take, and of their own earlier
+  // generations, even if the ledger has lost sight of those.
+  void delete_rows_replaced_by(std::span<const Step> steps);
 
  private:
   std::optional<rows::Batch> next_batch(const Load& load);

@@ -17,11 +17,6 @@ namespace {
 
 using pipeline::WriteMode;
 
-bool is_in(const Ledger& entries, const Load& load) {
-  const auto found = entries.find(load.hash);
-  return found != entries.end() && found->second.generation >= load.generation;
-}
-
 DataFault fault_for(const sql::Rejected& rejection, int64_t row) {
   return {.problem = fmt::format("the Destination refused {}: {}", row > 0 ? "this row" : "a row", rejection.what()),
           .remedy = "Correct the File, or the table's constraint",
@@ -38,19 +33,31 @@ class SqlConnector : public Connector {
 
   TableStatus prepare() override {
     Findings found = look();
-    if (!found.shape || !found.head || found.has_tombstones != pipeline_.reading.cdc.has_value()) found = set_up();
+    if (!found.shape || !found.head || !found.head->is_of_current_format ||
+        found.has_tombstones != pipeline_.reading.cdc.has_value()) {
+      found = set_up();
+    }
     shape_ = *found.shape;
     taken_over_ = found.head->taken_over;
     return {.taken_over = taken_over_,
             .was_emptied = was_emptied(*found.head),
             .head_position = found.head->position,
-            .head_hash = found.head->hash,
-            .head_filename = found.head->filename};
+            .head_hash = found.head->hash};
   }
 
   Ledger ledger() override { return has_ledger() ? ledger_.read() : Ledger(); }
-  Ledger ledger(const std::vector<std::string>& hashes) override {
-    return has_ledger() ? ledger_.read(hashes) : Ledger();
+
+  delivery::Known look_up(const delivery::Lookup& lookup) override {
+    delivery::Known known;
+    ledger_.look_up(lookup, known);
+    return known;
+  }
+
+  std::optional<std::string> any_value(size_t column) override {
+    return database_
+        .query_value(fmt::format("SELECT CAST({0} AS TEXT) FROM {1} WHERE {0} IS NOT NULL LIMIT 1",
+                                 sql::quote_name(shape_[column].name), engine_->table()))
+        .optional_text();
   }
 
   void adopt(const Ledger& entries) override {
@@ -61,19 +68,25 @@ class SqlConnector : public Connector {
     crash_point("dest.adopted");
   }
 
+  void add_facts(const Facts& facts) override {
+    sql::Transaction transaction(database_);
+    ledger_.lock_head();
+    ledger_.write(facts_not_among(facts, look_up(lookup_of(facts)).facts));
+    transaction.commit();
+  }
+
   std::vector<Receipt> load(std::span<const Load> loads) override {
     while (true) {
+      Commit commit;
       try {
-        if (auto receipts = try_load(loads)) return std::move(*receipts);
+        if (try_load(loads, commit)) return receipts_of(commit.steps);
       } catch (const rows::StartOver&) {
         continue;
       } catch (const sql::Rejected& rejection) {
-        if (loads.size() > 1) throw DataError(fault_for(rejection, 0));
+        if (loads.size() > 1 || commit.steps.empty()) throw DataError(fault_for(rejection, 0));
         // The rows that it clashed with may be this very File's, from a worker that has just finished.
-        if (const Ledger entries = ledger_.read({loads[0].hash}); is_in(entries, loads[0])) {
-          return {{entries.at(loads[0].hash)}};
-        }
-        throw DataError(locate(loads[0], rejection));
+        if (decisions_stand(commit.known, known_about(loads), pipeline_))
+          throw DataError(locate(commit.steps[0], rejection));
       }
     }
   }
@@ -82,8 +95,12 @@ class SqlConnector : public Connector {
 
   bool undo(const std::string& hash, int64_t generation) override {
     sql::Transaction transaction(database_);
-    if (!ledger_.mark_undone(hash, generation)) return false;
+    // As in a load, the rows come before the lock.
     database_.execute(fmt::format("DELETE FROM {} WHERE {} = $1", engine_->table(), pipeline::kHashColumn), {hash});
+    ledger_.lock_head();
+    const delivery::Known known = look_up({.hashes = {hash}});
+    if (!can_undo(known.file(hash), generation)) return false;
+    ledger_.set_state({hash, {.state = State::kUndone}});
     crash_point("undo.deleting");
     transaction.commit();
     crash_point("undo.deleted");
@@ -95,6 +112,12 @@ class SqlConnector : public Connector {
     std::optional<TableShape> shape;
     std::optional<Head> head;
     bool has_tombstones = false;
+  };
+
+  struct Commit {
+    delivery::Known known;
+    std::vector<Step> steps;
+    std::optional<int64_t> staged_rows;  // set once the first File is in kStageTable
   };
 
   Findings look() {
@@ -125,6 +148,8 @@ class SqlConnector : public Connector {
     if (!found.shape || !found.head) {
       drop_tombstones(*engine_);
       ledger_.start(/*taken_over=*/found.shape.has_value());
+    } else if (!found.head->is_of_current_format) {
+      ledger_.migrate();
     }
     if (pipeline_.reading.cdc && !found.has_tombstones) {
       Cdc(*engine_, pipeline_, *guard_table(*engine_, pipeline_)).set_up(ledger_);
@@ -136,72 +161,100 @@ class SqlConnector : public Connector {
     return result;
   }
 
-  // Nothing if another worker wrote one of these Files meanwhile.
-  std::optional<std::vector<Receipt>> try_load(std::span<const Load> loads) {
-    sql::Transaction transaction(database_);
-    const int64_t head = pipeline_.write_mode == WriteMode::kAppend ? 0 : ledger_.lock_head();
-    std::vector<std::string> hashes;
-    for (const Load& load : loads) hashes.push_back(load.hash);
-    Ledger entries = ledger_.read(hashes);
+  delivery::Known known_about(std::span<const Load> loads) {
+    return look_up_for(loads, pipeline_, [&](const auto& lookup, auto& known) { ledger_.look_up(lookup, known); });
+  }
 
-    std::vector<LedgerTables::Change> changes;
-    for (const Load& load : loads) {
-      if (is_in(entries, load)) continue;
-      const bool superseded = pipeline_.write_mode == WriteMode::kTruncate && load.position < head;
-      changes.push_back({&load, {.generation = load.generation, .position = load.position, .superseded = superseded}});
-      if (entries.contains(load.hash)) changes.back().generation_seen = entries[load.hash].generation;
-    }
+  // False if another worker has meanwhile changed what the plan rested on. Workers that append write their rows side
+  // by side, and take turns only to look at the ledger once more and commit.
+  bool try_load(std::span<const Load> loads, Commit& commit) {
+    const bool locks_late =
+        pipeline_.write_mode == WriteMode::kAppend && traits_of(pipeline_.connector.type).has_parallel_writers;
+    sql::Transaction transaction(database_);
+    if (pipeline_.write_mode != WriteMode::kAppend) ledger_.lock_head();
+    commit.known = known_about(loads);
 
     const int64_t now = now_micros();
     RowWriter writer(*engine_, pipeline_, shape_, now);
-    std::vector<const Load*> wanted(changes.size());
-    std::ranges::transform(changes, wanted.begin(), &LedgerTables::Change::load);
-    if (pipeline_.write_mode != WriteMode::kTruncate) writer.delete_rows_replaced_by(wanted);
-    if (pipeline_.write_mode == WriteMode::kAppend) {
-      const std::vector<int64_t> counts = writer.append(wanted);
-      for (size_t i = 0; i < changes.size(); ++i) {
-        changes[i].entry.row_count = counts[i];
-        changes[i].entry.quarantined_count = wanted[i]->rows->quarantined_count();
-      }
-    } else {
-      for (LedgerTables::Change& change : changes) replace_or_merge(change, writer);
-    }
+    commit.steps = plan_commit(loads, pipeline_, commit.known, [&](const std::string& hash) {
+      if (!commit.staged_rows) commit.staged_rows = writer.stage(loads[0]);
+      return writer.stage_repeats_rows_of(hash);
+    });
+    write_rows(commit, writer);
     crash_point("dest.rows_written");
-    if (!ledger_.write(changes, now)) return std::nullopt;
+
+    std::optional<delivery::Known> latest;
+    if (locks_late) {
+      ledger_.lock_head();
+      if (!decisions_stand(commit.known, latest.emplace(known_about(loads)), pipeline_)) return false;
+    }
+    write_ledger(commit.steps, (latest ? *latest : commit.known).facts, now);
     crash_point("dest.ledger_written");
     transaction.commit();
     crash_point("dest.committed");
-
-    std::vector<Receipt> receipts;
-    for (const Load& load : loads) receipts.push_back({entries[load.hash]});
-    for (const auto& change : changes) receipts[change.load - loads.data()] = {change.entry, true};
-    return receipts;
+    return true;
   }
 
-  void replace_or_merge(LedgerTables::Change& change, RowWriter& writer) {
-    if (change.entry.superseded) return;
-    const Load& load = *change.load;
-    if (pipeline_.write_mode == WriteMode::kTruncate) {
-      writer.delete_rows_replaced_by({&load});
-      change.entry.row_count = writer.append({&load})[0];
-    } else {
-      change.entry.row_count = writer.stage(load);
-      Cdc cdc(*engine_, pipeline_, shape_);
-      cdc.choose_winners(load, ledger_, taken_over_);
-      crash_point("dest.changes_staged");
-      cdc.apply(load, writer, {});
-      cdc.drop_winners();
-      database_.execute(fmt::format("DROP TABLE {}", kStageTable));
+  void write_rows(Commit& commit, RowWriter& writer) {
+    std::vector<Step*> writing;
+    for (Step& step : commit.steps) {
+      if (step.decision.writes_rows()) writing.push_back(&step);
     }
+    if (pipeline_.write_mode != WriteMode::kTruncate) writer.delete_rows_replaced_by(commit.steps);
+    if (pipeline_.write_mode != WriteMode::kAppend) {
+      for (Step* step : writing) replace_or_merge(*step, writer, commit.known.head_position);
+      return;
+    }
+    std::vector<const Load*> loads(writing.size());
+    std::ranges::transform(writing, loads.begin(), &Step::load);
+    std::vector<int64_t> counts;
+    if (commit.staged_rows) {
+      counts.push_back(*commit.staged_rows);
+      if (!loads.empty()) expect_all_kept(writer.insert_from(kStageTable, "true", loads[0]->hash), counts[0]);
+      database_.execute(fmt::format("DROP TABLE {}", kStageTable));
+    } else {
+      counts = writer.append(loads);
+    }
+    for (size_t i = 0; i < writing.size(); ++i) {
+      writing[i]->after.entry.row_count = counts[i];
+      writing[i]->after.entry.quarantined_count = loads[i]->rows->quarantined_count();
+    }
+  }
+
+  void replace_or_merge(Step& step, RowWriter& writer, int64_t head_position) {
+    const Load& load = *step.load;
+    if (pipeline_.write_mode == WriteMode::kTruncate) {
+      writer.delete_rows_replaced_by({&step, 1});
+      step.after.entry.row_count = writer.append({&load})[0];
+      // By its name it may be the latest, though it was seen first.
+      return ledger_.advance_head(std::max(load.position, head_position), load.hash);
+    }
+    step.after.entry.row_count = writer.stage(load);
+    Cdc cdc(*engine_, pipeline_, shape_);
+    cdc.choose_winners(load, ledger_, taken_over_);
+    crash_point("dest.changes_staged");
+    cdc.apply(load, writer, {});
+    cdc.drop_winners();
+    database_.execute(fmt::format("DROP TABLE {}", kStageTable));
     ledger_.advance_head(load.position, load.hash);
   }
 
+  void write_ledger(const std::vector<Step>& steps, const Facts& stored, int64_t now) {
+    std::vector<const KnownFile*> entries;
+    for (const Step& step : steps) {
+      if (step.changes_ledger()) entries.push_back(&step.after);
+      if (step.decision.replaces()) ledger_.set_state(step.replaced());
+    }
+    ledger_.write(facts_to_commit(steps, pipeline_, stored));
+    ledger_.write(entries, now);
+  }
+
   // Bulk writes do not say which row they refused. Narrow it down in transactions that are rolled back.
-  DataFault locate(const Load& load, const sql::Rejected& rejection) {
+  DataFault locate(const Step& step, const sql::Rejected& rejection) {
     RowRange suspects;
     while (true) {
       try {
-        const auto failure = rehearse(load, suspects);
+        const auto failure = rehearse(step, suspects);
         if (!failure) return fault_for(rejection, 0);
         suspects = failure->first;
         if (suspects.through == suspects.after + 1) return fault_for(failure->second, suspects.through);
@@ -214,14 +267,15 @@ class SqlConnector : public Connector {
   }
 
   // Writes the rows before the suspects at once, then the suspects in steps. Returns the first step refused.
-  std::optional<std::pair<RowRange, sql::Rejected>> rehearse(const Load& load, RowRange suspects) {
+  std::optional<std::pair<RowRange, sql::Rejected>> rehearse(const Step& planned, RowRange suspects) {
     constexpr int64_t kSteps = 64;
+    const Load& load = *planned.load;
     const sql::Transaction never_committed(database_);
     engine_->check_constraints_at_once();
     RowWriter writer(*engine_, pipeline_, shape_, now_micros());
     suspects.through = std::min(suspects.through, writer.stage(load));
 
-    writer.delete_rows_replaced_by({&load});
+    writer.delete_rows_replaced_by({&planned, 1});
     std::optional<Cdc> cdc;
     if (pipeline_.reading.cdc) cdc.emplace(*engine_, pipeline_, shape_).choose_winners(load, ledger_, taken_over_);
     const auto write = [&](RowRange range) {

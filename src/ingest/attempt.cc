@@ -10,7 +10,10 @@
 #include "base/stop.h"
 #include "base/text.h"
 #include "cloud/object.h"
+#include "delivery/names.h"
+#include "ingest/describe.h"
 #include "ingest/reconcile.h"
+#include "ingest/replaced.h"
 
 namespace filedge::ingest {
 namespace {
@@ -19,22 +22,35 @@ using Kind = audit::Verdict::Kind;
 
 constexpr size_t kMostBytesHeld = 24 << 20;
 
-// Of several paths with the same bytes: one with a manifest, and if possible the one that was recorded.
-std::pair<std::string, Sidecar> choose_path(const Job& job, const Workshop& workshop) {
-  std::vector<std::string> paths = job.file->paths;
-  std::ranges::sort(paths, natural_less);
-  std::ranges::stable_partition(
-      paths, [&](const std::string& path) { return storable(base_name(path)) == job.record.filename; });
-  std::optional<std::pair<std::string, Sidecar>> first;
-  for (const std::string& path : paths) {
-    const auto downloaded = job.file->sidecars.find(path);
+// Of several paths with the same bytes: one with a manifest, and if possible the one that was recorded, or that has
+// brought a snapshot back.
+std::pair<const ChosenFile*, Sidecar> choose_copy(const Job& job, const Workshop& workshop) {
+  std::vector<const ChosenFile*> copies;
+  for (const ChosenFile& copy : job.file->copies) copies.push_back(&copy);
+  if (job.record.cause == delivery::Cause::kRepeated || job.record.cause == delivery::Cause::kReturned) {
+    std::vector<delivery::Snapshot> snapshots;
+    for (const ChosenFile& copy : job.file->copies) snapshots.push_back({copy.path, copy.stamp.modified_nanos / 1000});
+    copies = {copies[delivery::oldest_first(snapshots).back()]};
+  }
+  std::ranges::sort(copies, natural_less, &ChosenFile::path);
+  std::ranges::stable_partition(copies,
+                                [&](const ChosenFile* copy) { return storable(copy->path) == job.record.path; });
+  std::optional<std::pair<const ChosenFile*, Sidecar>> first;
+  for (const ChosenFile* copy : copies) {
+    const auto downloaded = job.file->sidecars.find(copy->path);
     const Sidecar sidecar = downloaded != job.file->sidecars.end()
                                 ? downloaded->second
-                                : Sidecar(join_path(workshop.directory, path), workshop.pipeline.source_manifest);
-    if (sidecar.manifest()) return {path, sidecar};
-    if (!first) first.emplace(path, sidecar);
+                                : Sidecar(join_path(workshop.directory, copy->path), workshop.pipeline.source_manifest);
+    if (sidecar.manifest()) return {copy, sidecar};
+    if (!first) first.emplace(copy, sidecar);
   }
   return *first;
+}
+
+// Why the rows of the earlier File were taken out.
+const char* reason_for(delivery::Kind kind) {
+  if (kind == delivery::Kind::kGrown) return "has grown from it";
+  return kind == delivery::Kind::kResent ? "corrects it, under resend: replace" : "has the same text, and was requeued";
 }
 
 // The object that replaced it may have been registered first, by another worker, and would then count as older.
@@ -48,114 +64,157 @@ void confirm_is_latest(const store::Fingerprint& object) {
 void Attempt::run(std::span<Job> jobs) {
   try {
     claim(jobs);
-    load_all();
+    const log::Burst burst;
+    while (load_next_group()) continue;
   } catch (const std::exception& error) {
-    if (!has_ended_turn_) turn_.ends.set_exception(std::current_exception());
+    turn_.line->leave(turn_.place, std::current_exception());
     if (!items_.empty()) release_the_rest(error.what());
     throw;
   }
-  end_turn();
+  turn_.line->leave(turn_.place);
   record_verdicts();
 }
 
-void Attempt::end_turn() {
-  if (!std::exchange(has_ended_turn_, true)) turn_.ends.set_value();
-}
-
 void Attempt::claim(std::span<Job> jobs) {
-  std::vector<std::pair<std::string, Sidecar>> choices;
+  std::vector<std::pair<const ChosenFile*, Sidecar>> choices;
   choices.reserve(jobs.size());
   claims_.reserve(jobs.size());
   for (const Job& job : jobs) {
-    const auto& [path, sidecar] = choices.emplace_back(choose_path(job, workshop_));
-    claims_.push_back({job.record, storable(path), sidecar.manifest()});
+    const auto& [copy, sidecar] = choices.emplace_back(choose_copy(job, workshop_));
+    claims_.push_back({job.record, storable(copy->path), sidecar.manifest()});
   }
   workshop_.worker.claim(claims_);
   for (size_t i = 0; i < jobs.size(); ++i) {
     jobs[i].was_claimed = !claims_[i].token.empty();
     if (!jobs[i].was_claimed) continue;
-    items_.emplace_back(&jobs[i], &claims_[i], join_path(workshop_.directory, choices[i].first),
-                        std::move(choices[i].second));
+    auto& [copy, sidecar] = choices[i];
+    items_.emplace_back(&jobs[i], &claims_[i], copy, join_path(workshop_.directory, copy->path), std::move(sidecar));
   }
 }
 
-void Attempt::load_all() {
+// Each File is read by what those before it in the group have taught, as if they were already in.
+bool Attempt::load_next_group() {
+  const SharedRecollection stored = workshop_.memory.latest();
+  SharedRecollection recollection = stored;
   std::vector<Item*> group;
   size_t held_bytes = 0;
-  const log::Burst burst;
-  const auto flush = [&] {
-    log::flush();
-    if (turn_.begins.valid()) turn_.begins.get();
-    load_together(group);
-    group.clear();
-    held_bytes = 0;
-  };
-
-  for (Item& item : items_) {
-    throw_if_stop_requested();
-    workshop_.progress.log_action("file_start", {{"path", item.path}});
-    if (items_.size() == 1) log::flush();  // it may take long, or be what kills its workers
-    std::optional<size_t> held;
-    judge(item, [&] { held = open(item); });
-    if (item.is_decided) continue;
-    if (!held) flush();
-    group.push_back(&item);
-    held_bytes += held.value_or(kMostBytesHeld);
-    if (held_bytes >= kMostBytesHeld) flush();
+  try {
+    for (Item& item : items_) {
+      if (item.is_decided) continue;
+      throw_if_stop_requested();
+      if (!group.empty() && !is_small(*item.job)) break;
+      std::optional<size_t> held;
+      judge(item, [&] { held = open(item, recollection); });
+      if (item.is_decided) continue;
+      if (!held && !group.empty()) break;
+      group.push_back(&item);
+      recollection = item.rows->recollection();
+      held_bytes += held.value_or(kMostBytesHeld);
+      if (held_bytes >= kMostBytesHeld) break;
+    }
+    if (group.empty()) return false;
+  } catch (const Outdated&) {
+    if (group.empty()) return true;
   }
-  flush();
+
+  log::flush();
+  // What an earlier File teaches comes first.
+  if (turn_.shares_connector || recollection != stored) turn_.line->wait_for_those_before(turn_.place);
+  try {
+    load_group(group);
+  } catch (const Outdated&) {
+    log::write(log::Level::kDebug, "pipeline.memory", "reading Files again, by what others have taught meanwhile");
+  }
+  return true;
 }
 
-std::optional<size_t> Attempt::open(Item& item) {
+void Attempt::describe(Item& item) {
+  workshop_.progress.log_action("file_start", {{"path", item.path}});
+  if (items_.size() == 1) log::flush();  // it may take long, or be what kills its workers
   item.sidecar.check_validity();
-  const Present& file = *item.job->file;
-  if (!file.fingerprint) {
+  const audit::Record& record = item.job->record;
+  if (!item.job->file->fingerprint) {
     item.fingerprint = store::fingerprint_file(item.path);
-    if (item.fingerprint->sha256 != item.job->record.hash) throw store::FileChanged("it changed after it was hashed");
+    if (item.fingerprint->sha256 != record.hash) throw store::FileChanged("it changed after it was hashed");
   }
+  delivery::Delivery file{.hash = record.hash,
+                          .generation = record.generation,
+                          .position = record.position,
+                          .cause = record.cause,
+                          .origin = workshop_.origin,
+                          .directory = workshop_.canonical_directory,
+                          .follows = item.job->follows};
+  file.origin.filename = record.filename;
+  file.origin.path = item.claim->path;
+  file.origin.modified_micros = item.copy->stamp.modified_nanos / 1000;
+  describe_contents(file, item.path, item.current_fingerprint(), workshop_.pipeline.reading);
+  if (item.sidecar.manifest()) describe_by_manifest(file, *item.sidecar.manifest(), workshop_.pipeline);
+  item.load = {std::move(file)};
+}
+
+std::optional<size_t> Attempt::open(Item& item, SharedRecollection recollection) {
+  item.read_by = recollection;
+  if (!item.load) describe(item);
   const pipeline::Pipeline& pipeline = workshop_.pipeline;
-  const store::Fingerprint& fingerprint = file.fingerprint ? *file.fingerprint : *item.fingerprint;
+  const store::Fingerprint& fingerprint = item.current_fingerprint();
   if (fingerprint.copy && pipeline.write_mode == pipeline::WriteMode::kTruncate) confirm_is_latest(fingerprint);
-  item.rows.emplace(pipeline, item.path, item.job->record.filename, fingerprint, item.sidecar, workshop_.progress,
-                    reader_threads_);
+  item.load->rows =
+      &item.rows.emplace(FileRows::Sources{pipeline, *item.load, item.job->record, item.path, fingerprint, item.sidecar,
+                                           workshop_.memory, workshop_.intake, workshop_.progress},
+                         std::move(recollection), reader_threads_);
   // Under truncate the Destination first says whether the File is still wanted.
-  if (file.size > kSmallFileBytes || pipeline.write_mode == pipeline::WriteMode::kTruncate) return std::nullopt;
+  if (!is_small(*item.job) || pipeline.write_mode == pipeline::WriteMode::kTruncate) return std::nullopt;
   return item.rows->try_to_hold(kMostBytesHeld);
 }
 
-void Attempt::load_together(std::span<Item* const> items) {
-  const auto load = [&](std::span<Item* const> some) {
-    std::vector<dest::Load> loads;
-    for (Item* item : some) {
-      const audit::Record& record = item->job->record;
-      loads.push_back({record.hash, record.filename, record.generation, record.position, &*item->rows});
+// Where several are refused together, fewer are tried, until the one at fault is alone.
+void Attempt::load_group(std::span<Item* const> items) {
+  for (size_t most = items.size(); !items.empty();) {
+    const auto some = items.first(std::min(most, items.size()));
+    size_t decided = 0;
+    const auto split_up = [](const std::exception& error) {
+      log::write(log::Level::kDebug, "pipeline.group",
+                 fmt::format("loading fewer Files together, after: {}", error.what()));
+    };
+    if (some.size() == 1) {
+      judge(*some[0], [&] { commit(some); });
+      decided = 1;
+    } else {
+      try {
+        decided = commit(some);
+      } catch (const DataError& error) {
+        split_up(error);
+      } catch (const store::FileChanged& change) {
+        split_up(change);
+      }
     }
-    const auto receipts =
-        with_retries(workshop_.pipeline.outage_timeout_seconds, [&] { return connector_.load(loads); });
-    // The next in line can write while these are logged and freed.
-    if (some.back() == &items_.back()) end_turn();
-    for (size_t i = 0; i < some.size(); ++i) decide(*some[i], receipts[i]);
-  };
-
-  const auto split_up = [](const std::exception& error) {
-    log::write(log::Level::kDebug, "pipeline.group", fmt::format("loading each File alone, after: {}", error.what()));
-  };
-  if (items.size() > 1) {
-    try {
-      return load(items);
-    } catch (const DataError& error) {
-      split_up(error);
-    } catch (const store::FileChanged& change) {
-      split_up(change);
-    }
+    most = decided == 0 ? some.size() / 2 : 2 * decided;
+    items = items.subspan(decided);
   }
-  for (size_t i = 0; i < items.size(); ++i) judge(*items[i], [&] { load(items.subspan(i, 1)); });
+}
+
+size_t Attempt::commit(std::span<Item* const> items) {
+  std::vector<dest::Load> loads;
+  loads.reserve(items.size());
+  for (const Item* item : items) loads.push_back(*item->load);
+  const std::vector<dest::Receipt> receipts =
+      with_retries(workshop_.pipeline.outage_timeout_seconds, [&] { return connector_.load(loads); });
+  for (size_t i = 0; i < receipts.size(); ++i) {
+    if (receipts[i].decision.writes_rows()) workshop_.memory.note_stored(items[i]->rows->recollection());
+  }
+  // The next in line can write while these are logged and freed.
+  if (items[receipts.size() - 1] == &items_.back()) turn_.line->leave(turn_.place);
+  for (size_t i = 0; i < receipts.size(); ++i) decide(*items[i], receipts[i]);
+  return receipts.size();
 }
 
 void Attempt::judge(Item& item, const std::function<void()>& step) {
   try {
     step();
   } catch (const DataError& error) {
+    // An earlier File may yet settle what this one leaves open.
+    turn_.line->wait_for_those_before(turn_.place);
+    if (item.read_by->text != workshop_.memory.latest()->text) throw Outdated();
     decide(item, Kind::kFailed, error.what());
   } catch (const store::FileChanged& change) {
     decide(item, Kind::kGone, change.what());
@@ -165,10 +224,49 @@ void Attempt::judge(Item& item, const std::function<void()>& step) {
 }
 
 void Attempt::decide(Item& item, const dest::Receipt& receipt) {
-  if (receipt.entry.superseded)
-    return decide(item, Kind::kSuperseded, "a later File is already in the table", receipt.entry);
-  decide(item, receipt.written ? Kind::kCommitted : Kind::kAlreadyLoaded, count_of(receipt.entry.row_count, "row"),
-         receipt.entry);
+  const auto& [entry, decision] = receipt;
+  const std::string other = decision.other ? decision.other->describe() : "a later File";
+  if (entry.state == dest::State::kSuperseded)
+    return decide(item, Kind::kSuperseded, other + " is later, and already in the table", entry);
+  if (decision.kind == delivery::Kind::kDuplicate) {
+    new_duplicates_ += item.job->is_new ? 1 : 0;
+    return decide(item, Kind::kDuplicate, "it unpacks to the same as " + other, entry);
+  }
+  std::string detail = count_of(entry.row_count, "row");
+  if (!decision.writes_rows()) return decide(item, Kind::kAlreadyLoaded, detail, entry);
+
+  if (decision.replaces()) detail += fmt::format(", in place of those of {}: it {}", other, reason_for(decision.kind));
+  tell_of_earlier_file(item, decision);
+  std::vector<std::string> columns = item.rows->new_columns();
+  for (std::string& column : columns) column = quote(column);
+  if (!columns.empty()) {
+    log::warning("pipeline.columns",
+                 fmt::format("{}: has {} that no earlier File had, and the pipeline does not load: {}.",
+                             printable(item.path), count_of(std::ssize(columns), "column"), join(columns, ", ")),
+                 {{"path", item.path}});
+  }
+  decide(item, Kind::kCommitted, detail, entry);
+  verdicts_.back().new_columns = join(columns, ", ");
+}
+
+void Attempt::tell_of_earlier_file(const Item& item, const delivery::Decision& decision) {
+  if (!decision.other) return;
+  const auto tell = [&](log::Level level, const std::string& news) {
+    log::write(level, "pipeline.changed", fmt::format("{}: {}", printable(item.path), news), {{"path", item.path}});
+  };
+  const std::string other = decision.other->describe();
+  if (decision.replaces()) {
+    const std::string why =
+        fmt::format("{} ({}) {}", quote(item.claim->path), item.load->hash.substr(0, 12), reason_for(decision.kind));
+    record_replacement(workshop_.pipeline, workshop_.intake, *decision.other, why);
+    return tell(log::Level::kInfo,
+                fmt::format("its rows replace those of {}: it {}.", other, reason_for(decision.kind)));
+  }
+  const bool expected_to_replace = workshop_.pipeline.resend == pipeline::Resend::kReplace;
+  tell(
+      expected_to_replace ? log::Level::kWarning : log::Level::kInfo,
+      fmt::format("has new content, and the rows of {} stay.{}", other,
+                  expected_to_replace ? " The two have no row in common; if it is a correction, undo that File." : ""));
 }
 
 void Attempt::decide(Item& item, Kind kind, std::string detail, const dest::LedgerEntry& entry) {
@@ -185,6 +283,8 @@ void Attempt::decide(Item& item, Kind kind, std::string detail, const dest::Ledg
     progress.log_action("file_finish", fields, log::Level::kWarning, name + ": put off, because " + detail + ".");
   } else if (kind == Kind::kReleased) {
     progress.log_action("file_finish", fields, log::Level::kWarning, detail);
+  } else if (kind == Kind::kDuplicate) {
+    progress.log_action("file_finish", fields, log::Level::kInfo, name + ": not loaded again; " + detail + ".");
   } else if (kind == Kind::kSuperseded) {
     progress.log_action("file_finish", fields, log::Level::kWarning, name + ": superseded; " + detail + ".");
   } else {
@@ -198,6 +298,7 @@ void Attempt::record_verdicts() {
   const std::vector<bool> held = workshop_.worker.finish(verdicts_);
   const std::scoped_lock lock(workshop_.summary_mutex);
   Summary& summary = workshop_.summary;
+  summary.new_files -= new_duplicates_;
   for (size_t i = 0; i < verdicts_.size(); ++i) {
     const audit::Verdict& verdict = verdicts_[i];
     if (!held[i]) {
@@ -214,6 +315,7 @@ void Attempt::record_verdicts() {
         break;
       case Kind::kAlreadyLoaded: ++summary.already_loaded, ++summary.committed; break;
       case Kind::kSuperseded: ++summary.superseded; break;
+      case Kind::kDuplicate: ++summary.duplicates; break;
       case Kind::kFailed: ++summary.failed; break;
       case Kind::kReleased:
       case Kind::kGone: ++summary.put_off; break;

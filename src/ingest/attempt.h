@@ -2,13 +2,13 @@
 #pragma once
 
 #include <deque>
-#include <future>
 #include <mutex>
 #include <span>
 
 #include "audit/worker.h"
 #include "dest/connector.h"
 #include "ingest/file_rows.h"
+#include "ingest/line.h"
 #include "ingest/scan.h"
 
 namespace filedge::ingest {
@@ -16,29 +16,37 @@ namespace filedge::ingest {
 struct Job {
   audit::Record record;
   const Present* file;
+  std::vector<delivery::Earlier> follows;
+  bool is_new = false;  // the summary has counted it as such
   bool was_claimed = false;
 };
+
+inline bool is_small(const Job& job) { return job.file->size <= kSmallFileBytes; }
 
 // What the workers of a run share.
 struct Workshop {
   const pipeline::Pipeline& pipeline;
   std::string directory;
+  std::string canonical_directory;
+  delivery::Origin origin;  // what its Files have in common
   audit::Worker& worker;
+  audit::Intake& intake;
+  Memory& memory;
   Progress& progress;
   Summary& summary;
   std::mutex summary_mutex;
 };
 
-// An Attempt's place in the line for a connector that several threads use, one after another.
 struct Turn {
-  std::future<void> begins;  // none if nobody is ahead; it throws what stopped the one ahead
-  std::promise<void> ends;
+  Line* line = nullptr;
+  size_t place = 0;
+  bool shares_connector = false;  // with other threads, which then use it in the order of the line
 };
 
 class Attempt {
  public:
-  Attempt(Workshop& workshop, dest::Connector& connector, int reader_threads, Turn turn = {})
-      : workshop_(workshop), connector_(connector), reader_threads_(reader_threads), turn_(std::move(turn)) {}
+  Attempt(Workshop& workshop, dest::Connector& connector, int reader_threads, Turn turn)
+      : workshop_(workshop), connector_(connector), reader_threads_(reader_threads), turn_(turn) {}
 
   // Bad Files are recorded as failed. On any other error it frees its claims, uncharged, and throws. Call once.
   void run(std::span<Job> jobs);
@@ -47,23 +55,34 @@ class Attempt {
   struct Item {
     const Job* job;
     const audit::Claim* claim;
+    const ChosenFile* copy;
     std::string path;
     Sidecar sidecar;
-    std::optional<store::Fingerprint> fingerprint;
+    std::optional<store::Fingerprint> fingerprint;  // unless the scan has kept it
+    std::optional<dest::Load> load;
+    SharedRecollection read_by;
     std::optional<FileRows> rows;
     bool is_decided = false;
+
+    const store::Fingerprint& current_fingerprint() const {
+      return fingerprint ? *fingerprint : *job->file->fingerprint;
+    }
   };
 
   void claim(std::span<Job> jobs);
-  void load_all();
+  // Opens and loads the undecided Files, from the first, as far as they can be held at once. False if there are none.
+  bool load_next_group();
+  void describe(Item& item);
   // Returns the bytes of its rows if they are held in memory.
-  std::optional<size_t> open(Item& item);
-  void load_together(std::span<Item* const> items);
+  std::optional<size_t> open(Item& item, SharedRecollection recollection);
+  void load_group(std::span<Item* const> items);
+  // Returns how many of them, from the first, were decided.
+  size_t commit(std::span<Item* const> items);
+  // Runs the step, and decides the File if it turns out bad or changed. Throws Outdated if it may be good by now.
+  void judge(Item& item, const std::function<void()>& step);
   void decide(Item& item, audit::Verdict::Kind kind, std::string detail, const dest::LedgerEntry& entry = {});
   void decide(Item& item, const dest::Receipt& receipt);
-  // Runs the step, and decides the File if it turns out bad or changed.
-  void judge(Item& item, const std::function<void()>& step);
-  void end_turn();
+  void tell_of_earlier_file(const Item& item, const delivery::Decision& decision);
   void record_verdicts();
   void release_the_rest(const std::string& reason);
 
@@ -71,10 +90,10 @@ class Attempt {
   dest::Connector& connector_;
   int reader_threads_;
   Turn turn_;
-  bool has_ended_turn_ = false;
   std::vector<audit::Claim> claims_;
   std::deque<Item> items_;
   std::vector<audit::Verdict> verdicts_;
+  int64_t new_duplicates_ = 0;  // that the summary has counted as new Files
 };
 
 }  // namespace filedge::ingest

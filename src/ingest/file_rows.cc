@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "delivery/facts.h"
+#include "ingest/describe.h"
+#include "ingest/replaced.h"
 #include "pipeline/redrop.h"
 
 namespace filedge::ingest {
@@ -13,18 +16,24 @@ void check_row_count(const pipeline::Pipeline& pipeline, int64_t rows) {
                    .remedy = "If that is what an empty File means, set allow_empty: true"});
 }
 
-FileRows::FileRows(const pipeline::Pipeline& pipeline, std::string path, std::string filename,
-                   const store::Fingerprint& fingerprint, const Sidecar& sidecar, Progress& progress, int threads)
-    : pipeline_(pipeline),
-      path_(std::move(path)),
-      filename_(std::move(filename)),
-      fingerprint_(fingerprint),
-      sidecar_(sidecar),
-      progress_(progress),
+FileRows::FileRows(Sources sources, SharedRecollection recollection, int threads)
+    : pipeline_(sources.pipeline),
+      record_(sources.record),
+      path_(std::move(sources.path)),
+      fingerprint_(sources.fingerprint),
+      sidecar_(sources.sidecar),
+      memory_(sources.memory),
+      intake_(sources.intake),
+      progress_(sources.progress),
+      used_(std::move(recollection)),
+      after_(used_),
       options_{.threads = threads,
-               .accepts_nan = dest::traits_of(pipeline.connector.type).stores_nan,
-               .is_redrop = pipeline::is_redrop(pipeline, path_)} {
-  if (!pipeline.quarantine) return;
+               .accepts_nan = dest::traits_of(pipeline_.connector.type).stores_nan,
+               .is_redrop = pipeline::is_redrop(pipeline_, path_)} {
+  options_.memory = &used_->facts;
+  options_.is_merged = sources.file.merged.size() > 1;
+  options_.relative_path = sources.file.origin.path;
+  if (!pipeline_.quarantine) return;
   options_.on_bad_record = [this](const DataFault& fault, const rows::BadRecord& record) {
     bad_rows_->add(fault, record);
   };
@@ -106,6 +115,8 @@ void FileRows::check_whole_file() {
   const int64_t rows = reader_->rows_read();
   check_row_count(pipeline_, rows);
   if (bad_rows_) bad_rows_->check_whole_file(rows);
+  after_ = with_learned(used_, reader_->learned());
+  new_columns_ = reader_->new_columns();
   if (has_warned_) return;
   if (sidecar_.manifest()) store::confirm_unchanged(path_, fingerprint_);  // or a growing File would be warned of
   sidecar_.check_record_count(rows);
@@ -115,8 +126,21 @@ void FileRows::check_whole_file() {
   has_warned_ = true;
 }
 
+dest::Facts FileRows::facts_to_commit(const dest::Facts& stored) {
+  dest::Facts facts = memory_.facts_to_commit(stored, *used_, *after_);
+  if (!new_columns_.empty() && !facts.contains(delivery::memory_fact(pipeline_.name))) new_columns_.clear();
+  return facts;
+}
+
+bool FileRows::answer(const delivery::Question& question) { return answer_by_reading(question, path_, fingerprint_); }
+
+void FileRows::check_can_replace(const dest::KnownFile& earlier) {
+  check_was_not_redropped(pipeline_, intake_, earlier);
+}
+
 void FileRows::forget_bad_rows() {
-  if (pipeline_.quarantine) bad_rows_.emplace(pipeline_, path_, filename_, fingerprint_.sha256);
+  if (!pipeline_.quarantine && !record_.quarantine_path) return;
+  bad_rows_.emplace(pipeline_, path_, record_.filename, fingerprint_.sha256, record_.quarantine_path);
 }
 
 void FileRows::publish_bad_rows() {

@@ -1,7 +1,9 @@
 // One File's rows for a Destination, with the checks that need the whole File.
 #pragma once
 
+#include "audit/intake.h"
 #include "dest/connector.h"
+#include "ingest/memory.h"
 #include "ingest/progress.h"
 #include "ingest/quarantine.h"
 #include "ingest/sidecar.h"
@@ -18,9 +20,21 @@ void check_row_count(const pipeline::Pipeline& pipeline, int64_t rows);
 // Rows that are quarantined are durable in their sidecar by the time that it ends.
 class FileRows : public dest::RowSource {
  public:
-  // Everything that is passed by reference must outlive it. `filename` is the one in the Audit DB.
-  FileRows(const pipeline::Pipeline& pipeline, std::string path, std::string filename,
-           const store::Fingerprint& fingerprint, const Sidecar& sidecar, Progress& progress, int threads);
+  // All that these refer to must outlive it.
+  struct Sources {
+    const pipeline::Pipeline& pipeline;
+    const delivery::Delivery& file;
+    const audit::Record& record;
+    std::string path;
+    const store::Fingerprint& fingerprint;
+    const Sidecar& sidecar;
+    Memory& memory;
+    audit::Intake& intake;
+    Progress& progress;
+  };
+
+  // The File is read by `recollection`, which may be ahead of what is stored.
+  FileRows(Sources sources, SharedRecollection recollection, int threads);
 
   // Reads the whole File now and closes it, unless its rows take more than `most_bytes`. Returns what they take.
   std::optional<size_t> try_to_hold(size_t most_bytes);
@@ -28,6 +42,14 @@ class FileRows : public dest::RowSource {
   void rewind() override;
   std::optional<rows::Batch> next() override;
   int64_t quarantined_count() const override { return bad_rows_ ? bad_rows_->count() : 0; }
+  dest::Facts facts_to_commit(const dest::Facts& stored) override;
+  bool answer(const delivery::Question& question) override;
+  void check_can_replace(const dest::KnownFile& earlier) override;
+
+  // With what the File has taught, once all of it is read.
+  const SharedRecollection& recollection() const { return after_; }
+  // After its commit: those that no File before it had.
+  const std::vector<std::string>& new_columns() const { return new_columns_; }
 
  private:
   std::optional<rows::Batch> next_whole();
@@ -38,14 +60,19 @@ class FileRows : public dest::RowSource {
   void report(double fraction, int64_t rows);
 
   const pipeline::Pipeline& pipeline_;
+  const audit::Record& record_;
   std::string path_;
-  std::string filename_;
   const store::Fingerprint& fingerprint_;
   const Sidecar& sidecar_;
+  Memory& memory_;
+  audit::Intake& intake_;
   Progress& progress_;
+  SharedRecollection used_;
+  SharedRecollection after_;
+  std::vector<std::string> new_columns_;
   rows::ReadOptions options_;
 
-  std::optional<BadRows> bad_rows_;  // only with a quarantine
+  std::optional<BadRows> bad_rows_;  // only if there is a quarantine, or the File had one
   std::optional<store::HashedFile> file_;
   std::optional<rows::FileReader> reader_;
   bool reader_is_at_start_ = false;

@@ -4,9 +4,12 @@
 
 #include <algorithm>
 
+#include "base/file.h"
 #include "base/retry.h"
 #include "base/secret.h"
 #include "base/text.h"
+#include "ingest/describe.h"
+#include "ingest/replaced.h"
 
 namespace filedge::ingest {
 namespace {
@@ -26,7 +29,7 @@ const dest::LedgerEntry* entry_for(const dest::Ledger& ledger, const Record& rec
 std::vector<Record> missing_from(const dest::Ledger& ledger, const std::vector<Record>& records) {
   std::vector<Record> missing;
   std::ranges::copy_if(records, std::back_inserter(missing), [&](const Record& record) {
-    return record.state == State::kCommitted && !record.undone && !entry_for(ledger, record);
+    return record.state == State::kCommitted && !record.was_taken_out() && !entry_for(ledger, record);
   });
   return missing;
 }
@@ -51,6 +54,7 @@ void refuse_if_missing(const std::vector<Record>& missing, const pipeline::Pipel
 
 audit::Outcome outcome_of(const dest::LedgerEntry& entry, const Record& record, const pipeline::Pipeline& pipeline) {
   audit::Outcome outcome{entry.generation, entry.row_count, entry.quarantined_count};
+  outcome.passed_over = audit::passed_over_for(entry.state);
   if (entry.quarantined_count > 0 && pipeline.quarantine) {
     outcome.quarantine_path = storable(pipeline.quarantine->sidecar_path(record.filename, record.hash));
   }
@@ -65,6 +69,7 @@ void Reconciler::compare() {
   }
   check();
   warn_if_emptied();
+  record_replacements();
 
   for (const auto& [hash, record] : records_.uncommitted) {
     if (record.generation != audit::kGenerationToBeChosen) continue;
@@ -89,6 +94,46 @@ void Reconciler::check() {
   const std::vector<Record> records = intake_.records();
   read_ledger();
   refuse_if_missing(missing_from(ledger_, records), pipeline_, audit_);
+}
+
+delivery::Known Reconciler::look_up(std::vector<std::string> hashes) {
+  if (hashes.empty()) return {};
+  const delivery::Lookup lookup{.hashes = std::move(hashes)};
+  return with_retries(pipeline_.outage_timeout_seconds, [&] { return connector_.look_up(lookup); });
+}
+
+dest::KnownFile Reconciler::head() {
+  if (pipeline_.write_mode != pipeline::WriteMode::kTruncate || table_.head_hash.empty()) return {};
+  dest::KnownFile file = look_up({table_.head_hash}).files[table_.head_hash];
+  file.entry.position = table_.head_position;
+  return file;
+}
+
+// A worker may have died between the commit and its record.
+void Reconciler::record_replacements() {
+  std::vector<std::string> hashes;
+  for (const auto& [hash, entry] : ledger_) {
+    if (entry.state != dest::State::kReplaced) continue;
+    const auto record = records_.all.find(hash);
+    if (record != records_.all.end() && record->second == entry.generation) hashes.push_back(hash);
+  }
+  for (const auto& [hash, file] : look_up(std::move(hashes)).files) {
+    if (file.entry.state != dest::State::kReplaced) continue;
+    record_replacement(pipeline_, intake_, file,
+                       fmt::format("File {} has taken its place", file.rows_in.substr(0, 12)));
+  }
+}
+
+void Reconciler::refuse_if_name_is_shared(const std::vector<std::string>& loaded) {
+  const delivery::Origin ours = origin_of(pipeline_);
+  for (const auto& [hash, file] : look_up(loaded).files) {
+    const delivery::Origin& theirs = file.origin;
+    if (theirs.pipeline != ours.pipeline || !is_read_differently(theirs, ours) || !path_exists(theirs.config)) continue;
+    throw ConfigError(
+        fmt::format("{} has loaded {} into table {} from another sheet, and under the same name, {}. A "
+                    "table takes a File only once: give this pipeline a dest_table of its own.",
+                    quote(theirs.config), file.describe(), quote(pipeline_.dest_table), quote(ours.pipeline)));
+  }
 }
 
 void Reconciler::warn_if_emptied() const {
@@ -136,14 +181,19 @@ std::vector<Record> Reconciler::settle() {
   std::erase_if(waiting, [](const Record& record) { return record.state == State::kProcessing; });
   std::vector<std::string> hashes(waiting.size());
   std::ranges::transform(waiting, hashes.begin(), &Record::hash);
-  const dest::Ledger ledger = with_retries(pipeline_.outage_timeout_seconds, [&] { return connector_.ledger(hashes); });
+  dest::Ledger ledger;
+  const delivery::Origin ours = origin_of(pipeline_);
+  for (const auto& [hash, file] : look_up(std::move(hashes)).files) {
+    // Another pipeline's reading of it is no commit of ours. An attempt will say so.
+    if (!is_read_differently(file.origin, ours)) ledger[hash] = file.entry;
+  }
 
   std::vector<audit::Settlement> settlements;
   dest::Ledger unplaced;
   for (const Record& record : waiting) {
     const dest::LedgerEntry* entry = entry_for(ledger, record);
     if (!entry) continue;
-    settlements.push_back({&record, outcome_of(*entry, record, pipeline_), entry->superseded, entry->undone});
+    settlements.push_back({&record, outcome_of(*entry, record, pipeline_)});
     // The head follows its File to the position that a new Audit DB gave it.
     const bool is_head = record.hash == table_.head_hash && record.position > table_.head_position;
     if (entry->position == 0 || is_head) unplaced[record.hash] = {.position = record.position};

@@ -40,13 +40,21 @@ class Reconciler {
   // Marks as committed what the ledger already has, and returns the records that still wait, in order.
   std::vector<audit::Record> settle();
 
+  // Throws ConfigError if another config of this pipeline's name has loaded one of these Files in another way. The
+  // Audit DB would have them as this one's.
+  void refuse_if_name_is_shared(const std::vector<std::string>& loaded);
+
+  // The File that a truncate table held when it was prepared.
+  dest::KnownFile head();
   // As of the last comparison.
   const Records& records() const { return records_; }
   const dest::Ledger& ledger() const { return ledger_; }
 
  private:
   void adopt(const std::function<bool(const audit::Record&)>& is_ours);
+  delivery::Known look_up(std::vector<std::string> hashes);
   void check();
+  void record_replacements();
   void warn_if_emptied() const;
 
   const pipeline::Pipeline& pipeline_;

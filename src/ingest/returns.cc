@@ -1,38 +1,84 @@
 #include "ingest/returns.h"
 
 #include "base/file.h"
+#include "delivery/names.h"
 
 namespace filedge::ingest {
+namespace {
 
-void mark_returns(std::span<audit::Sighting> sightings, const PresentFiles& present,
-                  const std::vector<audit::Record>& records, const dest::Ledger& ledger,
-                  const dest::TableStatus& table) {
+using audit::Record;
+using audit::Sighting;
+
+void mark_paths_gone_back(std::span<Sighting> sightings, const PresentFiles& present,
+                          const std::vector<Record>& records, const dest::KnownFile& head) {
   // Python Filedge kept no paths, so there the latest record of a name says what it held.
-  std::unordered_map<std::string, const audit::Record*> latest_by_name;
+  std::unordered_map<std::string, const Record*> latest_by_name;
   std::unordered_map<std::string, int64_t> generations;
-  for (const audit::Record& record : records) {
+  for (const Record& record : records) {
     generations[record.hash] = record.generation;
     if (!record.directory.empty()) continue;
-    const audit::Record*& latest = latest_by_name[record.filename];
+    const Record*& latest = latest_by_name[record.filename];
     if (!latest || latest->position < record.position) latest = &record;
   }
-  for (audit::Sighting& sighting : sightings) {
+  for (Sighting& sighting : sightings) {
     const std::string& hash = sighting.now.hash;
     const std::string name = base_name(sighting.path);
-    const auto entry = ledger.find(hash);
-    const int64_t generation = entry == ledger.end() ? 0 : entry->second.generation;
 
     // What the path held before. By name alone that is a guess, and a wrong one if those bytes are still here.
     std::string before = sighting.previous_hash.value_or("");
     const auto guess = [&](const std::string& candidate) { before = present.contains(candidate) ? "" : candidate; };
-    if (generation > generations[hash]) {
+    if (sighting.ledger_generation > generations[hash]) {
       // The Audit DB is behind the ledger, so its paths are out of date too.
-      guess(table.head_filename == name ? table.head_hash : "");
-    } else if (const audit::Record* latest = latest_by_name[name]; latest && !sighting.previous_hash) {
+      guess(head.origin.filename == name ? head.hash : "");
+    } else if (const Record* latest = latest_by_name[name]; latest && !sighting.previous_hash) {
       guess(latest->hash);
     }
-    if (!before.empty() && before != hash) sighting.reload_above = generation;
+    sighting.may_have_returned = !before.empty() && before != hash;
   }
+}
+
+void mark_repeats(std::span<Sighting> sightings, const std::vector<Record>& records, const dest::Ledger& ledger,
+                  const dest::KnownFile& head) {
+  // The snapshot that the table would end with, but for the sightings still to come.
+  std::string latest_hash = head.hash;
+  delivery::Snapshot latest{head.origin.path.empty() ? head.origin.filename : head.origin.path,
+                            head.origin.modified_micros};
+  int64_t latest_position = head.entry.position;
+  std::unordered_map<std::string, std::string> first_paths;  // by hash
+  for (const Record& record : records) {
+    first_paths[record.hash] = record.path;
+    const bool is_on_its_way = record.state == audit::State::kPending || record.state == audit::State::kProcessing;
+    if (!is_on_its_way || record.is_gone() || record.position <= latest_position) continue;
+    latest_hash = record.hash;
+    latest = {record.path};
+    latest_position = record.position;
+  }
+  for (Sighting& sighting : sightings) {
+    const std::string& hash = sighting.now.hash;
+    const delivery::Snapshot seen{sighting.path, sighting.modified_micros};
+    const auto [first, is_first] = first_paths.try_emplace(hash, sighting.path);
+    if (is_first ? ledger.contains(hash) : sighting.previous_hash == hash) continue;
+    if (!is_first && !sighting.may_have_returned) {
+      const bool was_moved = first->second == sighting.path || sighting.follows == hash;
+      if (was_moved || !is_later(seen, latest)) continue;
+    }
+    sighting.is_repeated = !is_first && !latest_hash.empty() && latest_hash != hash && is_later(seen, latest);
+    if (std::is_lt(delivery::order_by_date(seen.path, latest.path).value_or(std::strong_ordering::equal))) continue;
+    latest_hash = hash;
+    latest = seen;
+  }
+}
+
+}  // namespace
+
+void mark_returns(std::span<Sighting> sightings, const PresentFiles& present, const std::vector<Record>& records,
+                  const dest::Ledger& ledger, const dest::KnownFile& head) {
+  for (Sighting& sighting : sightings) {
+    const auto entry = ledger.find(sighting.now.hash);
+    sighting.ledger_generation = entry == ledger.end() ? 0 : entry->second.generation;
+  }
+  mark_paths_gone_back(sightings, present, records, head);
+  mark_repeats(sightings, records, ledger, head);
 }
 
 }  // namespace filedge::ingest

@@ -1,13 +1,13 @@
-// Under truncate a path that goes A, B, A must end with A in the table, although A has been loaded before.
+// Under truncate, known bytes that come again after another snapshot are no mere duplicate: the table should change.
 #pragma once
 
 #include "ingest/scan.h"
 
 namespace filedge::ingest {
 
-// Sets `reload_above` on each sighting whose path held other bytes before.
+// Says of each sighting, taken in order, whether its path has gone back to these bytes, or they are a new delivery
+// of them. `head` is the File in the table.
 void mark_returns(std::span<audit::Sighting> sightings, const PresentFiles& present,
-                  const std::vector<audit::Record>& records, const dest::Ledger& ledger,
-                  const dest::TableStatus& table);
+                  const std::vector<audit::Record>& records, const dest::Ledger& ledger, const dest::KnownFile& head);
 
 }  // namespace filedge::ingest

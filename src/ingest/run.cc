@@ -5,11 +5,14 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "audit/failures.h"
 #include "base/allocator.h"
 #include "base/file.h"
 #include "base/retry.h"
 #include "base/text.h"
 #include "base/time.h"
+#include "ingest/catch_up.h"
+#include "ingest/describe.h"
 #include "ingest/reconcile.h"
 #include "ingest/safeguards.h"
 #include "ingest/schedule.h"
@@ -43,6 +46,11 @@ class Run {
   Summary execute() {
     tune_allocator_for_rows();
     store::set_outage_patience(pipeline_.outage_timeout_seconds);
+    // A watcher waits for it. For a run it is most likely a typing error, or a disk that is not mounted.
+    if (!options_.gate && !store::is_remote(options_.directory) && !path_exists(options_.directory)) {
+      throw ConfigError(
+          fmt::format("the directory {} does not exist. Correct --dir, or create it.", quote(options_.directory)));
+    }
     audit_.open();
     audit::Worker worker(audit_, identity_, pipeline_.retry_cap, pipeline_.stale_timeout_minutes * 60);
     try {
@@ -68,16 +76,25 @@ class Run {
         with_retries(pipeline_.outage_timeout_seconds, [&] { return connector_->prepare(); });
     intake.set_position_floor(table.head_position);
     Reconciler reconciler(pipeline_, audit_, intake, *connector_, table, summary_);
+    std::optional<Memory> memory(std::in_place, pipeline_, *connector_);
     reclaim(worker);
     if (!scan.may_start_early()) scan.start(own_files(pipeline_, options_.audit_url));
     reconciler.compare();
-    scan.look(reconciler.records(), reconciler.ledger());
+    scan.look(reconciler.records(), reconciler.ledger(), table);
+    if (pipeline_.reading.format == pipeline::Format::kExcel) {
+      std::vector<std::string> hashes;
+      for (const auto& [file, hash] : scan.loaded_files(reconciler.ledger())) hashes.push_back(hash);
+      reconciler.refuse_if_name_is_shared(hashes);
+    }
+    if (memory->is_blank() && catch_up(scan, reconciler.ledger())) memory.emplace(pipeline_, *connector_);
 
-    Workshop workshop{pipeline_, options_.directory, worker, progress_, summary_};
+    Workshop workshop{
+        pipeline_, options_.directory, identity_.directory, origin_of(pipeline_), worker, intake, *memory, progress_,
+        summary_};
     const int64_t workers = choose_worker_count(pipeline_, options_.workers);
     const auto load = [&](Round round) {
       reclaim(worker);
-      std::vector<Job> jobs = jobs_for(reconciler.settle(), scan.present(), round);
+      std::vector<Job> jobs = jobs_for(reconciler.settle(), scan, intake, round);
       if (jobs.empty() && round == Round::kLeftovers) return;
       int64_t bytes = 0;
       for (const Job& job : jobs) bytes += static_cast<int64_t>(job.file->size);
@@ -88,13 +105,24 @@ class Run {
         if (job.was_claimed) attempted_.insert(job.record.id);
       }
     };
+    const dest::KnownFile head = reconciler.head();
     do {
       scan.hash_wave(reconciler.ledger());
       reconciler.adopt_present(scan.present());
-      scan.record_findings(reconciler.ledger(), table);
+      scan.record_findings(reconciler.ledger(), head);
       load(Round::kWave);
     } while (scan.has_more());
     load(Round::kLeftovers);
+    audit::settle_mended_files(audit_, identity_, pipeline_.retry_cap);
+  }
+
+  // Returns whether there was anything to learn from.
+  bool catch_up(const Scan& scan, const dest::Ledger& ledger) {
+    auto loaded = scan.loaded_files(ledger);
+    if (loaded.empty()) return false;
+    const dest::Facts facts = learn_from(std::move(loaded), ledger, pipeline_, options_.directory);
+    with_retries(pipeline_.outage_timeout_seconds, [&] { connector_->add_facts(facts); });
+    return true;
   }
 
   // Creating the table would clear its ledger, and it may only have been renamed for a while.
@@ -119,17 +147,21 @@ class Run {
     }
   }
 
-  std::vector<Job> jobs_for(std::vector<audit::Record> waiting, const PresentFiles& present, Round round) {
+  std::vector<Job> jobs_for(std::vector<audit::Record> waiting, const Scan& scan, audit::Intake& intake, Round round) {
+    const PresentFiles& present = scan.present();
     std::vector<Job> jobs;
     for (audit::Record& record : waiting) {
       const auto file = present.find(record.hash);
       if (file == present.end() || attempted_.contains(record.id)) continue;
       if (round == Round::kLeftovers && record.state != audit::State::kPending) continue;
       if (record.is_terminal(pipeline_.retry_cap)) {
-        ++summary_.skipped;
+        summary_.skipped += record.is_settled() ? 0 : 1;
         attempted_.insert(record.id);
       } else if (options_.lets_through(record)) {
-        jobs.push_back({std::move(record), &file->second});
+        Job job{
+            .file = &file->second, .follows = intake.followed_by(record), .is_new = scan.has_registered(record.hash)};
+        job.record = std::move(record);
+        jobs.push_back(std::move(job));
       }
     }
     return jobs;

@@ -26,7 +26,8 @@ struct RunOptions {
   std::string audit_url;
   std::optional<int64_t> workers;
   bool shows_progress_bar = false;
-  bool repeats_warnings = true;  // about a directory that is as it was
+  bool assumes_finished = false;  // of a file whose writers cannot be seen
+  bool repeats_warnings = true;   // about a directory that is as it was
   Gate* gate = nullptr;
 
   bool lets_through(const audit::Record& waiting) const { return !gate || gate->is_due(waiting); }

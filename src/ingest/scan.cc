@@ -13,7 +13,9 @@
 #include "base/text.h"
 #include "base/time.h"
 #include "cloud/object.h"
+#include "delivery/names.h"
 #include "ingest/returns.h"
+#include "ingest/unfinished.h"
 #include "store/location.h"
 
 namespace filedge::ingest {
@@ -26,20 +28,6 @@ constexpr size_t kLeftOutNamed = 5;
 // A wave of objects waits for this much, so that small Files share transactions, then takes what else has come.
 constexpr size_t kLeastFilesPerWave = 500;
 constexpr uint64_t kLeastBytesPerWave = 16 << 20;
-
-// A stamp that was too young to be proof is not kept for a file. For an object it is, followed by the version.
-std::string stamp_to_keep(const store::Fingerprint& fingerprint) {
-  if (fingerprint.stamp_is_proof) return fingerprint.stamp.to_string();
-  return fingerprint.version.empty() ? "" : storable(fingerprint.stamp.to_string() + " " + fingerprint.version);
-}
-
-enum class Likeness { kNone, kDoubtful, kSame };
-
-Likeness compare(const audit::KnownPath& known, const store::Stamp& stamp) {
-  const std::string text = stamp.to_string();
-  if (known.stamp == text) return Likeness::kSame;
-  return known.stamp.starts_with(text + " ") ? Likeness::kDoubtful : Likeness::kNone;
-}
 
 bool waits(const audit::Record& record) {
   return record.state == audit::State::kPending || record.state == audit::State::kFailed;
@@ -58,7 +46,8 @@ void Scan::start(std::vector<std::string> own_files) {
   // Named, because a temporary would be moved from twice if no thread can be started.
   const auto list = [this, own = std::move(own_files)] {
     choice_ = choose_files(options_.directory, pipeline_, own);
-    known_paths_ = intake_.known_paths();
+    listed_at_ = steady_seconds();
+    known_paths_ = {intake_.known_paths(), options_.directory};
     if (may_start_early()) hash_what_has_changed();
   };
   listing_ = std::async(std::launch::async | std::launch::deferred, list);
@@ -68,11 +57,23 @@ void Scan::start(std::vector<std::string> own_files) {
 void Scan::hash_what_has_changed() {
   std::vector<const ChosenFile*> changed;
   for (const ChosenFile& file : choice_.files) {
-    const auto known = known_paths_.find(storable(file.path));
-    if (known == known_paths_.end() || compare(known->second, file.stamp) == Likeness::kNone) changed.push_back(&file);
+    const audit::KnownPath* known = known_paths_.find(storable(file.path));
+    if (!known || compare(*known, file.stamp) == Likeness::kNone) changed.push_back(&file);
   }
-  std::ranges::sort(changed, natural_less, &ChosenFile::path);
+  sort_for_loading(changed);
   start_hashing(changed);
+}
+
+void Scan::sort_for_loading(std::vector<const ChosenFile*>& files) const {
+  if (pipeline_.write_mode != WriteMode::kTruncate) {
+    std::ranges::sort(files, natural_less, &ChosenFile::path);
+    return;
+  }
+  std::vector<delivery::Snapshot> snapshots;
+  snapshots.reserve(files.size());
+  for (const ChosenFile* file : files) snapshots.push_back({file->path, file->stamp.modified_nanos / 1000});
+  const std::vector<const ChosenFile*> unsorted = std::exchange(files, {});
+  for (const size_t index : delivery::oldest_first(snapshots)) files.push_back(unsorted[index]);
 }
 
 void Scan::start_hashing(const std::vector<const ChosenFile*>& files) {
@@ -81,8 +82,9 @@ void Scan::start_hashing(const std::vector<const ChosenFile*>& files) {
   hasher_.add(paths);
 }
 
-void Scan::look(const Records& records, const dest::Ledger& ledger) {
+void Scan::look(const Records& records, const dest::Ledger& ledger, const dest::TableStatus& table) {
   listing_.get();
+  is_taken_over_ = table.taken_over;
   if (options_.gate) options_.gate->after_listing();
   note_left_out();
   catch_up_with(records);
@@ -92,29 +94,29 @@ void Scan::look(const Records& records, const dest::Ledger& ledger) {
   for (const ChosenFile& file : choice_.files) {
     ++summary_.files_scanned;
     summary_.bytes_processed += static_cast<int64_t>(file.stamp.size);
-    const auto known = known_paths_.find(storable(file.path));
-    const Likeness likeness = known == known_paths_.end() ? Likeness::kNone : compare(known->second, file.stamp);
-    if (likeness == Likeness::kNone || !records.all.contains(known->second.hash)) {
+    const audit::KnownPath* known = known_paths_.find(storable(file.path));
+    const Likeness likeness = known ? compare(*known, file.stamp) : Likeness::kNone;
+    if (likeness == Likeness::kNone || !records.all.contains(known->hash)) {
       if (!options_.gate || options_.gate->is_finished(file)) {
         to_hash_.push_back(&file);
-      } else if (known != known_paths_.end()) {
-        unfinished_hashes_.insert(known->second.hash);
+      } else if (known) {
+        unfinished_hashes_.insert(known->hash);
       }
       continue;
     }
-    const auto found = records.uncommitted.find(known->second.hash);
+    const auto found = records.uncommitted.find(known->hash);
     const audit::Record* record = found == records.uncommitted.end() ? nullptr : &found->second;
     if (is_remote && record && waits(*record) && !record->is_terminal(pipeline_.retry_cap) &&
         options_.lets_through(*record)) {
       to_fetch_again.emplace(record->position, &file);
     } else if (likeness == Likeness::kDoubtful) {
       to_hash_.push_back(&file);
-      doubtful_.emplace(&file, known->second);
+      doubtful_.emplace(&file, *known);
     } else if (record || pipeline_.write_mode == WriteMode::kTruncate) {
-      add_present(known->second.hash, file.path, file.stamp.size);
+      add_present(known->hash, file);
     }
   }
-  std::ranges::sort(to_hash_, natural_less, &ChosenFile::path);
+  sort_for_loading(to_hash_);
   const auto older = std::views::values(to_fetch_again);
   to_hash_.insert(to_hash_.begin(), older.begin(), older.end());
   if (!is_remote) return start_hashing(to_hash_);
@@ -193,11 +195,32 @@ void Scan::hash_wave(const dest::Ledger& ledger) {
   crash_point("run.hashed");
 }
 
-Present& Scan::add_present(const std::string& hash, const std::string& path, uint64_t size) {
+Present& Scan::add_present(const std::string& hash, ChosenFile file) {
   Present& present = present_[hash];
-  present.paths.push_back(path);
-  present.size = size;
+  present.size = file.stamp.size;
+  present.copies.push_back(std::move(file));
   return present;
+}
+
+std::vector<std::pair<const ChosenFile*, std::string>> Scan::loaded_files(const dest::Ledger& ledger) const {
+  std::vector<std::pair<const ChosenFile*, std::string>> files;
+  for (const ChosenFile& file : choice_.files) {
+    const audit::KnownPath* known = known_paths_.find(storable(file.path));
+    if (known && ledger.contains(known->hash)) files.emplace_back(&file, known->hash);
+  }
+  return files;
+}
+
+std::string Scan::followed_by(const ChosenFile& file) {
+  std::string hash = known_paths_.followed_by(file);
+  if (!hash.empty() || !is_taken_over_) return hash;
+  if (!python_hashes_) {
+    python_hashes_.emplace();
+    for (const audit::Record& record : intake_.committed_records_without_path())
+      (*python_hashes_)[record.filename] = record.hash;
+  }
+  const auto found = python_hashes_->find(storable(file.path));
+  return found == python_hashes_->end() ? "" : found->second;
 }
 
 Hashed Scan::hash_local(size_t index) {
@@ -213,20 +236,24 @@ Present* Scan::hash_next(std::string& hash) {
   const ChosenFile& file = *to_hash_[index];
   const std::string path = full_path(file.path);
   audit::Sighting sighting{.path = storable(file.path)};
-  if (const auto known = known_paths_.find(sighting.path); known != known_paths_.end()) {
-    sighting.previous_hash = known->second.hash;
-  }
+  if (const audit::KnownPath* known = known_paths_.find(sighting.path)) sighting.previous_hash = known->hash;
   try {
     auto [fingerprint, sidecar] = downloads_ ? downloads_->take() : hash_local(index);
     hash = fingerprint.sha256;
     sighting.now = {hash, stamp_to_keep(fingerprint)};
     sighting.byte_count = static_cast<int64_t>(fingerprint.stamp.size);
+    sighting.modified_micros = fingerprint.stamp.modified_nanos / 1000;
     if (sighting.previous_hash != hash) {
       sighting.manifest = sidecar ? sidecar->manifest() : Sidecar(path, pipeline_.source_manifest).manifest();
+      sighting.follows = followed_by(file);
+      const bool is_in_doubt = fingerprint.writers == store::Writers::kSome || !options_.assumes_finished;
+      if (!downloads_ && !options_.gate && is_in_doubt) {
+        confirm_is_finished(path, file.stamp, listed_at_, fingerprint, sighting.manifest.get());
+      }
     }
     if (downloads_) progress_.add_work(sighting.byte_count, 0);
     sightings_.push_back(std::move(sighting));
-    Present& present = add_present(hash, file.path, fingerprint.stamp.size);
+    Present& present = add_present(hash, {file.path, fingerprint.stamp});
     if (!present.fingerprint && (!downloads_ || fingerprint.copy)) present.fingerprint = std::move(fingerprint);
     if (sidecar) present.sidecars.emplace(file.path, std::move(*sidecar));
     progress_.finish_file(path);
@@ -247,7 +274,7 @@ void Scan::note_unreadable(const ChosenFile& file, const Unavailable& error) {
   ++summary_.failed;
   progress_.log_action("advance", {{"path", full_path(file.path)}, {"error", error.what()}}, log::Level::kError,
                        error.what());
-  if (!known_paths_.contains(storable(file.path))) newly_passed_over_.emplace_back(storable(file.path), error.what());
+  if (!known_paths_.find(storable(file.path))) newly_passed_over_.emplace_back(storable(file.path), error.what());
 
   // It has no position yet, so once it could be read it would count as newer than those that follow it.
   if (pipeline_.write_mode == WriteMode::kAppend || !has_more()) return;
@@ -262,7 +289,7 @@ void Scan::note_unreadable(const ChosenFile& file, const Unavailable& error) {
 void Scan::note_left_out() {
   const std::string directory = quote(options_.directory);
   if (options_.repeats_warnings && !choice_.directory_exists) {
-    log::warning("pipeline.scan", "the directory " + directory + " does not exist.");
+    log::warning("pipeline.scan", "the directory " + directory + " does not exist. Waiting for it.");
   } else if (options_.repeats_warnings && choice_.files.empty() && store::is_remote(options_.directory) &&
              known_paths_.empty() && choice_.left_out.empty()) {
     log::warning("pipeline.scan", "there are no objects in " + directory + ". A file_pattern with ** looks deeper.");
@@ -270,7 +297,7 @@ void Scan::note_left_out() {
   std::vector<std::string> named;
   size_t count = 0;
   for (const auto& [path, reason] : choice_.left_out) {
-    const bool is_new = !known_paths_.contains(path);
+    const bool is_new = known_paths_.find(path) == nullptr;
     if (is_new) newly_passed_over_.emplace_back(path, reason);
     if (!is_new && !options_.repeats_warnings) continue;
     if (++count <= kLeftOutNamed) named.push_back(fmt::format("{} ({})", quote(path), reason));
@@ -288,29 +315,25 @@ void Scan::report(const audit::Sighting& sighting, Arrival arrival) {
   };
   if (arrival == Arrival::kNewFile) {
     ++summary_.new_files;
-    const auto before = sighting.previous_hash ? intake_.record_of(*sighting.previous_hash) : std::nullopt;
-    if (pipeline_.write_mode == WriteMode::kAppend && before && before->state == audit::State::kCommitted &&
-        !before->undone) {
-      tell(log::Level::kWarning, "pipeline.changed",
-           "has new content, which loads whole. The rows of its earlier content stay.");
-    }
+    registered_.insert(sighting.now.hash);
   } else if (arrival == Arrival::kDuplicate) {
     ++summary_.duplicates;
     const audit::Record original = intake_.record_of(sighting.now.hash).value_or(audit::Record());
-    const std::string remedy = original.undone ? " Its rows were taken out by undo; to load them: filedge requeue " +
-                                                     sighting.now.hash.substr(0, 12)
-                                               : "";
-    tell(original.undone || pipeline_.write_mode == WriteMode::kTruncate ? log::Level::kWarning : log::Level::kInfo,
+    const std::string remedy =
+        original.is_undone()
+            ? " Its rows were taken out by undo; to load them: filedge requeue " + sighting.now.hash.substr(0, 12)
+            : "";
+    tell(original.is_undone() || original.state == audit::State::kFailed ? log::Level::kWarning : log::Level::kInfo,
          "pipeline.duplicate", "a duplicate of " + printable(original.filename) + ", so not loaded again." + remedy);
   } else if (arrival == Arrival::kReturned) {
     tell(log::Level::kInfo, "pipeline.returned",
-         "holds bytes that were here before, and is loaded as the newest File.");
+         "holds bytes that were here before, and takes its turn as the newest File.");
   }
 }
 
-void Scan::record_findings(const dest::Ledger& ledger, const dest::TableStatus& table) {
+void Scan::record_findings(const dest::Ledger& ledger, const dest::KnownFile& head) {
   if (pipeline_.write_mode == WriteMode::kTruncate && !sightings_.empty()) {
-    mark_returns(sightings_, present_, intake_.records(), ledger, table);
+    mark_returns(sightings_, present_, intake_.records(), ledger, head);
   }
   progress_.start_phase("registering", std::ssize(sightings_), 0);
   for (size_t first = 0; first < sightings_.size(); first += intake_.most_sightings()) {
@@ -335,7 +358,9 @@ void Scan::note_gone() {
   const std::string here = storable(store::canonical_location(options_.directory));
   std::vector<const audit::Record*> gone;
   for (const audit::Record& record : waiting_before_) {
-    if (!choice_.directory_exists || !waits(record) || record.gone || record.directory != here) continue;
+    if (!choice_.directory_exists || !waits(record) || record.passed_over != audit::PassedOver::kNo ||
+        record.directory != here)
+      continue;
     if (present_.contains(record.hash) || unfinished_hashes_.contains(record.hash)) continue;
     gone.push_back(&record);
     log::warning("pipeline.gone",

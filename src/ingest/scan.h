@@ -10,6 +10,7 @@
 #include "dest/connector.h"
 #include "ingest/downloads.h"
 #include "ingest/file_choice.h"
+#include "ingest/known_paths.h"
 #include "ingest/progress.h"
 #include "ingest/run.h"
 #include "store/hasher.h"
@@ -21,7 +22,7 @@ constexpr uint64_t kSmallFileBytes = 1 << 20;
 
 // A File that is in the directory now.
 struct Present {
-  std::vector<std::string> paths;  // inside the directory; more than one if it has duplicates
+  std::vector<ChosenFile> copies;  // more than one if it has duplicates
   uint64_t size = 0;
   std::optional<store::Fingerprint> fingerprint;      // if this run hashed it; for an object, this wave
   std::unordered_map<std::string, Sidecar> sidecars;  // by path: those that were downloaded with it
@@ -47,28 +48,35 @@ class Scan {
   // Whether to call `start` before the Destination is opened.
   bool may_start_early() const;
   // Finds what is new or has changed.
-  void look(const Records& records, const dest::Ledger& ledger);
+  void look(const Records& records, const dest::Ledger& ledger, const dest::TableStatus& table);
 
   // Hashes a wave, and lets go of the one before.
   void hash_wave(const dest::Ledger& ledger);
   // Registers the wave.
-  void record_findings(const dest::Ledger& ledger, const dest::TableStatus& table);
+  // `head` is the File that a truncate table holds.
+  void record_findings(const dest::Ledger& ledger, const dest::KnownFile& head);
   bool has_more() const { return !holds_back_ && hashed_count_ < to_hash_.size(); }
 
   const PresentFiles& present() const { return present_; }
+  // After `look`: the files that still hold bytes which had loaded before this run, each with its hash.
+  std::vector<std::pair<const ChosenFile*, std::string>> loaded_files(const dest::Ledger& ledger) const;
+  // Whether this run was the first to record the File.
+  bool has_registered(const std::string& hash) const { return registered_.contains(hash); }
 
  private:
   std::string full_path(const std::string& path) const;
   void hash_what_has_changed();
+  void sort_for_loading(std::vector<const ChosenFile*>& files) const;
   void start_hashing(const std::vector<const ChosenFile*>& files);
   void catch_up_with(const Records& records);
   void start_downloads();
   // On one of the downloading threads.
   Hashed download(const ChosenFile& file, const std::function<void(size_t)>& check) const;
   Hashed hash_local(size_t index);
+  std::string followed_by(const ChosenFile& file);
   // Nothing if the file has changed or cannot be read.
   Present* hash_next(std::string& hash);
-  Present& add_present(const std::string& hash, const std::string& path, uint64_t size);
+  Present& add_present(const std::string& hash, ChosenFile file);
   void note_left_out();
   void note_unreadable(const ChosenFile& file, const Unavailable& error);
   void note_gone();
@@ -84,13 +92,17 @@ class Scan {
   std::vector<audit::Record> waiting_before_;
 
   Choice choice_;
-  audit::FlatMap<audit::KnownPath> known_paths_;
+  double listed_at_ = 0;
+  KnownPaths known_paths_;
+  std::optional<std::unordered_map<std::string, std::string>> python_hashes_;  // by name; read on first use
   std::vector<const ChosenFile*> to_hash_;
   std::unordered_map<const ChosenFile*, audit::KnownPath> doubtful_;  // those of them that only need a second look
   size_t hashed_count_ = 0;
+  bool is_taken_over_ = false;
   bool takes_one_wave_ = true;
   bool holds_back_ = false;                            // the files after one that cannot be read
   std::unordered_set<std::string> unfinished_hashes_;  // what the files that are being written held before
+  std::unordered_set<std::string> registered_;
   std::vector<Present*> wave_;
   std::vector<audit::Sighting> sightings_;
   std::vector<std::pair<std::string, std::string>> newly_passed_over_;

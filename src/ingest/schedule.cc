@@ -30,17 +30,16 @@ int reader_threads_per_worker(const pipeline::Pipeline& pipeline, int64_t worker
 // nothing else in flight can show that.
 bool is_suspect(const Job& job) { return job.record.interruption_count >= 2; }
 
-bool is_small(const Job& job) { return job.file->size <= kSmallFileBytes; }
-
 class Queue {
  public:
   Queue(std::span<Job> jobs, size_t most_files) : jobs_(jobs), most_files_(most_files) {}
 
-  // One large File, or a run of small ones. Empty at the end. A `turn` is put in line behind the last one given.
-  std::span<Job> take(Turn* turn) {
+  // One large File, or a run of small ones. Empty at the end. The `turn` is put in line behind the last one given.
+  std::span<Job> take(Turn& turn) {
     const std::scoped_lock lock(mutex_);
     if (failure_ || jobs_.empty()) return {};
-    if (turn) turn->begins = std::exchange(last_turn_, turn->ends.get_future());
+    turn.line = &line_;
+    turn.place = line_.join();
 
     size_t count = 1;
     uint64_t bytes = jobs_[0].file->size;
@@ -64,26 +63,28 @@ class Queue {
   std::mutex mutex_;
   std::span<Job> jobs_;
   size_t most_files_;
-  std::future<void> last_turn_;
+  Line line_;
   std::exception_ptr failure_;
 };
 
 // Without a connector it makes its own, once there is something to do.
-void work(Workshop& workshop, dest::Connector* connector, Queue& queue, int reader_threads) {
+void work(Workshop& workshop, dest::Connector* connector, Queue& queue, int reader_threads,
+          bool shares_connector = false) {
   std::unique_ptr<dest::Connector> own;
+  Turn turn{.shares_connector = shares_connector};
   try {
     while (true) {
       throw_if_stop_requested();
-      Turn turn;
-      const std::span<Job> jobs = queue.take(connector ? &turn : nullptr);
+      const std::span<Job> jobs = queue.take(turn);
       if (jobs.empty()) return;
       if (!connector && !own) {
         own = dest::make_connector(workshop.pipeline, sql::Access::kWrite);
         with_retries(workshop.pipeline.outage_timeout_seconds, [&] { own->prepare(); });
       }
-      Attempt(workshop, connector ? *connector : *own, reader_threads, std::move(turn)).run(jobs);
+      Attempt(workshop, connector ? *connector : *own, reader_threads, turn).run(jobs);
     }
   } catch (...) {
+    if (turn.line) turn.line->leave(turn.place, std::current_exception());
     queue.fail(std::current_exception());
   }
 }
@@ -105,12 +106,12 @@ void load_jobs(Workshop& workshop, dest::Connector& connector, std::vector<Job>&
     std::vector<std::jthread> threads;
     for (int64_t i = 1; i < workers; ++i) threads.emplace_back([&] { work(workshop, nullptr, queue, reader_threads); });
     // Claiming and converting small Files takes as long as writing them, so a lone writer's threads take turns at it.
-    if (workers == 1 && others.size() > kMostFilesPerAttempt && std::ranges::all_of(others, is_small)) {
-      while (threads.size() + 1 < kThreadsTakingTurns) {
-        threads.emplace_back([&] { work(workshop, &connector, queue, reader_threads); });
-      }
+    const bool take_turns =
+        workers == 1 && others.size() > kMostFilesPerAttempt && std::ranges::all_of(others, is_small);
+    while (take_turns && threads.size() + 1 < kThreadsTakingTurns) {
+      threads.emplace_back([&] { work(workshop, &connector, queue, reader_threads, /*shares_connector=*/true); });
     }
-    work(workshop, &connector, queue, reader_threads);
+    work(workshop, &connector, queue, reader_threads, take_turns);
   }
   queue.rethrow_failure();
 }

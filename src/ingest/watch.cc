@@ -84,7 +84,7 @@ void Watch::poll_audit_db() {
   std::set<int64_t> resting;
   for (const audit::Record& record :
        audit_.records("state IN ('PENDING', 'PROCESSING', 'FAILED') AND pipeline = $1", {pipeline_.name})) {
-    if (record.gone || record.is_terminal(pipeline_.retry_cap)) continue;
+    if (record.is_gone() || record.is_terminal(pipeline_.retry_cap)) continue;
     if (record.state == audit::State::kFailed) resting.insert(record.id);
     if (is_due(record) && (record.directory == here || record.directory.empty())) {
       needs.emplace(record.id, record.state, record.attempt_count, record.generation);

@@ -8,22 +8,18 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "base/time.h"
+#include "ingest/unfinished.h"
 #include "manifest/manifest.h"
 #include "store/location.h"
-#include "store/writers.h"
 
 namespace filedge::ingest {
 namespace {
 
 using Activity = FolderEvents::Activity;
-using store::Writers;
+using delivery::Writer;
 
 // Bridges the moment between two commands that write the same file.
 constexpr double kLeastSettleSeconds = 0.25;
-// When nothing but silence says that a writer has finished, or that no manifest is coming.
-constexpr double kSecondsOfDoubt = 10;
-// For another user's file that was written before its folder was followed. A further write or its closing is heard.
-constexpr double kSecondsAfterUnheardWrite = 300;
 constexpr double kSecondsBeforeWarning = 60;
 
 }  // namespace
@@ -104,26 +100,24 @@ bool Arrivals::has_settled(const std::string& path, Unfinished& file) const {
   const std::string full_path = join_path(directory_, path);
   double quiet = now_seconds_ - file.since;
   // Another machine's clock may be behind ours.
-  const bool is_on_own_disk = store::is_on_own_disk(full_path);
-  if (is_on_own_disk) {
+  if (store::is_on_own_disk(full_path)) {
     const int64_t changed_micros = file.stamp.changed_nanos / 1000;
     quiet = std::max(quiet, static_cast<double>(now_micros_ - changed_micros) / kMicrosPerSecond);
   }
   if (quiet < settle_seconds_) return false;
 
-  const Writers writers = store::writers_of(full_path);
+  Writer writer = writer_of(full_path, store::writers_of(full_path));
   const Activity activity = events_->activity_at(path);
-  if (writers == Writers::kSome || (writers == Writers::kUnknown && activity == Activity::kWriting)) {
-    if (quiet >= kSecondsBeforeWarning && !std::exchange(file.has_warned, true)) {
-      log::warning("watch.open", printable(full_path) + ": waits, because a program still has it open for writing.",
-                   {{"path", full_path}});
-    }
-    return false;
+  if ((writer == Writer::kUnseen || writer == Writer::kRemote) && activity != Activity::kUnknown) {
+    writer = activity == Activity::kWriting ? Writer::kPresent : Writer::kGone;
   }
-  if (writers == Writers::kUnknown && activity != Activity::kClosed) {
-    return quiet >= (is_on_own_disk ? kSecondsAfterUnheardWrite : kSecondsOfDoubt);
+  if (writer == Writer::kPresent && quiet >= kSecondsBeforeWarning && !std::exchange(file.has_warned, true)) {
+    log::warning("watch.open", printable(full_path) + ": waits, because a program still has it open for writing.",
+                 {{"path", full_path}});
   }
-  if (quiet >= kSecondsOfDoubt) return true;
+  if (quiet < delivery::seconds_of_quiet_needed(writer)) return false;
+  // By now no manifest is coming.
+  if (quiet >= delivery::kSecondsOfDoubt) return true;
   return pipeline_.source_manifest != pipeline::ManifestPolicy::kRequired ||
          path_exists(full_path + std::string(manifest::kSuffix));
 }

@@ -25,7 +25,10 @@ void compare(Case& subject, const AuditedFile& file, const dest::LedgerEntry* en
   const audit::Record& record = file.record;
   const bool is_in_ledger =
       entry && record.generation != audit::kGenerationToBeChosen && entry->generation >= record.generation;
-  if (record.state == State::kProcessing || (!is_in_ledger && !file.is_loaded())) return;
+  if (record.state == State::kProcessing || (!is_in_ledger && !file.is_loaded() && !file.is_duplicate())) return;
+
+  // The entry is another pipeline's, which is why this one refused the File.
+  if (record.state == State::kFailed && file.error.starts_with(delivery::kReadDifferently)) return;
 
   const bool was_taken_over = record.position == record.id;
   if (!is_in_ledger) {
@@ -37,10 +40,20 @@ void compare(Case& subject, const AuditedFile& file, const dest::LedgerEntry* en
     subject.add("audit_behind", record,
                 fmt::format("The ledger has it, but the Audit DB has it as {}.", to_string(record.state)),
                 "`filedge run` mends the Audit DB, and writes no row again.");
-  } else if (record.undone != entry->undone) {
+  } else if ((record.passed_over == audit::PassedOver::kReplaced) != (entry->state == dest::State::kReplaced)) {
+    if (entry->state != dest::State::kReplaced) {
+      subject.add("count_mismatch", record,
+                  "Another File replaced its rows, but the ledger has it again, as after a restore.",
+                  "Run this, then `filedge run`: " +
+                      subject.command("requeue --missing --config " + shell_word(subject.pipeline.file)));
+    } else if (!subject.has_busy_worker) {
+      subject.add("audit_behind", record, "The ledger has it as replaced by another File, and the Audit DB does not.",
+                  "`filedge run` mends the Audit DB, and writes no row again.");
+    }
+  } else if (record.is_undone() != (entry->state == dest::State::kUndone)) {
     subject.add("undo_unfinished", record,
-                record.undone ? "It was undone, but the Destination has it again, as after a restore."
-                              : "Its rows were removed by an undo that the Audit DB does not show as finished.",
+                record.is_undone() ? "It was undone, but the Destination has it again, as after a restore."
+                                   : "Its rows were removed by an undo that the Audit DB does not show as finished.",
                 "Finish it: " + subject.undo_command(record.hash) + " --yes");
   } else if (file.quarantined_count != entry->quarantined_count && !was_taken_over) {
     subject.add("count_mismatch", record,

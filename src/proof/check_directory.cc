@@ -76,6 +76,7 @@ void check_directory(Case& subject, const std::string& directory, bool allows_re
     if (is_archive ? is_known : expects_new_versions) continue;
     // Our own producer vouches for these bytes, as when a topic that was created again reuses a name.
     if (is_known && subject.files.at(hash).manifest_hash == hash) continue;
+    if (is_known && subject.files.at(hash).is_duplicate()) continue;
     for (const std::string& earlier : expected[storable(is_archive ? base_name(file.path) : file.path)]) {
       add_if_loaded(subject, earlier, file.path, hash);
     }

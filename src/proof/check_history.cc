@@ -14,7 +14,7 @@ Commits read_commits(audit::Database& database, const std::string& pipeline) {
     commits.clear();
     connection.run(
         "SELECT content_hash, kind, path, detail FROM etl_file_events WHERE pipeline = $1 AND kind IN ('committed', "
-        "'already_loaded', 'superseded', 'undone', 'requeued', 'returned') ORDER BY id",
+        "'already_loaded', 'superseded', 'undone', 'replaced', 'requeued', 'returned') ORDER BY id",
         {pipeline}, [&](const sql::Row& row) {
           if (row[1].text() == "committed") {
             commits[row[0].text()] = {.path = row[2].text(), .detail = row[3].text()};
@@ -34,7 +34,8 @@ void check_history(Case& subject, const Commits& commits, const dest::Census& ce
     const auto entry = census.ledger.find(hash);
     // Where the record and the ledger differ from each other, check_ledger has the finding.
     const bool is_loaded = has_record && file->second.is_loaded();
-    const bool is_in_ledger = entry != census.ledger.end() && !entry->second.undone;
+    const bool is_in_ledger = entry != census.ledger.end() && entry->second.state != dest::State::kUndone &&
+                              entry->second.state != dest::State::kReplaced;
     const std::string rows = count_of(is_in_ledger ? entry->second.row_count : 0, "row");
     if (is_loaded != is_in_ledger || (is_loaded && event.detail.starts_with(rows))) continue;
     subject.add("history_mismatch", {.hash = hash, .filename = base_name(event.path)},

@@ -11,14 +11,17 @@ namespace filedge::proof {
 struct AuditedFile {
   audit::Record record;
   std::string updated_at;
+  std::string error;
   int64_t quarantined_count = 0;
-  std::string quarantine_path;
   std::optional<int64_t> manifest_count;
   std::string manifest_hash;  // what one of our own producers says that it wrote
   std::optional<int64_t> produced_at;
   bool is_changing = false;  // a worker wrote its record while the table was read
 
-  bool is_loaded() const { return record.state == audit::State::kCommitted && !record.undone; }
+  bool is_loaded() const {
+    return record.state == audit::State::kCommitted && !record.was_taken_out() && !is_duplicate();
+  }
+  bool is_duplicate() const { return record.passed_over == audit::PassedOver::kDuplicate; }
 };
 
 // By content hash.
@@ -32,6 +35,7 @@ struct Case {
   const pipeline::Pipeline& pipeline;
   audit::Database& database;
   AuditedFiles files;
+  bool has_busy_worker = false;
   Report report;
 
   void add(std::string kind, const audit::Record& record, std::string problem, std::string remedy) {
@@ -45,6 +49,7 @@ struct Case {
   std::string take_out(const std::string& hash) const;
 };
 
+void check_failures(Case& subject);
 void check_manifests(Case& subject);
 void check_ledger(Case& subject, const dest::Census& census);
 void check_rows(Case& subject, const dest::Census& census);

@@ -2,14 +2,12 @@
 
 #include <fmt/format.h>
 
-#include <cerrno>
-#include <cstdio>
-
 #include "base/crash_point.h"
 #include "base/file.h"
 #include "base/retry.h"
 #include "base/text.h"
 #include "ingest/redrop_note.h"
+#include "ingest/replaced.h"
 #include "pipeline/redrop.h"
 
 namespace filedge::proof {
@@ -28,10 +26,15 @@ Undo::Undo(const pipeline::Pipeline& pipeline, audit::Database& database, audit:
     throw ConfigError(fmt::format("{} is {}, and only a COMMITTED File can be undone.", quote(record_.filename),
                                   to_string(record_.state)));
   }
+  if (record_.passed_over == audit::PassedOver::kReplaced || record_.passed_over == audit::PassedOver::kDuplicate) {
+    throw ConfigError(fmt::format("{} has no rows of its own: another File holds them. `filedge lineage {}` names it.",
+                                  quote(record_.filename), record_.hash.substr(0, 12)));
+  }
   dest::Census census = with_retries(pipeline.outage_timeout_seconds, [&] { return connector_->census(); });
   const auto entry = census.ledger.find(record_.hash);
   row_count_ = census.rows[record_.hash];
-  is_done_ = record_.undone && row_count_ == 0 && (entry == census.ledger.end() || entry->second.undone);
+  is_done_ = record_.is_undone() && row_count_ == 0 &&
+             (entry == census.ledger.end() || entry->second.state == dest::State::kUndone);
   if (!is_done_ && (entry == census.ledger.end() || entry->second.generation != record_.generation)) {
     throw ConfigError(
         fmt::format("the ledger of table {} and the Audit DB disagree about {}. `filedge verify` says more.",
@@ -40,9 +43,10 @@ Undo::Undo(const pipeline::Pipeline& pipeline, audit::Database& database, audit:
 }
 
 std::vector<audit::Record> Undo::redropped_files() const {
-  if (!pipeline_.quarantine) return {};
+  const std::optional<std::string> sidecar = ingest::sidecar_of(pipeline_, record_);
+  if (!sidecar) return {};
   const std::string stem = record_.filename.substr(0, record_.filename.find('.')) + ".";
-  const auto note = ingest::read_redrop_note(pipeline_.quarantine->sidecar_path(record_.filename, record_.hash));
+  const auto note = ingest::read_redrop_note(*sidecar);
   // Its rows may have been mended since, and it may have been renamed.
   const std::string noted_hash = note ? note->content_hash : "";
   const std::string noted_name = note ? base_name(note->path) : "";
@@ -50,20 +54,10 @@ std::vector<audit::Record> Undo::redropped_files() const {
       "pipeline = $1 AND id > $2 AND state = 'COMMITTED' AND (filename LIKE $3 OR content_hash = $4 OR filename = $5)",
       {record_.pipeline, record_.id, "%" + std::string(pipeline::kRedropSuffix), noted_hash, noted_name});
   std::erase_if(files, [&](const audit::Record& file) {
-    return file.undone || !(file.filename.starts_with(stem) || file.hash == noted_hash || file.filename == noted_name);
+    return file.was_taken_out() ||
+           !(file.filename.starts_with(stem) || file.hash == noted_hash || file.filename == noted_name);
   });
   return files;
-}
-
-// Its rows must not come back beside those of a corrected resend.
-void Undo::retire_sidecar() const {
-  if (!pipeline_.quarantine) return;
-  const std::string path = pipeline_.quarantine->sidecar_path(record_.filename, record_.hash);
-  if (!path_exists(path)) return;
-  if (std::rename(path.c_str(), (path + std::string(pipeline::kReplacedSuffix)).c_str()) != 0) {
-    throw FileError("rename", path, errno);
-  }
-  sync_folder(parent_folder(path));
 }
 
 void Undo::carry_out(const std::string& reason) {
@@ -78,7 +72,7 @@ void Undo::carry_out(const std::string& reason) {
                     [&] { return connector_->undo(record_.hash, record_.generation); })) {
     throw ConfigError(quote(record_.filename) + " has just been loaded again, so nothing was removed. Try again.");
   }
-  retire_sidecar();
+  ingest::retire_sidecar(pipeline_, record_);
   database_.write([&](const audit::Writer& writer) {
     // If it was requeued meanwhile, that stands.
     writer.sql.execute(

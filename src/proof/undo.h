@@ -21,8 +21,6 @@ class Undo {
   void carry_out(const std::string& reason);
 
  private:
-  void retire_sidecar() const;
-
   const pipeline::Pipeline& pipeline_;
   audit::Database& database_;
   audit::Record record_;

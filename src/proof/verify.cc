@@ -21,8 +21,8 @@ AuditedFiles read_files(audit::Database& database, const std::string& pipeline, 
   AuditedFiles files;
   if (!database.exists()) return files;
   const std::string statement = fmt::format(
-      "SELECT {}, {}, quarantined_row_count, manifest_record_count, {}, {}, quarantine_path FROM {} WHERE pipeline = "
-      "$1",
+      "SELECT {}, {}, quarantined_row_count, manifest_record_count, {}, {}, error_message FROM {} "
+      "WHERE pipeline = $1",
       audit::kRecordColumns, database.time_text("updated_at"), database.time_text("manifest_finished_at"),
       with_manifests ? "manifest_payload" : "''", database.records_table());
   database.read([&](sql::Connection& connection) {
@@ -32,8 +32,8 @@ AuditedFiles read_files(audit::Database& database, const std::string& pipeline, 
       const std::string payload = cell[4].text();
       AuditedFile file{.record = audit::read_record(row),
                        .updated_at = cell[0].text(),
+                       .error = cell[5].text(),
                        .quarantined_count = cell[1].integer(),
-                       .quarantine_path = cell[5].text(),
                        .manifest_count = cell[2].optional_integer(),
                        .manifest_hash = payload.empty() ? "" : manifest::recorded_in(payload).content_hash,
                        .produced_at = parse_timestamp(cell[3].text())};
@@ -57,6 +57,7 @@ std::pair<dest::Census, Commits> read_both_sides(Case& subject) {
   for (auto& [hash, file] : subject.files) {
     const auto earlier = before.find(hash);
     file.is_changing = earlier == before.end() || earlier->second.updated_at != file.updated_at;
+    subject.has_busy_worker |= file.is_changing || file.record.state == State::kProcessing;
   }
   return {std::move(census), std::move(commits)};
 }
@@ -69,15 +70,18 @@ void count_files(Case& subject) {
     if (file.is_loaded()) {
       ++report.loaded_files;
       report.quarantined_rows += file.quarantined_count;
-      if (file.quarantined_count > 0 && !path_exists(file.quarantine_path)) {
-        report.notes.push_back(fmt::format("The sidecar {}, with {} of {}, is not here.", quote(file.quarantine_path),
+      const std::string sidecar = file.record.quarantine_path.value_or("");
+      if (file.quarantined_count > 0 && !path_exists(sidecar)) {
+        report.notes.push_back(fmt::format("The sidecar {}, with {} of {}, is not here.", quote(sidecar),
                                            count_of(file.quarantined_count, "row"), quote(file.record.filename)));
       }
-    } else if (file.record.undone) {
+    } else if (file.record.is_undone()) {
       ++report.undone_files;
+    } else if (file.record.passed_over == audit::PassedOver::kReplaced) {
+      ++report.replaced_files;
     } else if (file.record.state == State::kFailed) {
-      ++report.failed_files;
-    } else if (!file.record.gone) {
+      ++(file.record.is_settled() ? report.settled_files : report.failed_files);
+    } else if (!file.record.is_gone() && !file.is_duplicate()) {
       ++report.waiting_files;
     }
   }
@@ -117,6 +121,7 @@ Report verify(const pipeline::Pipeline& pipeline, audit::Database& database, con
   }
   count_files(subject);
   check_offsets(subject, options.allowed_gaps);
+  check_failures(subject);
   check_manifests(subject);
   check_ledger(subject, census);
   check_rows(subject, census);

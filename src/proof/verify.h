@@ -44,7 +44,9 @@ struct Report {
   int64_t loaded_files = 0;
   int64_t waiting_files = 0;
   int64_t failed_files = 0;
+  int64_t settled_files = 0;  // they failed, and were mended or dismissed
   int64_t undone_files = 0;
+  int64_t replaced_files = 0;
   int64_t table_rows = 0;
   int64_t quarantined_rows = 0;
   int64_t manifests_checked = 0;

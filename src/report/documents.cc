@@ -63,13 +63,14 @@ Json partition_json(const audit::PartitionCoverage& partition) {
 
 std::optional<std::string> remedy(const audit::Listed& file, const Settings& settings) {
   const audit::Record& record = file.details.record;
-  if (file.standing == Standing::kQuarantined && file.details.quarantine_path) {
-    return "filedge redrop-quarantine --sidecar " + shell_word(*file.details.quarantine_path) +
+  if (file.standing == Standing::kQuarantined && file.details.record.quarantine_path) {
+    return "filedge redrop-quarantine --sidecar " + shell_word(*file.details.record.quarantine_path) +
            (settings.is_registered ? settings.command_flags : " --config pipeline.yaml");
   }
   if (file.standing != Standing::kFailed && file.standing != Standing::kUndone) return std::nullopt;
   const bool names_its_own = !settings.pipeline && !record.pipeline.empty();
-  return "filedge requeue " + shell_word(record.hash.substr(0, 12)) +
+  const std::string hash = shell_word(record.hash.substr(0, 12));
+  return (record.is_gone() ? "filedge dismiss " + hash + " --reason 'no longer needed'" : "filedge requeue " + hash) +
          (names_its_own ? " --pipeline-name " + shell_word(record.pipeline) : "") + settings.command_flags;
 }
 
@@ -163,7 +164,7 @@ Json detail_json(const audit::Listed& file, const std::vector<audit::Event>& his
       {"attempts", record.attempt_count},
       {"directory", json_or_null(details.source_dir)},
       {"seen", instant(details.created_at)},
-      {"sidecar", json_or_null(details.quarantine_path)},
+      {"sidecar", json_or_null(details.record.quarantine_path)},
       {"sql", lineage_sql(record, settings.dest_table.value_or(record.pipeline.empty() ? "TABLE" : record.pipeline))},
       {"tableIsGuessed", !settings.dest_table},
       {"manifest", details.manifest ? manifest_json(*details.manifest) : Json()},

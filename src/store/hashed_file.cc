@@ -19,6 +19,7 @@ namespace filedge::store {
 namespace {
 
 constexpr size_t kBlockBytes = kReadAlignment;
+constexpr size_t kFirstBytes = 8;
 
 [[noreturn]] void throw_changed() { throw FileChanged("it changed while it was being read"); }
 [[noreturn]] void throw_removed() { throw FileChanged("it was removed"); }
@@ -51,6 +52,7 @@ Fingerprint fingerprint_of(const Input& input, const Stamp& stamp, const std::fu
   // SHA-256 is the slow part and cannot be split, so the rest goes on beside it.
   read_ahead(input, note_blocks, [&](std::string_view piece) {
     throw_if_stop_requested();
+    if (result.first_bytes.empty()) result.first_bytes = piece.substr(0, kFirstBytes);
     hash.update(piece);
     if (on_progress) on_progress(piece.size());
   });

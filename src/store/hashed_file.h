@@ -10,6 +10,7 @@
 
 #include "store/input.h"
 #include "store/listing.h"
+#include "store/writers.h"
 
 namespace filedge::store {
 
@@ -17,10 +18,12 @@ struct Fingerprint {
   using Checksum = std::array<uint64_t, 2>;
 
   std::string sha256;
+  std::string first_bytes;  // enough to tell whether it is packed
   Stamp stamp;
   // The file was old enough that another write must change its stamp.
   bool stamp_is_proof = false;
-  std::vector<Checksum> blocks;  // keyed per process, so never stored
+  Writers writers = Writers::kUnknown;  // just after it was hashed; only a Hasher asks
+  std::vector<Checksum> blocks;         // keyed per process, so never stored
   // Of an object only. The copy has all its bytes, and takes room until it is dropped.
   std::string version;
   std::shared_ptr<const Input> copy;

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include <cerrno>
+#include <charconv>
 #include <memory>
 
 #include "base/file.h"
@@ -47,6 +48,24 @@ bool Stamp::is_proof_at(int64_t micros) const {
 
 std::string Stamp::to_string() const {
   return fmt::format(FMT_COMPILE("{} {} {} {}"), size, modified_nanos, changed_nanos, inode);
+}
+
+std::optional<Stamp> Stamp::parse(std::string_view text) {
+  const auto take = [&](auto& number) {
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+    text.remove_prefix(std::min<size_t>(end - text.data() + 1, text.size()));
+    return error == std::errc();
+  };
+  Stamp stamp;
+  if (take(stamp.size) && take(stamp.modified_nanos) && take(stamp.changed_nanos) && take(stamp.inode)) return stamp;
+  return std::nullopt;
+}
+
+bool is_same_file(const std::string& path, const Stamp& earlier) {
+  struct statx status{};
+  return ::statx(AT_FDCWD, path.c_str(), 0, STATX_INO | STATX_BTIME, &status) == 0 &&
+         (status.stx_mask & STATX_BTIME) != 0 && status.stx_ino == earlier.inode &&
+         status.stx_btime.tv_sec * 1'000'000'000 + status.stx_btime.tv_nsec <= earlier.changed_nanos;
 }
 
 std::optional<Stamp> stamp_of(const std::string& path) {

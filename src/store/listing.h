@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <unordered_map>
 #include <vector>
 
@@ -23,6 +24,8 @@ struct Stamp {
   // Whether it was by then old enough that another write must change it.
   bool is_proof_at(int64_t micros) const;
   std::string to_string() const;
+  // Nothing unless the text starts as to_string writes.
+  static std::optional<Stamp> parse(std::string_view text);
   bool operator==(const Stamp&) const = default;
 };
 
@@ -36,6 +39,9 @@ struct Entry {
 
 // Nothing if there is no such file. Throws Unavailable: a FileError if it is local.
 std::optional<Stamp> stamp_of(const std::string& path);
+
+// Whether the local file is the one that had this stamp, and not a later one that was given its inode.
+bool is_same_file(const std::string& path, const Stamp& earlier);
 
 // Only for a URL: what tells its bytes from any others that it may hold. Nothing if it is gone. Throws Unavailable.
 std::optional<std::string> version_of(const std::string& url);

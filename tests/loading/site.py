@@ -64,19 +64,23 @@ class Site:
         columns = [column("id", "integer"), column("seq", seq_type), column("name", "string")]
         self.configure(format="ndjson", write_mode="cdc", cdc=CDC | changed, columns=columns)
 
-    def drop(self, name, text):
+    def drop(self, name, contents):
         """Put a file in the directory, all at once, and return its hash."""
+        data = contents if isinstance(contents, bytes) else contents.encode()
         path = self.inbox / name
         path.parent.mkdir(parents=True, exist_ok=True)
-        (self.folder / "arriving").write_bytes(text.encode())
+        (self.folder / "arriving").write_bytes(data)
         (self.folder / "arriving").rename(path)
-        return hashlib.sha256(text.encode()).hexdigest()
+        return hashlib.sha256(data).hexdigest()
 
     def run(self, *flags, **options):
         return self.program(*self.RUN, *flags, **options)
 
     def start(self, *flags, **options):
         return self.program.start(*self.RUN, *flags, **options)
+
+    def verify(self, *flags, expect=0):
+        return self.program("verify", *self.RUN[1:], *flags, expect=expect).json
 
     def run_python_filedge(self, expect=0):
         command = [sys.executable, "-c", "from filedge.cli import cli; cli()", *self.RUN]

@@ -253,7 +253,7 @@ def test_a_dropped_table_is_reported_with_the_command_that_mends_it(any_site):
 
 def test_a_later_ledger_format_is_refused(any_site):
     any_site.run()
-    any_site.destination.query("UPDATE _filedge_tables SET format_version = 2")
+    any_site.destination.query("UPDATE _filedge_tables SET format_version = 3")
     assert "Upgrade Filedge" in any_site.run(expect=1).stderr
 
 

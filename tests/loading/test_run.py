@@ -105,8 +105,8 @@ def test_its_own_files_are_never_loaded(site):
     assert counts(site.run("--dir", "."), "files_scanned", "committed") == (1, 1)
 
 
-def test_a_missing_directory_is_a_warning(site):
-    assert "'nowhere' does not exist" in site.run("--dir", "nowhere").stderr
+def test_a_missing_directory_is_an_error(site):
+    assert "'nowhere' does not exist" in site.run("--dir", "nowhere", expect=1).stderr
 
 
 def test_a_file_that_was_removed_before_loading_is_noted_once(site):
@@ -226,6 +226,6 @@ def test_a_password_appears_in_no_output(site, url):
 
 def test_a_later_audit_format_is_refused(shared_site):
     shared_site.run()
-    shared_site.audit.query("UPDATE etl_schema_version SET version = 2")
+    shared_site.audit.query("UPDATE etl_schema_version SET version = 3")
     for result in (shared_site.run(expect=1), shared_site.program("status", expect=1)):
-        assert "the Audit DB has format 2" in result.stderr
+        assert "the Audit DB has format 3" in result.stderr

@@ -1,13 +1,14 @@
-"""Four workers under random kills, stalls, dropped connections and server restarts. `./dev soak` runs it in full."""
+"""Four workers under random kills, stalls, dropped connections and server restarts, while a partner adds, grows, packs,
+renames and corrects Files. `./dev soak` runs it in full.
+"""
 
 import collections
+import gzip
 import os
 import random
 import signal
 import subprocess
 import time
-
-from tests.loading.site import csv_of
 
 FULL = os.environ.get("FILEDGE_SOAK") == "full"
 FILES, FAULTS = (1000, 400) if FULL else (200, 40)
@@ -65,11 +66,68 @@ class Fleet:
             worker.wait(timeout=200)
 
 
+class Partner:
+    """Delivers Files and changes them. The model: the table holds the latest rows of each, once."""
+
+    def __init__(self, site, rng):
+        self.site, self.rng = site, rng
+        self.files = {}  # the rows that each name holds now
+        self.unseen_names = set()
+        self.row_count = 0
+        self.changes = collections.Counter()
+
+    def new_rows(self, count):
+        self.row_count += count
+        return [(number, f"name {number}") for number in range(self.row_count - count, self.row_count)]
+
+    def encode(self, name, text):
+        return gzip.compress(text.encode()) if name.endswith(".gz") else text.encode()
+
+    def lines(self, rows):
+        return "".join(f"{number},{name}\n" for number, name in rows)
+
+    def send(self, name, rows):
+        self.files[name] = rows
+        self.site.drop(name, self.encode(name, "id,name\n" + self.lines(rows)))
+
+    def add_file(self):
+        size = self.rng.choice([1, 10, 100, 2000]) if len(self.files) % 100 else 70_000
+        self.send(f"{self.row_count}.csv", self.new_rows(size))
+
+    def change_a_file(self, wait):
+        # Once a file has a new name, only a run that has seen it there can tell whose place a later one takes.
+        self.unseen_names -= {path for (path,) in self.site.audit.query("SELECT path FROM etl_file_paths")}
+        name = self.rng.choice([name for name in self.files if name not in self.unseen_names][-12:])
+        change = self.rng.choice(["grow", "rename", "resend"] + ([] if name.endswith(".gz") else ["gzip"]))
+        self.changes[change] += 1
+        rows = self.files.pop(name)
+        if change == "grow":
+            more = self.new_rows(self.rng.choice([1, 50]))
+            self.files[name] = rows + more
+            added = self.encode(name, self.lines(more))
+            with open(self.site.inbox / name, "ab", buffering=0) as file:
+                file.write(added[:-3])
+                wait()
+                file.write(added[-3:])
+        elif change == "resend":
+            self.send(name, [rows[0], *((number, text + "!") for number, text in rows[1:-1]), *self.new_rows(1)])
+        else:
+            new_name = name + ".gz" if change == "gzip" else "moved-" + name
+            subprocess.run(
+                ["gzip", name] if change == "gzip" else ["mv", name, new_name], cwd=self.site.inbox, check=True
+            )
+            self.files[new_name] = rows
+            self.unseen_names.add(new_name)
+
+    def all_rows(self):
+        return sorted(row for rows in self.files.values() for row in rows)
+
+
 def test_every_row_lands_once_and_no_file_is_charged(postgres, postgres_site):
     site, seed = postgres_site, random.randrange(10**9) if FULL else 1
     print(f"seed {seed}")
     rng = random.Random(seed)
-    site.configure(retry_cap=1, stale_timeout_minutes=STALE_SECONDS / 60, lock_timeout_seconds=1)
+    site.configure(resend="replace", retry_cap=1, stale_timeout_minutes=STALE_SECONDS / 60, lock_timeout_seconds=1)
     site.run()
     # Slow writes, as over a network, so that workers are usually in the middle of one.
     site.destination.query(
@@ -78,24 +136,26 @@ def test_every_row_lands_once_and_no_file_is_charged(postgres, postgres_site):
     )
 
     fleet = Fleet(site, postgres, rng)
-    expected, rows = {}, 0
+    partner = Partner(site, rng)
     for step in range(FAULTS):
-        while len(expected) < FILES * (step + 1) // FAULTS:
-            size = rng.choice([1, 10, 100, 2000]) if len(expected) % 100 else 70_000
-            expected[site.drop(f"{len(expected)}.csv", csv_of(range(rows, rows + size)))] = size
-            rows += size
+        while len(partner.files) < FILES * (step + 1) // FAULTS:
+            partner.add_file()
+        partner.change_a_file(wait=lambda: fleet.tend(0.1))
         fleet.tend(rng.uniform(0.1, 0.4))
+        partner.change_a_file(wait=lambda: fleet.tend(0.1))
         fleet.inflict("restart" if step % 40 == 20 else rng.choice(["kill", "kill", "stall", "drop"]))
     fleet.retire()
     site.run()
 
-    query = site.destination.query
-    assert query("SELECT count(*), count(DISTINCT id), max(id) FROM t") == [(rows, rows, rows - 1)]
-    assert dict(query("SELECT _source_file_hash, count(*) FROM t GROUP BY 1")) == expected
-    assert dict(query("SELECT content_hash, row_count FROM _filedge_ledger")) == expected
-    assert dict(query("SELECT content_hash, row_count FROM etl_file_audit")) == expected
-    assert {record[1:] for record in site.records()} == {("COMMITTED", 0)}
-    assert site.program("verify", "--config=pipeline.yaml", "--dir=in", "--json").json["table_rows"] == rows
+    query, expected = site.destination.query, partner.all_rows()
+    assert site.rows("id, name") == expected
+    in_table = dict(query("SELECT _source_file_hash, count(*) FROM t GROUP BY 1"))
+    assert sorted(in_table.values()) == sorted(map(len, partner.files.values()))
+    assert dict(query("SELECT content_hash, row_count FROM _filedge_ledger WHERE row_count > 0")) == in_table
+    assert dict(query("SELECT content_hash, row_count FROM etl_file_audit WHERE row_count > 0")) == in_table
+    assert query("SELECT filename, state FROM etl_file_audit WHERE state <> 'COMMITTED' AND passed_over IS NULL") == []
+    assert {attempts for _, _, attempts in site.records()} == {0}
+    assert site.verify()["table_rows"] == len(expected)
     events = dict(query("SELECT kind, count(*) FROM etl_file_events GROUP BY 1"))
-    print(f"{rows} rows; faults {dict(fleet.faults)}; events {events}")
-    assert events["reclaimed"] > 0
+    print(f"{len(expected)} rows; faults {dict(fleet.faults)}; changes {dict(partner.changes)}; events {events}")
+    assert min(events["reclaimed"], events["replaced"], events["duplicate"]) > 0

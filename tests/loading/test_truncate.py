@@ -1,3 +1,8 @@
+import gzip
+import os
+import subprocess
+import time
+
 import pytest
 
 from tests.loading.site import counts, csv_of
@@ -49,14 +54,122 @@ def test_a_path_that_goes_back_to_an_earlier_content_is_loaded_again(snapshots):
         assert snapshots.ids() == ids
 
 
-def test_the_same_bytes_under_another_name_stay_a_duplicate(snapshots):
-    snapshots.drop("1.csv", csv_of([1]))
-    snapshots.drop("2.csv", csv_of([2]))
-    snapshots.run()
-    snapshots.drop("3.csv", csv_of([1]))
-    [warning] = [line for line in snapshots.run().logs if line["level"] == "WARNING"]
-    assert "duplicate of 1.csv" in warning["message"]
+def age(site, name, seconds):
+    time_ = time.time() - seconds
+    os.utime(site.inbox / name, (time_, time_))
+
+
+def deliver_a_b_a(site, together, third=("day3.csv", csv_of([1]))):
+    for name, contents in (("day1.csv", csv_of([1])), ("day2.csv", csv_of([2])), third):
+        if not together:
+            site.run()
+        site.drop(name, contents)
+
+
+@pytest.mark.parametrize("together", [False, True])
+def test_an_earlier_snapshot_under_a_new_name_is_refused_until_someone_decides(snapshots, together):
+    deliver_a_b_a(snapshots, together)
+    assert "--reload" in snapshots.run(expect=1).stderr
     assert snapshots.ids() == [2]
+    snapshots.program("requeue", "day3.csv", "--reload")
+    snapshots.run()
+    assert snapshots.ids() == [1]
+    assert counts(snapshots.run(), "committed") == (0,)
+    snapshots.verify()
+
+
+@pytest.mark.parametrize("together", [False, True])
+@pytest.mark.parametrize(
+    "third", [("day3.csv", csv_of([1])), ("day3.csv.gz", gzip.compress(csv_of([1]).encode()))], ids=["plain", "packed"]
+)
+def test_under_resend_replace_it_is_applied(every_site, together, third):
+    every_site.configure(write_mode="truncate", resend="replace")
+    deliver_a_b_a(every_site, together, third)
+    every_site.run()
+    assert every_site.ids() == [1]
+    every_site.verify()
+
+
+@pytest.mark.parametrize("ending", ["dismissed", "outdated"])
+def test_such_a_refusal_can_be_settled_without_applying_it(site, ending):
+    site.configure(write_mode="truncate", retry_cap=1)
+    deliver_a_b_a(site, together=False)
+    site.run(expect=1)
+    site.program("status", "--check", expect=1)
+    if ending == "dismissed":
+        site.program("dismiss", "day3.csv", "--reason=an old file")
+    else:
+        site.drop("day4.csv", csv_of([4]))
+    site.run()
+    assert site.ids() == ([2] if ending == "dismissed" else [4])
+    site.program("status", "--check")
+    site.verify()
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["mv 1.csv old.csv", "cp -p 1.csv copy.csv", "cp 2.csv 3.csv", "gzip < 1.csv > 0.csv.gz; touch -r 1.csv 0.csv.gz"],
+)
+def test_tidying_up_old_snapshots_changes_nothing(site, command):
+    site.configure(write_mode="truncate", resend="replace")
+    site.drop("1.csv", csv_of([1]))
+    age(site, "1.csv", 5)
+    site.drop("2.csv", csv_of([2]))
+    site.run()
+    subprocess.run(command, shell=True, check=True, cwd=site.inbox)
+    assert counts(site.run(), "duplicates", "committed") == (1, 0)
+    assert site.ids() == [2]
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("c_20261201.csv", "c_20261202.csv"),
+        ("2026-11-30 c.csv", "2026-12-01 c.csv.gz"),
+        ("c_20261201T0930.csv", "c_20261201T1000.csv"),
+        ("day=2026-12-01/c.csv", "day=2026-12-02/c.csv"),
+    ],
+)
+def test_names_that_differ_only_in_a_date_go_by_it(every_site, names):
+    site = every_site
+    site.configure(write_mode="truncate", file_pattern="**")
+    site.drop(names[1], gzip.compress(csv_of([2]).encode()))
+    site.run()
+    site.drop(names[0], csv_of([1]))
+    assert counts(site.run(), "committed", "superseded") == (0, 1)
+    assert site.ids() == [2]
+    site.program("requeue", names[0], "--reload")
+    site.run()
+    assert site.ids() == [1]
+
+
+def test_a_later_date_wins_though_it_was_seen_first(snapshots):
+    snapshots.drop("c_20261202.csv", "id,name\n")
+    snapshots.run(expect=1)
+    snapshots.drop("c_20261201.csv", csv_of([1]))
+    snapshots.run(expect=1)
+    snapshots.configure(allow_empty=True)
+    snapshots.run()
+    assert snapshots.ids() == []
+    snapshots.verify()
+
+
+@pytest.mark.parametrize(
+    ("older", "newer", "seconds"),
+    [
+        ("s_31-01-2026.csv", "s_01-02-2026.csv", 86400),
+        ("s_9.csv", "s_10.csv", -50),
+        ("s_20260131.csv", "s_20260201.csv", -86400),
+    ],
+)
+def test_in_one_scan_dates_come_before_times_and_times_before_names(site, older, newer, seconds):
+    site.configure(write_mode="truncate")
+    site.drop(older, csv_of([1]))
+    site.drop(newer, csv_of([2]))
+    age(site, older, max(seconds, 0))
+    age(site, newer, max(-seconds, 0))
+    assert counts(site.run(), "committed") == (2,)
+    assert site.ids() == [2]
 
 
 def test_reloading_an_older_file_puts_it_back(snapshots):

@@ -141,7 +141,7 @@ def test_a_file_name_cannot_drive_the_terminal(site):
 
 def test_an_altered_file_is_still_found_after_it_has_loaded_too(shared_site):
     load_two(shared_site)
-    shared_site.drop("b.csv", csv_of([4, 5, 6]))
+    shared_site.drop("b.csv", csv_of([14, 15, 16]))
     shared_site.run()
     assert findings(shared_site, "--dir", "in") == [("file_altered", "b.csv")]
     verify(shared_site, "--dir", "in", "--allow-reused-names")

@@ -47,7 +47,7 @@ def test_a_failed_file_is_named_as_the_gap_even_at_the_end(site):
     site.drop("p0-5-9.csv", "id,name\nx,y\n")
     site.configure(retry_cap=1)
     site.run(expect=1)
-    assert findings(site) == [("offset_gap", "p0-5-9.csv")]
+    assert findings(site) == [("offset_gap", "p0-5-9.csv"), ("failed_for_good", "p0-5-9.csv")]
 
 
 def test_a_file_that_waits_for_a_run_is_no_gap(site):

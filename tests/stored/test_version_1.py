@@ -12,8 +12,7 @@ from tests.loading.site import changes, counts, csv_of
 SAMPLES = pathlib.Path(__file__).parent / "v1"
 
 
-def restore(database, name):
-    script = (SAMPLES / name).read_text()
+def restore(database, script):
     if database.kind == "sqlite":
         with database.session() as connection:
             connection.executescript(script)
@@ -24,17 +23,18 @@ def restore(database, name):
 def test_it_opens_whole_and_goes_on(every_site):  # noqa: F811
     site, kind = every_site, every_site.destination.kind
     shutil.copytree(SAMPLES / "in", site.inbox, dirs_exist_ok=True)
-    restore(site.destination, f"{kind}.sql")
+    restore(site.destination, (SAMPLES / f"{kind}.sql").read_text())
     if site.audit is not site.destination:
-        restore(site.audit, "audit.sql")
+        restore(site.audit, (SAMPLES / "audit.sql").read_text())
     seal = (SAMPLES / f"{site.audit.kind}.seal").read_text()
 
     site.configure(retry_cap=1)
     site.drop("new.csv", csv_of([4]))
     assert counts(site.run(), "committed", "skipped") == (1, 1)
     assert site.ids() == [1, 2, 4]
+    site.program("dismiss", "failed.csv", "--reason=not wanted")
     report = site.program("verify", "--config=pipeline.yaml", "--dir=in", "--expect-seal", seal, "--json").json
-    assert [report[key] for key in ("loaded_files", "undone_files", "failed_files")] == [2, 1, 1]
+    assert [report[key] for key in ("loaded_files", "undone_files", "settled_files")] == [2, 1, 1]
     lineage = site.program("lineage", "loaded.csv", "--json").json
     assert lineage["source_manifest"]["source_range"]["start_offset"] == 10
     assert [event["event"] for event in lineage["history"]][:3] == ["delivered", "claimed", "committed"]

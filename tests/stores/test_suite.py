@@ -150,3 +150,18 @@ def test_verify_reads_the_directory(any_site):
     any_site.program(*verify)
     any_site.drop("a.csv", csv_of([2]))
     assert "no longer has the bytes" in any_site.program(*verify, expect=1).stdout
+
+
+def test_grown_packed_and_resent_files_repeat_no_row(any_site):
+    any_site.drop("a.csv", csv_of([1]))
+    any_site.run()
+    any_site.drop("a.csv", csv_of([1, 2]))
+    any_site.run()
+    any_site.drop("b.csv.gz", gzip.compress(csv_of([1, 2]).encode()))
+    assert counts(any_site.run(), "committed", "duplicates") == (0, 1)
+    any_site.drop("a.csv", csv_of([2, 3]))
+    any_site.run(expect=1)
+    assert any_site.ids() == [1, 2]
+    any_site.configure(resend="replace")
+    any_site.run()
+    assert any_site.ids() == [2, 3]

@@ -65,17 +65,18 @@ class Intents : public warehouse::Committer {
       obstacle = refusal.what();
     }
     if (!give_up(workspace, head)) return;
-    if (const warehouse::FileEntry& file = head.intent->files[0]; file.entry.undone) {
+    if (const warehouse::FileEntry& file = head.intent->files[0]; file.entry.state == State::kUndone) {
       log::warning("dest.intent", fmt::format("an interrupted undo cannot be finished ({}), and its File's rows are "
                                               "still in the table. Run `filedge undo {}` again.",
                                               obstacle, printable(file.hash)));
       return;
     }
-    log::warning("dest.intent",
-                 fmt::format("an interrupted load into table {} cannot be finished ({}). Its {}, from {} on, must be "
-                             "loaded again; that replaces any rows that did arrive.",
-                             quote(workspace.target.pipeline.dest_table), obstacle,
-                             count_of(std::ssize(head.intent->files), "File"), quote(head.intent->files[0].filename)));
+    log::warning(
+        "dest.intent",
+        fmt::format("an interrupted load into table {} cannot be finished ({}). Its {}, from {} on, must be "
+                    "loaded again; that replaces any rows that did arrive.",
+                    quote(workspace.target.pipeline.dest_table), obstacle,
+                    count_of(std::ssize(head.intent->files), "File"), quote(head.intent->files[0].origin.filename)));
   }
 
  private:
@@ -111,7 +112,7 @@ class Intents : public warehouse::Committer {
 
   // False if the intent has come to another end. A load can be made again, but deleted rows must leave the ledger.
   bool give_up(const Workspace& workspace, const Head& head) {
-    if (head.intent->files[0].entry.undone && has_removed_its_rows(workspace, *head.intent)) {
+    if (head.intent->files[0].entry.state == State::kUndone && has_removed_its_rows(workspace, *head.intent)) {
       record(workspace, head);
       return false;
     }

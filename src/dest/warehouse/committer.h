@@ -15,7 +15,8 @@ struct Workspace {
   }
   // The statement that records the Write and makes `next` the head.
   std::string recording(const std::string& seen, const Head& next, const Write& write) const {
-    return ledger.replacing(seen, next, write.files, write.files[0].entry.undone ? 0 : write.time);
+    return ledger.replacing(seen, next, write.files, write.facts,
+                            write.files[0].entry.state == State::kUndone ? 0 : write.time);
   }
 };
 

@@ -2,44 +2,47 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "base/json.h"
 #include "base/text.h"
 
 namespace filedge::dest::warehouse {
 namespace {
 
-constexpr int64_t kFormatVersion = 1;
+constexpr int64_t kFormatVersion = 2;
 
 Json to_json(const Write& write) {
   Json files = Json::array();
-  for (const auto& [hash, filename, entry] : write.files) {
-    files.push_back({{"content_hash", hash},
-                     {"filename", filename},
+  for (const FileEntry& file : write.files) {
+    const LedgerEntry& entry = file.entry;
+    files.push_back({{"content_hash", file.hash},
+                     {"filename", file.origin.filename},
                      {"generation", entry.generation},
                      {"file_position", entry.position},
-                     {"state", state_of(entry)},
+                     {"state", to_string(entry.state)},
                      {"row_count", entry.row_count},
-                     {"quarantined_count", entry.quarantined_count}});
+                     {"quarantined_count", entry.quarantined_count},
+                     {"details", details_of(file)}});
   }
-  return {{"id", write.id},
-          {"time", write.time},
-          {"files", files},
-          {"stage", write.stage},
-          {"fingerprint", write.fingerprint}};
+  return {{"id", write.id},       {"time", write.time},   {"files", files},
+          {"facts", write.facts}, {"stage", write.stage}, {"fingerprint", write.fingerprint}};
 }
 
 Write write_from(const Json& fields) {
   Write write{.id = fields.at("id"),
               .time = fields.at("time"),
+              .facts = fields.value("facts", Facts()),
               .stage = fields.at("stage").get<Stage>(),
               .fingerprint = fields.at("fingerprint")};
   for (const Json& file : fields.at("files")) {
     const LedgerEntry entry{.generation = file.at("generation"),
                             .position = file.at("file_position"),
                             .row_count = file.at("row_count"),
-                            .quarantined_count = file.at("quarantined_count")};
-    write.files.push_back(
-        {file.at("content_hash"), file.at("filename"), with_state(entry, file.at("state").get<std::string>())});
+                            .quarantined_count = file.at("quarantined_count"),
+                            .state = delivery::parse_state(file.at("state").get<std::string>())};
+    write.files.push_back({file.at("content_hash"), entry, {.filename = file.at("filename")}});
+    read_details(file.value("details", ""), write.files.back());
   }
   return write;
 }
@@ -85,23 +88,45 @@ Head after(Head head, const Write& write, pipeline::WriteMode mode) {
   head.revision = write.id;
   head.intent.reset();
   for (const FileEntry& file : write.files) {
-    if (mode == pipeline::WriteMode::kAppend || file.entry.position < head.position) continue;
-    head.position = file.entry.position;
+    if (mode == pipeline::WriteMode::kAppend || file.entry.state != State::kLoaded) continue;
+    // By its name a snapshot may be the latest, though it was seen first.
+    if (mode == pipeline::WriteMode::kCdc && file.entry.position < head.position) continue;
+    head.position = std::max(head.position, file.entry.position);
     head.hash = file.hash;
-    head.filename = file.filename;
+    head.filename = file.origin.filename;
   }
   return head;
 }
 
-const char* state_of(const LedgerEntry& entry) {
-  if (entry.undone) return "undone";
-  return entry.superseded ? "superseded" : "loaded";
+std::string details_of(const FileEntry& file) {
+  const delivery::Origin& origin = file.origin;
+  if (origin.path.empty() && file.rows_in.empty()) return "";
+  return dump_json({{"path", origin.path},
+                    {"pipeline", origin.pipeline},
+                    {"config", origin.config},
+                    {"reading", origin.reading},
+                    {"text_hash", origin.text.sha256},
+                    {"text_bytes", origin.text.size},
+                    {"modified_micros", origin.modified_micros},
+                    {"rows_in", file.rows_in}});
 }
 
-LedgerEntry with_state(LedgerEntry entry, std::string_view state) {
-  entry.superseded = state == "superseded";
-  entry.undone = state == "undone";
-  return entry;
+void read_details(const std::string& details, FileEntry& file) {
+  if (details.empty()) return;
+  try {
+    const Json fields = Json::parse(details);
+    file.origin = {.filename = file.origin.filename,
+                   .path = fields.at("path"),
+                   .pipeline = fields.at("pipeline"),
+                   .config = fields.at("config"),
+                   .reading = fields.at("reading"),
+                   .text = {fields.at("text_hash"), fields.at("text_bytes")},
+                   .modified_micros = fields.at("modified_micros")};
+    file.rows_in = fields.at("rows_in");
+  } catch (const Json::exception& error) {
+    throw ConfigError(fmt::format("the ledger's row for {} is damaged ({}). Restore the ledger.", printable(file.hash),
+                                  printable(error.what())));
+  }
 }
 
 }  // namespace filedge::dest::warehouse

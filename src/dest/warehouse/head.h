@@ -8,17 +8,16 @@
 
 namespace filedge::dest::warehouse {
 
-struct FileEntry {
-  std::string hash;
-  std::string filename;  // empty: keep what the ledger has
-  LedgerEntry entry;
-};
+// With an empty filename, the ledger keeps the one that it has.
+using FileEntry = KnownFile;
 
-// Files going into the table, or one being undone. With the pipeline, it determines the statements.
+// Files going into the table and those whose place they take, or one being undone. With the pipeline, it determines the
+// statements.
 struct Write {
   std::string id;
   int64_t time = 0;  // for _ingested_at
   std::vector<FileEntry> files;
+  Facts facts;
   Stage stage;
   std::string fingerprint;  // of its statements; set only in an intent
 };
@@ -47,7 +46,9 @@ Head parse_head(std::string revision, const std::string& details, const std::str
 // The head once the write is in.
 Head after(Head head, const Write& write, pipeline::WriteMode mode);
 
-const char* state_of(const LedgerEntry& entry);
-LedgerEntry with_state(LedgerEntry entry, std::string_view state);
+// What a File's row has no column for, as JSON; empty if there is nothing.
+std::string details_of(const FileEntry& file);
+// Throws ConfigError.
+void read_details(const std::string& details, FileEntry& file);
 
 }  // namespace filedge::dest::warehouse

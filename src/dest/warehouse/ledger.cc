@@ -10,12 +10,28 @@
 namespace filedge::dest::warehouse {
 namespace {
 
-// The head's content_hash. A File's has 64 digits.
+// The head's content_hash. A File's has 64 digits, and a fact has its name there.
 constexpr const char* kHead = "'head'";
 
-enum Field : size_t { kHash, kState, kGeneration, kPosition, kRowCount, kQuarantinedCount, kRevision, kDetails };
+enum Field : size_t {
+  kHash,
+  kState,
+  kGeneration,
+  kPosition,
+  kRowCount,
+  kQuarantinedCount,
+  kRevision,
+  kDetails,
+  kFilename
+};
 
 }  // namespace
+
+Ledger Snapshot::entries() const {
+  Ledger ledger;
+  for (const auto& [hash, file] : known.files) ledger[hash] = file.entry;
+  return ledger;
+}
 
 LedgerTable::LedgerTable(const Dialect& dialect, Service& service)
     : dialect_(dialect),
@@ -39,11 +55,15 @@ void LedgerTable::create(bool taken_over) {
   service_.execute(statement);
 }
 
-std::string LedgerTable::selecting(const std::string& condition) const {
+std::string LedgerTable::selecting(const std::string& condition, const char* details) const {
   return fmt::format(
-      "SELECT content_hash, state, generation, file_position, row_count, quarantined_count, revision, details "
+      "SELECT content_hash, state, generation, file_position, row_count, quarantined_count, revision, {}, filename "
       "FROM {} WHERE {}",
-      name_, condition);
+      details, name_, condition);
+}
+
+std::string LedgerTable::selecting_entries() const {
+  return selecting("state <> 'fact'", "CASE WHEN state = 'head' THEN details END AS details");
 }
 
 Snapshot LedgerTable::snapshot_of(const std::vector<sql::Row>& rows) const {
@@ -54,14 +74,22 @@ Snapshot LedgerTable::snapshot_of(const std::vector<sql::Row>& rows) const {
     if (state == "head") {
       ++heads;
       snapshot.head = parse_head(row[kRevision].text(), row[kDetails].text(), dialect_.table_key());
-      continue;
+      snapshot.known.head_position = snapshot.head.position;
+      snapshot.known.head_hash = snapshot.head.hash;
+    } else if (state == "fact") {
+      snapshot.known.facts[row[kHash].text()] = row[kDetails].text();
+    } else {
+      FileEntry file{.hash = row[kHash].text(),
+                     .entry = {.generation = row[kGeneration].integer(),
+                               .position = row[kPosition].integer(),
+                               .row_count = row[kRowCount].integer(),
+                               .quarantined_count = row[kQuarantinedCount].integer(),
+                               .state = delivery::parse_state(state)},
+                     .origin = {.filename = row[kFilename].text()}};
+      read_details(row[kDetails].text(), file);
+      snapshot.written_by[file.hash] = row[kRevision].text();
+      snapshot.known.files[file.hash] = file;
     }
-    snapshot.entries[row[kHash].text()] = with_state({.generation = row[kGeneration].integer(),
-                                                      .position = row[kPosition].integer(),
-                                                      .row_count = row[kRowCount].integer(),
-                                                      .quarantined_count = row[kQuarantinedCount].integer()},
-                                                     state);
-    snapshot.written_by[row[kHash].text()] = row[kRevision].text();
   }
   if (heads != 1) {
     throw ConfigError(
@@ -72,25 +100,23 @@ Snapshot LedgerTable::snapshot_of(const std::vector<sql::Row>& rows) const {
   return snapshot;
 }
 
-Snapshot LedgerTable::read_all() { return snapshot_of(service_.query(selecting("TRUE"))); }
+Snapshot LedgerTable::read_entries() { return snapshot_of(service_.query(selecting_entries())); }
 
-Snapshot LedgerTable::read(const Texts& hashes) {
-  if (hashes.size() > kMostEntriesAtOnce) {
-    Snapshot snapshot = read_all();
-    Ledger wanted;
-    for (const std::string& hash : hashes) wanted.insert(snapshot.entries.extract(hash));
-    snapshot.entries = std::move(wanted);
-    return snapshot;
-  }
+Snapshot LedgerTable::read(const delivery::Lookup& lookup) {
+  // Past this a statement may be too long, and all rows are read.
+  constexpr size_t kMostListBytes = 400'000;
   std::string list = kHead;
-  for (const std::string& hash : hashes) list += ", " + dialect_.literal(hash);
-  return snapshot_of(service_.query(selecting("content_hash IN (" + list + ")")));
+  for (const Texts* names : {&lookup.hashes, &lookup.facts}) {
+    for (const std::string& name : *names) list += ", " + dialect_.literal(name);
+  }
+  return snapshot_of(
+      service_.query(selecting(list.size() > kMostListBytes ? "TRUE" : "content_hash IN (" + list + ")")));
 }
 
 Snapshot LedgerTable::read_with_counts(std::unordered_map<std::string, int64_t>& counts) {
-  std::vector<sql::Row> rows = service_.query(
-      fmt::format("{0} UNION ALL SELECT t.{1}, 'rows', 0, 0, COUNT(*), 0, NULL, NULL FROM {2} AS t GROUP BY t.{1}",
-                  selecting("TRUE"), pipeline::kHashColumn, table_));
+  std::vector<sql::Row> rows = service_.query(fmt::format(
+      "{0} UNION ALL SELECT t.{1}, 'rows', 0, 0, COUNT(*), 0, NULL, NULL, NULL FROM {2} AS t GROUP BY t.{1}",
+      selecting_entries(), pipeline::kHashColumn, table_));
   const auto is_count = [](const sql::Row& row) { return row[kState].text() == "rows"; };
   for (const sql::Row& row : rows) {
     if (is_count(row)) counts[row[kHash].text()] += row[kRowCount].integer();
@@ -109,22 +135,27 @@ bool LedgerTable::has_rows_but_table_has_none(const std::optional<std::string>& 
 }
 
 std::string LedgerTable::replacing(const std::string& seen, const Head& next, const std::vector<FileEntry>& files,
-                                   int64_t time) const {
+                                   const Facts& facts, int64_t time) const {
   const std::string revision = dialect_.literal(next.revision);
   const std::string details = dialect_.literal(details_of(next));
-  if (files.empty()) {
+  if (files.empty() && facts.empty()) {
     return fmt::format("UPDATE {} SET revision = {}, details = {} WHERE content_hash = {} AND revision = {}", name_,
                        revision, details, kHead, dialect_.literal(seen));
   }
 
-  std::vector<Texts> rows = {{kHead, "''", "0", "0", kHead, "0", "0"}};
-  for (const auto& [hash, filename, entry] : files) {
-    rows.push_back({dialect_.literal(hash), dialect_.literal(filename), std::to_string(entry.generation),
-                    std::to_string(entry.position), dialect_.literal(state_of(entry)), std::to_string(entry.row_count),
-                    std::to_string(entry.quarantined_count)});
+  std::vector<Texts> rows = {{kHead, "''", "0", "0", kHead, "0", "0", "''"}};
+  for (const FileEntry& file : files) {
+    const LedgerEntry& entry = file.entry;
+    rows.push_back({dialect_.literal(file.hash), dialect_.literal(file.origin.filename),
+                    std::to_string(entry.generation), std::to_string(entry.position),
+                    dialect_.literal(to_string(entry.state)), std::to_string(entry.row_count),
+                    std::to_string(entry.quarantined_count), dialect_.literal(details_of(file))});
   }
-  const Texts columns = {"content_hash", "filename",  "generation",       "file_position",
-                         "state",        "row_count", "quarantined_count"};
+  for (const auto& [name, value] : facts) {
+    rows.push_back({dialect_.literal(name), "''", "0", "0", "'fact'", "0", "0", dialect_.literal(value)});
+  }
+  const Texts columns = {"content_hash", "filename",  "generation",        "file_position",
+                         "state",        "row_count", "quarantined_count", "details"};
   const std::string loaded_at = time == 0 ? "CAST(NULL AS TIMESTAMP)" : fmt::format("TIMESTAMP_MICROS({})", time);
   return fmt::format(
       "MERGE INTO {0} AS t USING (SELECT v.* FROM {1} CROSS JOIN {0} AS h WHERE h.content_hash = {2} AND "
@@ -132,9 +163,10 @@ std::string LedgerTable::replacing(const std::string& seen, const Head& next, co
       "WHEN MATCHED AND s.content_hash = {2} THEN UPDATE SET revision = {4}, details = {5} "
       "WHEN MATCHED THEN UPDATE SET filename = COALESCE(NULLIF(s.filename, ''), t.filename), "
       "generation = s.generation, file_position = s.file_position, state = s.state, row_count = s.row_count, "
-      "quarantined_count = s.quarantined_count, loaded_at = COALESCE({6}, t.loaded_at), revision = {4} "
+      "quarantined_count = s.quarantined_count, details = NULLIF(s.details, ''), "
+      "loaded_at = COALESCE({6}, t.loaded_at), revision = {4} "
       "WHEN NOT MATCHED THEN INSERT ({7}, loaded_at, revision) VALUES (s.content_hash, NULLIF(s.filename, ''), "
-      "s.generation, s.file_position, s.state, s.row_count, s.quarantined_count, {6}, {4})",
+      "s.generation, s.file_position, s.state, s.row_count, s.quarantined_count, NULLIF(s.details, ''), {6}, {4})",
       name_, dialect_.values(columns, rows), kHead, dialect_.literal(seen), revision, details, loaded_at,
       join(columns, ", "));
 }

@@ -1,4 +1,4 @@
-// A warehouse table's ledger: a row for each File, and the head.
+// A warehouse table's ledger: a row for each File and each fact, and the head.
 //
 // Each table has its own, because writers to one table get in each other's way whichever rows they touch. The head
 // is among its rows, so that one statement creates both, and one changes both.
@@ -9,11 +9,13 @@
 
 namespace filedge::dest::warehouse {
 
-// The head and some entries at one moment.
+// The head, and some entries and facts, at one moment.
 struct Snapshot {
   Head head;
-  Ledger entries;
+  delivery::Known known;
   std::unordered_map<std::string, std::string> written_by;  // a Write's id, by hash
+
+  Ledger entries() const;
 };
 
 class LedgerTable {
@@ -30,8 +32,8 @@ class LedgerTable {
   void create(bool taken_over);
 
   // These throw NoSuchTable.
-  Snapshot read_all();
-  Snapshot read(const Texts& hashes);
+  Snapshot read_entries();  // without their details
+  Snapshot read(const delivery::Lookup& lookup);
   // With the number of the table's rows for each hash.
   Snapshot read_with_counts(std::unordered_map<std::string, int64_t>& counts);
   // With a hash, only that File's rows count.
@@ -40,11 +42,12 @@ class LedgerTable {
   // Statements that replace the head. Each touches no row at all unless the head's revision is `seen`.
   // A `time` of 0 keeps each entry's own.
   std::string replacing(const std::string& seen, const Head& next, const std::vector<FileEntry>& files = {},
-                        int64_t time = 0) const;
+                        const Facts& facts = {}, int64_t time = 0) const;
   std::string clearing(const std::string& seen, const Head& next) const;
 
  private:
-  std::string selecting(const std::string& condition) const;
+  std::string selecting(const std::string& condition, const char* details = "details") const;
+  std::string selecting_entries() const;
   Snapshot snapshot_of(const std::vector<sql::Row>& rows) const;
 
   const Dialect& dialect_;

@@ -66,12 +66,27 @@ std::string creating_table(const pipeline::Pipeline& pipeline, const Dialect& di
                      join(definitions, ", "), dialect.table_options(pipeline));
 }
 
+std::array<RowsToCompare, 2> rows_to_compare(const Target& target, const Stage& stage, const std::string& hash) {
+  RowsToCompare staged{.from = fmt::format("({}) AS s", target.typed(stage))};
+  RowsToCompare loaded{.from = fmt::format("{} AS t WHERE t.{} = {}", target.table(), pipeline::kHashColumn,
+                                           target.dialect.literal(hash))};
+  for (size_t i = 0; i < target.pipeline.reading.columns.size(); ++i) {
+    const bool is_json = target.shape[i].type == "JSON";
+    staged.values.push_back(is_json ? fmt::format("TO_JSON_STRING(PARSE_JSON(s.c{}))", i) : fmt::format("s.c{}", i));
+    loaded.values.push_back(is_json ? "TO_JSON_STRING(t." + target.column(i) + ")" : "t." + target.column(i));
+  }
+  return {staged, loaded};
+}
+
 Texts row_statements(const Target& target, const std::string& ledger, const Head& head, const Write& write) {
   std::vector<FileEntry> files = write.files;
-  std::erase_if(files, [](const FileEntry& file) { return file.entry.superseded; });
+  std::erase_if(files, [](const FileEntry& file) {
+    return file.entry.state == State::kSuperseded || file.entry.state == State::kDuplicate;
+  });
   if (files.empty()) return {};
   const WriteMode mode = target.pipeline.write_mode;
-  if (mode == WriteMode::kCdc) return cdc_statements(target, ledger, head, write);
+  if (mode == WriteMode::kCdc)
+    return cdc_statements(target, ledger, head, {.time = write.time, .files = files, .stage = write.stage});
 
   Replacement replacement{.table = target.table(), .columns = target.columns()};
   std::string filter;
@@ -81,7 +96,8 @@ Texts row_statements(const Target& target, const std::string& ledger, const Head
   } else {
     replacement.condition = fmt::format("{} IN ({})", pipeline::kHashColumn, target.hashes(files));
     replacement.expects_old_rows = std::ranges::any_of(
-        files, [](const FileEntry& file) { return file.entry.generation > 1 || file.entry.undone; });
+        files, [](const FileEntry& file) { return file.entry.generation > 1 || file.entry.state != State::kLoaded; });
+    std::erase_if(files, [](const FileEntry& file) { return file.entry.state == State::kReplaced; });
   }
   Texts values = target.values(files, write.time);
   for (size_t i = 0; i < values.size(); ++i) values[i] += " AS " + replacement.columns[i];

@@ -1,6 +1,7 @@
 // The SQL that moves staged rows into the table. Running a Write's statements again changes nothing more.
 #pragma once
 
+#include "dest/common_rows.h"
 #include "dest/warehouse/head.h"
 #include "dest/warehouse/staging.h"
 
@@ -27,7 +28,10 @@ struct Target {
 
 std::string creating_table(const pipeline::Pipeline& pipeline, const Dialect& dialect);
 
-// `ledger` is the ledger's name as SQL. None for a Write that only records Files as superseded.
+// For the Stage, and for the table's rows of the File with this hash.
+std::array<RowsToCompare, 2> rows_to_compare(const Target& target, const Stage& stage, const std::string& hash);
+
+// `ledger` is the ledger's name as SQL. None for a Write that moves no rows.
 Texts row_statements(const Target& target, const std::string& ledger, const Head& head, const Write& write);
 
 }  // namespace filedge::dest::warehouse

@@ -9,6 +9,7 @@
 #include "base/random.h"
 #include "base/text.h"
 #include "base/time.h"
+#include "dest/plan.h"
 #include "dest/warehouse/cdc_statements.h"
 #include "dest/warehouse/contention.h"
 #include "dest/warehouse/parquet_writer.h"
@@ -19,16 +20,31 @@ namespace {
 
 using pipeline::WriteMode;
 
-bool is_in(const Ledger& entries, const Load& load) {
-  const auto found = entries.find(load.hash);
-  return found != entries.end() && found->second.generation >= load.generation;
-}
-
 bool has_same_files(const Write& write, const std::vector<FileEntry>& files) {
   return std::ranges::equal(write.files, files, [](const FileEntry& left, const FileEntry& right) {
-    return left.hash == right.hash && left.entry.superseded == right.entry.superseded;
+    return left.hash == right.hash && left.entry.state == right.entry.state;
   });
 }
+
+// Those of the Files come first, in their order.
+std::vector<FileEntry> entries_of(const std::vector<Step>& steps) {
+  std::vector<FileEntry> files;
+  for (const Step& step : steps) {
+    if (step.changes_ledger()) files.push_back(step.after);
+  }
+  for (const Step& step : steps) {
+    if (step.decision.replaces()) files.push_back(step.replaced());
+  }
+  return files;
+}
+
+// The steps of `write`, each of which may be taken several times.
+struct Writing {
+  std::function<Snapshot()> read;
+  std::function<std::vector<FileEntry>(const Snapshot&)> wanted;  // the entries, for the ledger as it is
+  std::function<void(Write&)> stage;                              // gives it its Stage and its counts
+  std::function<Facts(const Snapshot&)> facts;                    // after `stage`
+};
 
 class WarehouseConnector : public Connector {
  public:
@@ -62,16 +78,34 @@ class WarehouseConnector : public Connector {
             .was_emptied = pipeline_.write_mode != WriteMode::kCdc &&
                            ledger_.has_rows_but_table_has_none(truncates ? std::optional(head.hash) : std::nullopt),
             .head_position = head.position,
-            .head_hash = head.hash,
-            .head_filename = head.filename};
+            .head_hash = head.hash};
   }
 
   Ledger ledger() override {
-    return if_there([&] { return ledger_.read_all().entries; });
+    return if_there([&] { return ledger_.read_entries().entries(); });
   }
 
-  Ledger ledger(const Texts& hashes) override {
-    return hashes.empty() ? Ledger() : if_there([&] { return ledger_.read(hashes).entries; });
+  delivery::Known look_up(const delivery::Lookup& lookup) override {
+    return lookup.empty() ? delivery::Known() : ledger_.read(lookup).known;
+  }
+
+  std::optional<std::string> any_value(size_t column) override {
+    const auto rows = service_.query(fmt::format("SELECT t.{0} FROM {1} AS t WHERE t.{0} IS NOT NULL LIMIT 1",
+                                                 target_.column(column), target_.table()));
+    return rows.empty() ? std::nullopt : rows[0][0].optional_text();
+  }
+
+  void add_facts(const Facts& facts) override {
+    for (Contention contention(pipeline_);; contention.give_way()) {
+      const Snapshot now = settled(lookup_of(facts));
+      const Facts missing = facts_not_among(facts, now.known.facts);
+      if (missing.empty()) return;
+      Head next = now.head;
+      next.revision = random_hex(32);
+      if (unless_overtaken(
+              [&] { return service_.changes_rows(ledger_.replacing(now.head.revision, next, {}, missing)); }))
+        return;
+    }
   }
 
   void adopt(const Ledger& entries) override {
@@ -85,14 +119,27 @@ class WarehouseConnector : public Connector {
   }
 
   std::vector<Receipt> load(std::span<const Load> loads) override {
-    Texts hashes(loads.size());
-    std::ranges::transform(loads, hashes.begin(), &Load::hash);
-    const Snapshot result = write(
-        hashes, [&](const Snapshot& now) { return wanted_of(loads, now); }, [&](Write& next) { stage(loads, next); });
+    std::vector<Step> steps;
+    std::unordered_map<std::string, delivery::Decision> decisions;  // the latest that meant to write, by hash
+    Comparison comparison(*this, loads[0]);
+    const auto wanted = [&](const Snapshot& now) {
+      steps = plan_commit(loads, pipeline_, now.known, [&](const std::string& hash) { return comparison.finds(hash); });
+      for (const Step& step : steps) {
+        if (step.changes_ledger()) decisions[step.load->hash] = step.decision;
+      }
+      return entries_of(steps);
+    };
+    const Snapshot result =
+        write({.read = [&] { return settled_for(loads); },
+               .wanted = wanted,
+               .stage = [&](Write& next) { stage(steps, comparison.take_stage(), next); },
+               .facts = [&](const Snapshot& now) { return facts_to_commit(steps, pipeline_, now.known.facts); }});
     std::vector<Receipt> receipts;
-    receipts.reserve(loads.size());
-    for (const std::string& hash : hashes) {
-      receipts.push_back({result.entries.at(hash), std::ranges::count(own_writes_, result.written_by.at(hash)) > 0});
+    for (const Step& step : steps) {
+      const std::string& hash = step.load->hash;
+      const bool is_own = std::ranges::count(own_writes_, result.written_by.at(hash)) > 0;
+      receipts.push_back({result.known.files.at(hash).entry,
+                          is_own ? decisions.at(hash) : delivery::Decision{delivery::Kind::kAlreadyIn}});
     }
     return receipts;
   }
@@ -107,18 +154,50 @@ class WarehouseConnector : public Connector {
 
   bool undo(const std::string& hash, int64_t generation) override {
     const auto wanted = [&](const Snapshot& now) -> std::vector<FileEntry> {
-      const auto found = now.entries.find(hash);
-      if (found == now.entries.end() || found->second.generation != generation) return {};
-      if (std::ranges::count(own_writes_, now.written_by.at(hash)) > 0 && found->second.undone) return {};
-      return {{hash, "", {.generation = generation, .position = found->second.position, .undone = true}}};
+      if (!can_undo(now.known.file(hash), generation)) return {};
+      FileEntry file = *now.known.file(hash);
+      if (std::ranges::count(own_writes_, now.written_by.at(hash)) > 0 && file.entry.state == State::kUndone) return {};
+      file.entry = {.generation = generation, .position = file.entry.position, .state = State::kUndone};
+      return {file};
     };
-    const Snapshot result =
-        write({hash}, wanted, [&](Write& next) { next.stage = stage_rows(service_, pipeline_, {}).stage; });
-    const auto entry = result.entries.find(hash);
-    return entry != result.entries.end() && entry->second.generation == generation && entry->second.undone;
+    const Snapshot result = write({.read = [&] { return settled({.hashes = {hash}}); },
+                                   .wanted = wanted,
+                                   .stage = [&](Write& next) { next.stage = staged({}).stage; },
+                                   .facts = [](const Snapshot&) { return Facts(); }});
+    const FileEntry* file = result.known.file(hash);
+    return can_undo(file, generation) && file->entry.state == State::kUndone;
   }
 
  private:
+  // Compares a File's rows with those of Files in the table. The Stage that this takes then serves for its load.
+  class Comparison {
+   public:
+    Comparison(WarehouseConnector& connector, const Load& load) : connector_(connector), load_(load) {}
+    Comparison(const Comparison&) = delete;
+    Comparison& operator=(const Comparison&) = delete;
+    ~Comparison() {
+      if (staged_) try_to_remove(connector_.service_, staged_->stage);
+    }
+
+    bool finds(const std::string& hash) {
+      if (const auto known = results_.find(hash); known != results_.end()) return known->second;
+      if (!staged_) staged_ = connector_.staged({&load_});
+      const auto run = [&](const std::string& query, const sql::Connection::RowHandler& on_row) {
+        for (const sql::Row& row : connector_.service_.query(query)) on_row(row);
+      };
+      return results_[hash] = have_a_row_in_common(rows_to_compare(connector_.target_, staged_->stage, hash),
+                                                   connector_.pipeline_.reading.columns, run);
+    }
+
+    std::optional<Staged> take_stage() { return std::exchange(staged_, std::nullopt); }
+
+   private:
+    WarehouseConnector& connector_;
+    const Load& load_;
+    std::optional<Staged> staged_;
+    std::unordered_map<std::string, bool> results_;
+  };
+
   Workspace workspace() const { return {target_, ledger_}; }
   bool table_exists() { return !service_.describe(target_.dialect.table_key()).empty(); }
 
@@ -144,22 +223,50 @@ class WarehouseConnector : public Connector {
   }
 
   // One whose head has no intent.
-  Snapshot settled(const Texts& hashes) {
+  Snapshot settled(const delivery::Lookup& lookup) {
     for (Contention contention(pipeline_);; contention.give_way()) {
-      Snapshot now = ledger_.read(hashes);
+      Snapshot now = ledger_.read(lookup);
       if (!now.head.intent) return now;
       unless_overtaken([&] { return warehouse_.committer->settle(workspace(), now.head), true; });
     }
   }
 
-  // Commits the entries that `wanted` gives for the ledger as it is, until it gives none. Returns the ledger then.
-  template <typename Wanted, typename Fill>
-  Snapshot write(const Texts& hashes, const Wanted& wanted, const Fill& fill) {
+  // It may take several reads. The head is the first one's, so no commit can rest on a ledger that changed between.
+  Snapshot settled_for(std::span<const Load> loads) {
+    std::optional<Snapshot> all;
+    delivery::Known known = look_up_for(loads, pipeline_, [&](const delivery::Lookup& lookup, delivery::Known& so_far) {
+      Snapshot some = settled(lookup);
+      if (!all) {
+        all = Snapshot{.head = some.head};
+        so_far = {.head_position = some.head.position, .head_hash = some.head.hash};
+      }
+      so_far.files.merge(some.known.files);
+      so_far.facts.merge(some.known.facts);
+      all->written_by.merge(some.written_by);
+    });
+    all->known = std::move(known);
+    return std::move(*all);
+  }
+
+  // Commits the entries that are wanted for the ledger as it is, until none are. Returns the ledger then.
+  Snapshot write(const Writing& writing) {
     own_writes_.clear();
     std::optional<Write> offer;
+    // For a step that may refuse the Files while their rows are staged.
+    const auto or_withdraw = [&](const auto& step) {
+      try {
+        return step();
+      } catch (const Unavailable&) {
+        throw;
+      } catch (...) {
+        if (offer) try_to_remove(service_, offer->stage);
+        throw;
+      }
+    };
     for (Contention contention(pipeline_);; contention.give_way()) {
-      Snapshot now = settled(hashes);
-      std::vector<FileEntry> files = wanted(now);
+      Snapshot now = writing.read();
+      const auto wanted = [&] { return or_withdraw([&] { return writing.wanted(now); }); };
+      std::vector<FileEntry> files = wanted();
       // Another worker may have given up on the offer and removed its Stage, so only an atomic one is made again.
       if (offer && !(warehouse_.committer->is_atomic() && has_same_files(*offer, files))) {
         try_to_remove(service_, std::exchange(offer, std::nullopt)->stage);
@@ -168,14 +275,15 @@ class WarehouseConnector : public Connector {
       if (!offer) {
         offer = Write{.id = own_writes_.emplace_back(random_hex(32)), .time = now_micros(), .files = std::move(files)};
         const double started = steady_seconds();
-        fill(*offer);
+        writing.stage(*offer);
         // After a long upload the head is likely to have moved, and an offer on the old one would be wasted.
-        if (steady_seconds() - started > kLongUploadSeconds) now = settled(hashes);
-        if (!has_same_files(*offer, wanted(now))) continue;
+        if (steady_seconds() - started > kLongUploadSeconds) now = writing.read();
+        if (!has_same_files(*offer, wanted())) continue;
       }
+      offer->facts = or_withdraw([&] { return writing.facts(now); });
       if (!commit(now.head, *offer)) continue;
       for (const FileEntry& file : offer->files) {
-        now.entries[file.hash] = file.entry;
+        now.known.files[file.hash] = file;
         now.written_by[file.hash] = offer->id;
       }
       return now;
@@ -196,39 +304,30 @@ class WarehouseConnector : public Connector {
                       .remedy = "Correct the File, or the table's constraint"});
   }
 
-  std::vector<FileEntry> wanted_of(std::span<const Load> loads, const Snapshot& now) const {
-    std::vector<FileEntry> files;
-    for (const Load& load : loads) {
-      if (is_in(now.entries, load)) continue;
-      const bool superseded = pipeline_.write_mode == WriteMode::kTruncate && load.position < now.head.position;
-      files.push_back({load.hash,
-                       load.filename,
-                       {.generation = load.generation, .position = load.position, .superseded = superseded}});
-    }
-    return files;
-  }
-
-  // Gives the Write its Stage and its counts.
-  void stage(std::span<const Load> loads, Write& next) {
-    std::vector<const Load*> sources;
-    std::vector<LedgerEntry*> entries;
-    for (FileEntry& file : next.files) {
-      if (file.entry.superseded) continue;
-      sources.push_back(&*std::ranges::find(loads, file.hash, &Load::hash));
-      entries.push_back(&file.entry);
-    }
-    if (sources.empty()) return;
-
-    Staged staged;
+  Staged staged(const std::vector<const Load*>& loads) {
     try {
-      staged = stage_rows(service_, pipeline_, sources);
+      return stage_rows(service_, pipeline_, loads);
     } catch (const sql::Rejected& rejection) {
       throw refusal_of(rejection);
     }
-    next.stage = staged.stage;
+  }
+
+  // `first` has the rows of the first File, if they are staged already.
+  void stage(const std::vector<Step>& steps, std::optional<Staged> first, Write& next) {
+    std::vector<const Load*> sources;
+    for (const Step& step : steps) {
+      if (step.decision.writes_rows()) sources.push_back(step.load);
+    }
+    if (first && sources != std::vector{steps[0].load})
+      try_to_remove(service_, std::exchange(first, std::nullopt)->stage);
+    if (sources.empty()) return;
+
+    const Staged rows = first ? *first : staged(sources);
+    next.stage = rows.stage;
     for (size_t i = 0; i < sources.size(); ++i) {
-      entries[i]->row_count = staged.row_counts[i];
-      entries[i]->quarantined_count = sources[i]->rows->quarantined_count();
+      LedgerEntry& entry = std::ranges::find(next.files, sources[i]->hash, &FileEntry::hash)->entry;
+      entry.row_count = rows.row_counts[i];
+      entry.quarantined_count = sources[i]->rows->quarantined_count();
     }
     crash_point("dest.changes_staged");
 
@@ -241,7 +340,7 @@ class WarehouseConnector : public Connector {
 
   void adopt_some(const Ledger& entries, const Texts& hashes) {
     for (Contention contention(pipeline_);; contention.give_way()) {
-      const Snapshot now = settled(hashes);
+      const Snapshot now = settled({.hashes = hashes});
       Head next = now.head;
       next.revision = random_hex(32);
       std::vector<FileEntry> files;
@@ -252,10 +351,9 @@ class WarehouseConnector : public Connector {
           next.position = given.position;
           next.hash = hash;
         }
-        const auto known = now.entries.find(hash);
-        if (known != now.entries.end() && known->second.position != 0) continue;
-        files.push_back(
-            {hash, "", known == now.entries.end() ? LedgerEntry{.row_count = given.row_count} : known->second});
+        const FileEntry* known = now.known.file(hash);
+        if (known && known->entry.position != 0) continue;
+        files.push_back(known ? *known : FileEntry{hash, {.row_count = given.row_count}});
         files.back().entry.position = given.position;
       }
       if (unless_overtaken([&] { return service_.changes_rows(ledger_.replacing(now.head.revision, next, files)); }))
@@ -267,7 +365,7 @@ class WarehouseConnector : public Connector {
     Census census;
     const bool is_atomic = warehouse_.committer->is_atomic();
     const std::string before = is_atomic ? "" : ledger_.read({}).head.revision;
-    Snapshot now = ledger_.read_with_counts(census.rows);
+    const Snapshot now = ledger_.read_with_counts(census.rows);
     if (now.head.intent) {
       throw Unavailable(
           fmt::format("table {} is in the middle of a load. If none is running, `filedge run` finishes it.",
@@ -275,7 +373,7 @@ class WarehouseConnector : public Connector {
     }
     // Rows change only under an intent, so a head that stood still vouches for them.
     if (!is_atomic && ledger_.read({}).head.revision != before) return std::nullopt;
-    census.ledger = std::move(now.entries);
+    census.ledger = now.entries();
     census.head_hash = now.head.hash;
     return census;
   }

@@ -87,7 +87,7 @@ function showTotals(tallies, now) {
   const loaded = loadedOf(tallies);
   const last = loaded.reduce((latest, tally) => Math.max(latest, tally.time), 0);
   const files = (...standings) => sumOf(withStanding(tallies, ...standings), "files");
-  const unloaded = ["gone", "undone", "superseded"]
+  const unloaded = ["gone", "settled", "undone", "superseded", "replaced", "duplicate"]
     .filter((standing) => files(standing) > 0)
     .map((standing) => listLink(standing, `${formatNumber(files(standing))} ${standing}`));
   const quarantined = sumOf(loaded, "quarantined");

@@ -5,7 +5,7 @@ const STANDINGS = {
     label: "Failed",
     tone: "bad",
     concern: "failed for good",
-    advice: "No run will try again. Mend the cause, then requeue.",
+    advice: "No run will try again. Mend the cause and requeue it, or dismiss it if its rows are not wanted.",
   },
   stuck: {
     label: "Stuck",
@@ -21,11 +21,14 @@ const STANDINGS = {
     advice: "The other rows are loaded. Mend these and redrop them, once: the count stays afterwards.",
   },
   gone: { label: "Gone", tone: "calm", advice: "It was changed or removed before it could load." },
+  settled: { label: "Settled", tone: "calm", advice: "It failed, and was mended by a later File or dismissed." },
   undone: { label: "Undone", tone: "calm", advice: "Its rows were removed. It loads again only if it is requeued." },
   waiting: { label: "Waiting", tone: "busy" },
   loading: { label: "Loading", tone: "busy" },
   loaded: { label: "Loaded", tone: "good" },
   superseded: { label: "Superseded", tone: "calm", advice: "The table already held a later File." },
+  replaced: { label: "Replaced", tone: "calm", advice: "A longer or corrected File took the place of its rows." },
+  duplicate: { label: "Duplicate", tone: "calm", advice: "It unpacks to what another File holds." },
 };
 
 const badge = (standing) => element(`span.badge.${STANDINGS[standing].tone}`, STANDINGS[standing].label);

@@ -1,0 +1,70 @@
+#include <fmt/format.h>
+
+#include "audit/failures.h"
+#include "audit_flags.h"
+#include "base/text.h"
+#include "commands.h"
+
+namespace filedge::app {
+namespace {
+
+struct Flags {
+  AuditFlags audit;
+  std::string file;
+  std::string reason;
+};
+
+int dismiss(const Flags& flags) {
+  if (trim(flags.reason).empty()) throw cli::UsageError("say why, with --reason. It goes into the File's history.");
+  const auto database = flags.audit.open(sql::Access::kWrite);
+  const std::vector<audit::Details> found =
+      audit::find_files(*database, flags.audit.checked_filter(*database), flags.file);
+  if (found.empty()) throw ConfigError("no File found matching " + quote(flags.file) + ".");
+
+  std::vector<audit::Record> failures;
+  std::string choices;
+  for (const audit::Details& file : found) {
+    if (file.record.state != audit::State::kFailed || file.record.is_settled()) continue;
+    failures.push_back(file.record);
+    choices += "\n" + describe_choice(file.record);
+  }
+  if (failures.empty())
+    throw ConfigError(quote(flags.file) + " has no failure to dismiss. `filedge status` lists them.");
+  if (failures.size() > 1) {
+    throw ConfigError(quote(flags.file) + " matches several failed Files. Give the hash of one:" + choices);
+  }
+  const audit::Record& record = failures[0];
+  if (!audit::dismiss(*database, record, flags.reason)) {
+    throw ConfigError(quote(record.filename) + " has just changed state. Look at its lineage, and try again.");
+  }
+  fmt::println("Dismissed: {} ({}…). It loads only if requeued.", printable(record.filename),
+               record.hash.substr(0, 12));
+  return 0;
+}
+
+}  // namespace
+
+cli::Command dismiss_command() {
+  const auto flags = std::make_shared<Flags>();
+  return {
+      .name = "dismiss",
+      .summary = "Record that a failed File's rows are not wanted, so that it stops failing the checks.",
+      .options =
+          {
+              {.names = "FILE", .target = &flags->file, .help = "The File's name or hash", .required = true},
+              {.names = "--reason",
+               .target = &flags->reason,
+               .help = "Why, for the File's history",
+               .value_name = "TEXT",
+               .required = true},
+              flags->audit.url_option(),
+              flags->audit.name_option(),
+              flags->audit.pipeline_option(),
+              flags->audit.workspace_option(),
+          },
+      .examples = {"filedge dismiss daily.csv --reason 'sent again as daily_fixed.csv'"},
+      .run = [flags] { return dismiss(*flags); },
+  };
+}
+
+}  // namespace filedge::app

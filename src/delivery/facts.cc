@@ -1,0 +1,30 @@
+#include "delivery/facts.h"
+
+#include <fmt/format.h>
+
+#include "base/sha256.h"
+#include "delivery/names.h"
+
+namespace filedge::delivery {
+namespace {
+
+// A database's index takes only so much.
+std::string fact_name(std::string_view kind, std::string_view subject) {
+  constexpr size_t kLongestSubject = 400;
+  return fmt::format("{}/{}", kind, subject.size() <= kLongestSubject ? std::string(subject) : sha256_hex(subject));
+}
+
+}  // namespace
+
+std::string memory_fact(std::string_view pipeline) { return fact_name("memory", pipeline); }
+
+// No path has two slashes together, so no two pairs give one name.
+std::string path_fact(std::string_view pipeline, std::string_view path) {
+  return fact_name("path", fmt::format("{}//{}", pipeline, unpacked_name(path)));
+}
+
+std::string text_fact(std::string_view sha256) { return fact_name("text", sha256); }
+
+std::string follower_fact(std::string_view hash) { return fact_name("follower", hash); }
+
+}  // namespace filedge::delivery

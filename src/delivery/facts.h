@@ -1,0 +1,24 @@
+// The names of a table's facts. They are stored, so none may change.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace filedge::delivery {
+
+// How each column's values are protected.
+constexpr const char* kProtectionFact = "protection";
+
+// What the pipeline's Files have settled about their columns.
+std::string memory_fact(std::string_view pipeline);
+
+// The hash of the File that was last loaded from this path, packed or not; then a space, and its directory.
+std::string path_fact(std::string_view pipeline, std::string_view path);
+
+// The hash of the packed File that holds this text. A File that is not packed is found by its own hash.
+std::string text_fact(std::string_view sha256);
+
+// The hash of a File that followed this one while it had not loaded. A slow worker may yet come with it.
+std::string follower_fact(std::string_view hash);
+
+}  // namespace filedge::delivery

@@ -1,0 +1,14 @@
+// A ledger of format 1 has no facts. They are learned from the loaded Files, as far as those are still there.
+#pragma once
+
+#include "ingest/memory.h"
+#include "ingest/scan.h"
+
+namespace filedge::ingest {
+
+// From the latest of `loaded`: what the packed ones hold, and the columns and conventions. A File that can no longer
+// be read teaches nothing.
+dest::Facts learn_from(std::vector<std::pair<const ChosenFile*, std::string>> loaded, const dest::Ledger& ledger,
+                       const pipeline::Pipeline& pipeline, const std::string& directory);
+
+}  // namespace filedge::ingest

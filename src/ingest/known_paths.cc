@@ -1,0 +1,62 @@
+#include "ingest/known_paths.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "delivery/names.h"
+
+namespace filedge::ingest {
+namespace {
+
+constexpr std::string_view kYoung = "young ";
+
+}  // namespace
+
+// A stamp that was too young to be proof matches no other. An object's is followed by its version instead.
+std::string stamp_to_keep(const store::Fingerprint& fingerprint) {
+  std::string stamp = fingerprint.stamp.to_string();
+  if (fingerprint.stamp_is_proof) return stamp;
+  return fingerprint.version.empty() ? std::string(kYoung) + stamp : storable(stamp + " " + fingerprint.version);
+}
+
+Likeness compare(const audit::KnownPath& known, const store::Stamp& stamp) {
+  const std::string text = stamp.to_string();
+  if (known.stamp == text) return Likeness::kSame;
+  return known.stamp.starts_with(text + " ") ? Likeness::kDoubtful : Likeness::kNone;
+}
+
+const audit::KnownPath* KnownPaths::find(std::string_view path) const {
+  const auto found = paths_.find(path);
+  return found == paths_.end() ? nullptr : &found->second;
+}
+
+std::string KnownPaths::before_renaming(const ChosenFile& file) {
+  if (file.stamp.inode == 0) return "";
+  if (!by_inode_) {
+    by_inode_.emplace(paths_.size());
+    for (const auto& [path, known] : paths_) {
+      const auto stamp = store::Stamp::parse(
+          std::string_view(known.stamp).substr(known.stamp.starts_with(kYoung) ? kYoung.size() : 0));
+      if (!stamp) continue;
+      auto& latest = (*by_inode_)[stamp->inode];
+      if (stamp->changed_nanos >= latest.first.changed_nanos) latest = {*stamp, &known.hash};
+    }
+  }
+  const auto found = by_inode_->find(file.stamp.inode);
+  if (found == by_inode_->end() || !found->second.second) return "";
+  return store::is_same_file(join_path(directory_, file.path), found->second.first) ? *found->second.second : "";
+}
+
+std::string KnownPaths::followed_by(const ChosenFile& file) {
+  if (empty()) return "";
+  if (std::string hash = before_renaming(file); !hash.empty()) return hash;
+  const std::string path = storable(file.path);
+  const std::string unpacked(delivery::unpacked_name(path));
+  std::vector<std::string> spellings = {path, unpacked};
+  for (const std::string_view suffix : delivery::kPackedSuffixes) spellings.push_back(unpacked + std::string(suffix));
+  for (const std::string& spelling : spellings) {
+    if (const audit::KnownPath* known = find(spelling); known && !known->hash.empty()) return known->hash;
+  }
+  return "";
+}
+
+}  // namespace filedge::ingest

@@ -7,6 +7,7 @@
 #include "base/crash_point.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "delivery/names.h"
 
 namespace filedge::audit {
 
@@ -103,6 +104,13 @@ bool Intake::update_path(const Writer& writer, const std::string& path, const Kn
 
 Arrival Intake::note_sighting(const Writer& writer, const Sighting& sighting, int64_t position) const {
   const std::string& hash = sighting.now.hash;
+  if (!sighting.partition.empty()) {
+    // Another worker has just recorded these bytes for another partition. The next run will know.
+    const sql::Value path =
+        writer.sql.query_value("SELECT delivered_path FROM etl_file_audit WHERE content_hash = $1 AND pipeline = $2",
+                               {hash, identity_.pipeline});
+    if (!path.is_null() && !delivery::lies_in(path.text(), sighting.partition)) return Arrival::kNothingNew;
+  }
   const bool is_delivery =
       update_path(writer, sighting.path, sighting.now, sighting.previous_hash) && sighting.previous_hash != hash;
   const int64_t inserted = writer.sql.execute(

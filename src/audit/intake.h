@@ -23,7 +23,8 @@ struct Sighting {
   int64_t byte_count = 0;
   std::shared_ptr<const manifest::Manifest> manifest;
   int64_t modified_micros = 0;
-  std::string follows;  // as in its Record
+  std::vector<std::string> partition;  // if set, the hash is its own only if no File from other folders has it
+  std::string follows;                 // as in its Record
   // Truncate only. If the bytes are known, they are to load again if this path has held them before and others since,
   // or else if the file is later than the latest snapshot.
   bool may_have_returned = false;

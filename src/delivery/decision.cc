@@ -61,8 +61,16 @@ class Decider {
   }
 
   const KnownFile* holder_of(const std::string& text) const {
-    const KnownFile* packed = known_.file_named_by(text_fact(text));
-    return packed ? packed : known_.file(text);
+    for (const KnownFile* holder : {known_.file_named_by(text_fact(text, file_.partition)),
+                                    known_.file_named_by(text_fact(text)), known_.file(text)}) {
+      if (!holder) continue;
+      // The ledger may not know its path.
+      const bool is_followed = std::ranges::count(file_.follows, holder->hash, &Earlier::hash) > 0;
+      if (holder->origin.path.empty() ? file_.partition.empty() || is_followed
+                                      : lies_in(holder->origin.path, file_.partition))
+        return holder;
+    }
+    return nullptr;
   }
 
   const KnownFile* holder_if_all_members_are_known() const {
@@ -228,9 +236,10 @@ KnownFile entry_after(const Delivery& file, const Decision& decision) {
 Facts facts_after(const Delivery& file, const Decision& decision, const pipeline::Pipeline& pipeline) {
   Facts facts;
   if (decision.kind == Kind::kDuplicate) return facts;
-  if (file.is_packed() || decision.kind == Kind::kRepacked) facts[text_fact(file.origin.text.sha256)] = file.hash;
+  if (file.is_packed() || decision.kind == Kind::kRepacked)
+    facts[text_fact(file.origin.text.sha256, file.partition)] = file.hash;
   if (pipeline.write_mode != WriteMode::kAppend || !decision.writes_rows()) return facts;
-  for (const Piece& member : file.members) facts[text_fact(member.sha256)] = file.hash;
+  for (const Piece& member : file.members) facts[text_fact(member.sha256, file.partition)] = file.hash;
   if (!file.has_offsets && decision.kind != Kind::kReloaded) {
     facts[path_fact(pipeline.name, file.origin.path)] = file.hash + " " + file.directory;
     for (const Earlier& earlier : file.follows) {

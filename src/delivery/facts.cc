@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/sha256.h"
+#include "base/text.h"
 #include "delivery/names.h"
 
 namespace filedge::delivery {
@@ -23,7 +24,10 @@ std::string path_fact(std::string_view pipeline, std::string_view path) {
   return fact_name("path", fmt::format("{}//{}", pipeline, unpacked_name(path)));
 }
 
-std::string text_fact(std::string_view sha256) { return fact_name("text", sha256); }
+std::string text_fact(std::string_view sha256, const std::vector<std::string>& partition) {
+  return partition.empty() ? fact_name("text", sha256)
+                           : fact_name("text", fmt::format("{}/{}", sha256, join(partition, "/")));
+}
 
 std::string follower_fact(std::string_view hash) { return fact_name("follower", hash); }
 

@@ -3,6 +3,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace filedge::delivery {
 
@@ -16,7 +17,7 @@ std::string memory_fact(std::string_view pipeline);
 std::string path_fact(std::string_view pipeline, std::string_view path);
 
 // The hash of the packed File that holds this text. A File that is not packed is found by its own hash.
-std::string text_fact(std::string_view sha256);
+std::string text_fact(std::string_view sha256, const std::vector<std::string>& partition = {});
 
 // The hash of a File that followed this one while it had not loaded. A slow worker may yet come with it.
 std::string follower_fact(std::string_view hash);

@@ -32,6 +32,7 @@ void add_lookups(const Delivery& file, const pipeline::Pipeline& pipeline, Looku
   const auto add_text = [&](const std::string& sha256) {
     if (sha256 != file.hash) lookup.hashes.push_back(sha256);
     lookup.facts.push_back(text_fact(sha256));
+    if (!file.partition.empty()) lookup.facts.push_back(text_fact(sha256, file.partition));
   };
   lookup.hashes.push_back(file.hash);
   for (const Earlier& earlier : file.follows) lookup.hashes.push_back(earlier.hash);

@@ -95,6 +95,12 @@ std::string_view unpacked_name(std::string_view path) {
   return std::ranges::count(kPackedSuffixes, ascii_lower(path.substr(dot))) > 0 ? path.substr(0, dot) : path;
 }
 
+bool lies_in(std::string_view path, std::span<const std::string> folders) {
+  return std::ranges::all_of(folders, [&](const std::string& folder) {
+    return ("/" + std::string(path)).find("/" + folder + "/") != std::string::npos;
+  });
+}
+
 std::optional<std::strong_ordering> order_by_date(std::string_view left, std::string_view right) {
   const DatedName one = take_dates(left);
   const DatedName other = take_dates(right);

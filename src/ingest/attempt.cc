@@ -12,6 +12,7 @@
 #include "cloud/object.h"
 #include "delivery/names.h"
 #include "ingest/describe.h"
+#include "ingest/partition.h"
 #include "ingest/reconcile.h"
 #include "ingest/replaced.h"
 
@@ -25,11 +26,11 @@ constexpr size_t kMostBytesHeld = 24 << 20;
 // Of several paths with the same bytes: one with a manifest, and if possible the one that was recorded, or that has
 // brought a snapshot back.
 std::pair<const ChosenFile*, Sidecar> choose_copy(const Job& job, const Workshop& workshop) {
-  std::vector<const ChosenFile*> copies;
-  for (const ChosenFile& copy : job.file->copies) copies.push_back(&copy);
+  std::vector<const ChosenFile*> copies = job.copies;
   if (job.record.cause == delivery::Cause::kRepeated || job.record.cause == delivery::Cause::kReturned) {
     std::vector<delivery::Snapshot> snapshots;
-    for (const ChosenFile& copy : job.file->copies) snapshots.push_back({copy.path, copy.stamp.modified_nanos / 1000});
+    snapshots.reserve(copies.size());
+    for (const ChosenFile* copy : copies) snapshots.push_back({copy->path, copy->stamp.modified_nanos / 1000});
     copies = {copies[delivery::oldest_first(snapshots).back()]};
   }
   std::ranges::sort(copies, natural_less, &ChosenFile::path);
@@ -135,7 +136,9 @@ void Attempt::describe(Item& item) {
   const audit::Record& record = item.job->record;
   if (!item.job->file->fingerprint) {
     item.fingerprint = store::fingerprint_file(item.path);
-    if (item.fingerprint->sha256 != record.hash) throw store::FileChanged("it changed after it was hashed");
+    const std::string& sha256 = item.fingerprint->sha256;
+    if (sha256 != record.hash && hash_in_folders(sha256, item.copy->path) != record.hash)
+      throw store::FileChanged("it changed after it was hashed");
   }
   delivery::Delivery file{.hash = record.hash,
                           .generation = record.generation,
@@ -147,7 +150,7 @@ void Attempt::describe(Item& item) {
   file.origin.filename = record.filename;
   file.origin.path = item.claim->path;
   file.origin.modified_micros = item.copy->stamp.modified_nanos / 1000;
-  describe_contents(file, item.path, item.current_fingerprint(), workshop_.pipeline.reading);
+  describe_contents(file, item.path, item.current_fingerprint(), workshop_.pipeline);
   if (item.sidecar.manifest()) describe_by_manifest(file, *item.sidecar.manifest(), workshop_.pipeline);
   item.load = {std::move(file)};
 }

@@ -16,6 +16,7 @@ namespace filedge::ingest {
 struct Job {
   audit::Record record;
   const Present* file;
+  std::vector<const ChosenFile*> copies;  // those of its own partition; at least one
   std::vector<delivery::Earlier> follows;
   bool is_new = false;  // the summary has counted it as such
   bool was_claimed = false;

@@ -56,7 +56,7 @@ dest::Facts learn_from(std::vector<std::pair<const ChosenFile*, std::string>> lo
       const store::Fingerprint fingerprint = store::fingerprint_file(path);
       if (fingerprint.sha256 != hash) continue;
       delivery::Delivery described{.hash = hash};
-      describe_contents(described, path, fingerprint, pipeline.reading);
+      describe_contents(described, path, fingerprint, pipeline);
       if (described.is_packed()) facts[delivery::text_fact(described.origin.text.sha256)] = hash;
       if (!reads) continue;
       ++read_count;

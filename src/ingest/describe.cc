@@ -7,8 +7,10 @@
 #include "base/file.h"
 #include "base/sha256.h"
 #include "base/text.h"
+#include "ingest/partition.h"
 #include "manifest/inputs.h"
 #include "manifest/offsets.h"
+#include "pipeline/redrop.h"
 #include "read/contents.h"
 #include "store/location.h"
 
@@ -47,12 +49,16 @@ delivery::Origin origin_of(const pipeline::Pipeline& pipeline) {
 }
 
 void describe_contents(delivery::Delivery& file, const std::string& path, const store::Fingerprint& fingerprint,
-                       const pipeline::Reading& reading) {
+                       const pipeline::Pipeline& pipeline) {
+  const pipeline::Reading& reading = pipeline.reading;
   file.origin.text = {fingerprint.sha256, static_cast<int64_t>(fingerprint.stamp.size)};
-  if (!read::is_packed(fingerprint.first_bytes)) return;
   std::vector<read::Content> contents;
   try {
-    contents = read::unpacked_contents(store::HashedFile(path, fingerprint), reading);
+    if (read::is_packed(fingerprint.first_bytes))
+      contents = read::unpacked_contents(store::HashedFile(path, fingerprint), reading);
+    if (!pipeline::is_redrop(pipeline, path) && !folders_naming_columns(reading, file.origin.path).empty()) {
+      file.partition = folders_giving_values(reading, file.origin.path, store::HashedFile(path, fingerprint));
+    }
   } catch (const DataError&) {
     // A File that is still being written is not a bad one.
     store::confirm_unchanged(path, fingerprint);

@@ -10,9 +10,10 @@ namespace filedge::ingest {
 // What is the same for all of a pipeline's Files.
 delivery::Origin origin_of(const pipeline::Pipeline& pipeline);
 
-// Sets the text and the members. Throws DataError for a damaged File, and FileChanged.
+// Sets the text, the members and, by the path that it has, the partition. Throws DataError for a damaged File, and
+// FileChanged.
 void describe_contents(delivery::Delivery& file, const std::string& path, const store::Fingerprint& fingerprint,
-                       const pipeline::Reading& reading);
+                       const pipeline::Pipeline& pipeline);
 
 // Sets what its manifest says. Throws DataError for a compacted File that this pipeline must not take.
 void describe_by_manifest(delivery::Delivery& file, const manifest::Manifest& manifest,

@@ -102,6 +102,12 @@ delivery::Known Reconciler::look_up(std::vector<std::string> hashes) {
   return with_retries(pipeline_.outage_timeout_seconds, [&] { return connector_.look_up(lookup); });
 }
 
+std::string Reconciler::path_of(const std::string& hash) {
+  if (!records_.all.contains(hash)) return ledger_.contains(hash) ? look_up({hash}).files[hash].origin.path : "";
+  const std::optional<Record> record = intake_.record_of(hash);
+  return record && !record->directory.empty() ? record->path : "";
+}
+
 dest::KnownFile Reconciler::head() {
   if (pipeline_.write_mode != pipeline::WriteMode::kTruncate || table_.head_hash.empty()) return {};
   dest::KnownFile file = look_up({table_.head_hash}).files[table_.head_hash];

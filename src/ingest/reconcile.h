@@ -44,6 +44,8 @@ class Reconciler {
   // Audit DB would have them as this one's.
   void refuse_if_name_is_shared(const std::vector<std::string>& loaded);
 
+  // Where these bytes were first delivered; empty if that is not known.
+  std::string path_of(const std::string& hash);
   // The File that a truncate table held when it was prepared.
   dest::KnownFile head();
   // As of the last comparison.

@@ -11,8 +11,10 @@
 #include "base/retry.h"
 #include "base/text.h"
 #include "base/time.h"
+#include "delivery/names.h"
 #include "ingest/catch_up.h"
 #include "ingest/describe.h"
+#include "ingest/partition.h"
 #include "ingest/reconcile.h"
 #include "ingest/safeguards.h"
 #include "ingest/schedule.h"
@@ -107,7 +109,7 @@ class Run {
     };
     const dest::KnownFile head = reconciler.head();
     do {
-      scan.hash_wave(reconciler.ledger());
+      scan.hash_wave(reconciler);
       reconciler.adopt_present(scan.present());
       scan.record_findings(reconciler.ledger(), head);
       load(Round::kWave);
@@ -160,8 +162,12 @@ class Run {
       } else if (options_.lets_through(record)) {
         Job job{
             .file = &file->second, .follows = intake.followed_by(record), .is_new = scan.has_registered(record.hash)};
+        const std::vector<std::string> partition = folders_naming_columns(pipeline_.reading, record.path);
+        for (const ChosenFile& copy : file->second.copies) {
+          if (delivery::lies_in(storable(copy.path), partition)) job.copies.push_back(&copy);
+        }
         job.record = std::move(record);
-        jobs.push_back(std::move(job));
+        if (!job.copies.empty()) jobs.push_back(std::move(job));
       }
     }
     return jobs;

@@ -14,6 +14,8 @@
 #include "base/time.h"
 #include "cloud/object.h"
 #include "delivery/names.h"
+#include "ingest/partition.h"
+#include "ingest/reconcile.h"
 #include "ingest/returns.h"
 #include "ingest/unfinished.h"
 #include "store/location.h"
@@ -161,7 +163,7 @@ Hashed Scan::download(const ChosenFile& file, const std::function<void(size_t)>&
   return {std::move(fingerprint), Sidecar(url, pipeline_.source_manifest, choice_.with_manifest.contains(file.path))};
 }
 
-void Scan::hash_wave(const dest::Ledger& ledger) {
+void Scan::hash_wave(Reconciler& reconciler) {
   for (Present* present : std::exchange(wave_, {})) {
     present->fingerprint.reset();
     present->sidecars.clear();
@@ -181,11 +183,11 @@ void Scan::hash_wave(const dest::Ledger& ledger) {
     if (!takes_one_wave_ && is_enough && (room >= Downloads::kRoom || !downloads_->next_is_ready())) break;
     if (downloads_ || file->stamp.size > kSmallFileBytes) log::flush();
     std::string hash;
-    Present* present = hash_next(hash);
+    Present* present = hash_next(reconciler, hash);
     if (!present || !downloads_) continue;
     wave_.push_back(present);
     bytes += file->stamp.size;
-    if (takes_one_wave_ && (room >= Downloads::kRoom || ledger.contains(hash))) {
+    if (takes_one_wave_ && (room >= Downloads::kRoom || reconciler.ledger().contains(hash))) {
       present->fingerprint.reset();
     } else {
       room += Downloads::room_for(file->stamp.size);
@@ -211,6 +213,23 @@ std::vector<std::pair<const ChosenFile*, std::string>> Scan::loaded_files(const 
   return files;
 }
 
+void Scan::identify(audit::Sighting& sighting, Reconciler& reconciler) const {
+  std::string& hash = sighting.now.hash;
+  if (sighting.previous_hash == hash || sighting.path.find('=') == std::string::npos) return;
+  std::string in_folders = hash_in_folders(hash, sighting.path);
+  if (!reconciler.records().all.contains(in_folders) && !reconciler.ledger().contains(in_folders)) {
+    std::vector<std::string> folders = folders_naming_columns(pipeline_.reading, sighting.path);
+    if (folders.empty()) return;
+    std::string first_path = reconciler.path_of(hash);
+    if (first_path.empty() && present_.contains(hash)) first_path = storable(present_.at(hash).copies[0].path);
+    if (first_path.empty() || delivery::lies_in(first_path, folders)) {
+      sighting.partition = std::move(folders);
+      return;
+    }
+  }
+  hash = std::move(in_folders);
+}
+
 std::string Scan::followed_by(const ChosenFile& file) {
   std::string hash = known_paths_.followed_by(file);
   if (!hash.empty() || !is_taken_over_) return hash;
@@ -231,7 +250,7 @@ Hashed Scan::hash_local(size_t index) {
   return {std::move(fingerprint)};
 }
 
-Present* Scan::hash_next(std::string& hash) {
+Present* Scan::hash_next(Reconciler& reconciler, std::string& hash) {
   const size_t index = hashed_count_++;
   const ChosenFile& file = *to_hash_[index];
   const std::string path = full_path(file.path);
@@ -239,8 +258,9 @@ Present* Scan::hash_next(std::string& hash) {
   if (const audit::KnownPath* known = known_paths_.find(sighting.path)) sighting.previous_hash = known->hash;
   try {
     auto [fingerprint, sidecar] = downloads_ ? downloads_->take() : hash_local(index);
-    hash = fingerprint.sha256;
-    sighting.now = {hash, stamp_to_keep(fingerprint)};
+    sighting.now = {fingerprint.sha256, stamp_to_keep(fingerprint)};
+    identify(sighting, reconciler);
+    hash = sighting.now.hash;
     sighting.byte_count = static_cast<int64_t>(fingerprint.stamp.size);
     sighting.modified_micros = fingerprint.stamp.modified_nanos / 1000;
     if (sighting.previous_hash != hash) {

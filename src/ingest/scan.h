@@ -37,6 +37,8 @@ struct Records {
   std::unordered_map<std::string, audit::Record> uncommitted;
 };
 
+class Reconciler;
+
 class Scan {
  public:
   Scan(const pipeline::Pipeline& pipeline, const RunOptions& options, audit::Intake& intake, Progress& progress,
@@ -51,7 +53,7 @@ class Scan {
   void look(const Records& records, const dest::Ledger& ledger, const dest::TableStatus& table);
 
   // Hashes a wave, and lets go of the one before.
-  void hash_wave(const dest::Ledger& ledger);
+  void hash_wave(Reconciler& reconciler);
   // Registers the wave.
   // `head` is the File that a truncate table holds.
   void record_findings(const dest::Ledger& ledger, const dest::KnownFile& head);
@@ -73,9 +75,11 @@ class Scan {
   // On one of the downloading threads.
   Hashed download(const ChosenFile& file, const std::function<void(size_t)>& check) const;
   Hashed hash_local(size_t index);
+  // Sets the hash that the File is known by, given that of its bytes.
+  void identify(audit::Sighting& sighting, Reconciler& reconciler) const;
   std::string followed_by(const ChosenFile& file);
   // Nothing if the file has changed or cannot be read.
-  Present* hash_next(std::string& hash);
+  Present* hash_next(Reconciler& reconciler, std::string& hash);
   Present& add_present(const std::string& hash, ChosenFile file);
   void note_left_out();
   void note_unreadable(const ChosenFile& file, const Unavailable& error);

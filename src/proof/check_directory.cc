@@ -8,6 +8,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "ingest/file_choice.h"
+#include "ingest/partition.h"
 #include "proof/checks_internal.h"
 #include "store/hashed_file.h"
 #include "store/location.h"
@@ -71,6 +72,7 @@ void check_directory(Case& subject, const std::string& directory, bool allows_re
       continue;
     }
     ++subject.report.files_hashed;
+    if (std::string own = ingest::hash_in_folders(hash, file.path); subject.files.contains(own)) hash = std::move(own);
     const bool is_known = subject.files.contains(hash);
     unseen += is_known ? 0 : 1;
     if (is_archive ? is_known : expects_new_versions) continue;

@@ -170,6 +170,12 @@ def test_nan_has_no_place_in_json(drop):
     assert "NaN" in drop.refusal({"v": "json"})
 
 
+@pytest.mark.parametrize("use_dictionary", [True, False])
+def test_an_empty_string_is_not_null(drop, use_dictionary):
+    save(drop, {"a": ["", "é"], "b": ["", None], "n": ["", "1"]}, use_dictionary=use_dictionary)
+    assert drop.load({"a": "string", "b": "string?", "n": "integer?"}) == [("", "", None), ("é", None, 1)]
+
+
 def test_names_match_exactly_then_loosely(drop):
     save(drop, {"ID": [9], "id": [1], "FULL_NAME": ["x"], "Home": [{"Zip": "z"}], "_key": [9], "A": [1], "a_": [2]})
     columns = {"id": "integer", "fullName": "string", "home.zip": "string", "key": "integer?"}

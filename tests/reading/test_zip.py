@@ -7,10 +7,9 @@ import struct
 import time
 import zipfile
 
-import openpyxl
-import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
+
+from tests.reading.files import parquet, workbook
 
 STOCK = ["sku string", "count integer"]
 CAPPED = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_AS, (1 << 29, 1 << 29))}
@@ -27,20 +26,6 @@ def zipped(members: dict[str, str | bytes], compression: int = zipfile.ZIP_DEFLA
 
 def stock(drop, content, **settings):
     return drop(zipped(content) if isinstance(content, dict) else content, STOCK, name="data.csv.zip", **settings)
-
-
-def workbook(*rows: list[object]) -> bytes:
-    book, out = openpyxl.Workbook(), io.BytesIO()
-    for row in rows:
-        book.active.append(row)
-    book.save(out)
-    return out.getvalue()
-
-
-def parquet(**columns: list[object]) -> bytes:
-    out = io.BytesIO()
-    pq.write_table(pa.table(columns), out)
-    return out.getvalue()
 
 
 def test_each_member_has_its_own_header_and_encoding(drop):

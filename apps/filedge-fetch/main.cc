@@ -4,6 +4,7 @@
 #include "base/random.h"
 #include "base/stop.h"
 #include "cli/source_flags.h"
+#include "config/variables.h"
 #include "config/yaml.h"
 #include "fetch/fetch.h"
 #include "output.h"
@@ -13,8 +14,9 @@ namespace {
 
 int run(const cli::SourceFlags& flags) {
   const config::Node root = config::load_yaml(flags.config);
-  const fetch::ApiSource source = fetch::parse_api_source(
-      land::find_source(root, flags.source), flags.dry_run ? fetch::Secrets::kLeaveOut : fetch::Secrets::kResolve);
+  const fetch::ApiSource source =
+      fetch::parse_api_source(config::with_variables(land::find_source(root, flags.source)),
+                              flags.dry_run ? fetch::Secrets::kLeaveOut : fetch::Secrets::kResolve);
   fetch::Report report{.run_id = random_hex(32)};
   const bool shows_progress = flags.start_log("filedge.fetch", report.run_id);
   if (flags.dry_run) {

@@ -20,7 +20,7 @@ std::string shown(const std::optional<std::string>& cursor) { return cursor ? "'
 std::string describe_plan(const fetch::ApiSource& source, const fetch::Report& report) {
   return fmt::format("[dry-run] {}: would fetch from cursor {}; target file ~ {}\nGET {}", printable(source.name),
                      shown(report.cursor), fetch::file_name(source, report.cursor, std::nullopt, "DRYRUN").plain(),
-                     http::display_url(source.url));
+                     source.shown_url());
 }
 
 std::string summary_text(const fetch::ApiSource& source, const fetch::Report& report) {
@@ -47,7 +47,7 @@ std::string summary_json(const fetch::ApiSource& source, const fetch::Report& re
   }
   return dump_json({{"run_id", report.run_id},
                     {"source", source.name},
-                    {"url", http::display_url(source.url)},
+                    {"url", source.shown_url()},
                     {"watched_directory", source.watched_directory},
                     {"dry_run", dry_run},
                     {"files", report.files.size()},

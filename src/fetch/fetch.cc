@@ -41,7 +41,7 @@ Json source_range(const ApiSource& source, const Position& from, const Position&
                 {"cursor_field", source.cursor.field},
                 {"from", json_or_null(from.cursor)},
                 {"to", json_or_null(to.cursor)}};
-  for (const auto& [key, value] : source.range_details) range[key] = value;
+  for (const auto& [key, value] : source.range_details) range[key] = source.without_secrets(value);
   return range;
 }
 

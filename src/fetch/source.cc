@@ -6,6 +6,7 @@
 
 #include "base/secret.h"
 #include "base/text.h"
+#include "config/variables.h"
 #include "fetch/presets_internal.h"
 
 namespace filedge::fetch {
@@ -146,6 +147,7 @@ void parse_lookback(const Node& entry, ApiSource& source) {
 
 std::string ApiSource::without_secrets(std::string text) const {
   constexpr std::string_view kMask = "***";
+  text = config::hide_variables(entry, std::move(text));
   for (const std::string& secret : secrets) {
     // A header's value may start with a scheme, such as "Token".
     for (const std::string& form : {secret, http::escape(secret), secret.substr(secret.rfind(' ') + 1)}) {
@@ -170,6 +172,7 @@ ApiSource parse_api_source(const Node& entry, Secrets secrets) {
                      {"query", "headers", "credential_env", "ca_file", "retry_seconds", "rate_limit_seconds",
                       "page_size", "recheck", "cursor", "id_field", "lookback_seconds"});
   ApiSource source{land::parse_source(entry, preset.keys)};
+  source.entry = entry;
   if (source.producer.empty()) source.producer = kDefaultProducer;
   preset.apply(entry, source);
   read_text(entry, "record_path", source.record_path);

@@ -42,6 +42,7 @@ struct ApiSource : land::Source {
   Pairs query;
   http::Headers headers;
   std::vector<std::string> secrets;  // the values that no message may show
+  config::Node entry;                // for the variables in it, whose values may be secrets too
   std::string ca_file;
   std::string record_path;
   Paging paging;
@@ -58,6 +59,7 @@ struct ApiSource : land::Source {
   double rate_limit_seconds = 900;
 
   std::string without_secrets(std::string text) const;
+  std::string shown_url() const { return without_secrets(http::display_url(url)); }
 };
 
 // Without an id, two equal records may well be two.

@@ -93,3 +93,14 @@ def test_the_watched_directory_is_made_though_nothing_lands(new_scene, first_ans
     scene.api.plan({1: first_answer})
     scene.fetch(expect=exit_code)
     assert list((scene.folder / "not/yet/there").iterdir()) == []
+
+
+def test_variables_are_expanded_and_never_shown(new_scene):
+    scene = new_scene(Numbered, query={"key": "k-${API_TOKEN}"})
+    scene.configure(url=scene.api.url + "/${API_TOKEN}/items")
+    scene.api.add(1)
+    scene.api.plan({1: Answer({"message": f"bad key {TOKEN}"}, 401)})
+    results = [scene.fetch("--json", expect=1), scene.fetch("--dry-run"), scene.fetch("--json")]
+    assert (scene.api.requests[0].path, scene.api.requests[0].query["key"]) == (f"/{TOKEN}/items", f"k-{TOKEN}")
+    assert "/${API_TOKEN}/items" in results[0].stderr
+    assert TOKEN not in "".join(each.stdout + each.stderr for each in results) + str(manifest_of(scene.files()[0]))

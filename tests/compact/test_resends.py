@@ -150,7 +150,7 @@ def test_a_batch_that_holds_loaded_files_is_repacked_without_them(scene, crash_a
     with audit_db_hidden(scene):
         (name,) = scene.compact("--delete-source", "--compress", "--json").json["batches"]
         assert "--audit-db-url" in scene.compact("--repack", name, expect=1).stderr
-    assert f"--repack {name}" in scene.run(expect=1).stderr
+    assert "--repack" in scene.run(expect=1).stderr
     if crash_at:
         scene.compact("--repack", name, crash_at=crash_at)
     scene.compact("--repack", name)

@@ -9,6 +9,7 @@ dependencies:
   - ccache
   - mold
   - pkg-config
+  # RE2 comes with it.
   - libarrow=25
   - libparquet=25
   - libduckdb=1.5.1

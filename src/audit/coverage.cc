@@ -26,7 +26,8 @@ struct HeldRange {
 
 Fate fate_of(const Record& record, const OffsetRange& range) {
   if (record.passed_over == PassedOver::kDuplicate && range.record_count != 0) return Fate::kTakenForDuplicate;
-  if (record.state == State::kCommitted) return record.was_taken_out() ? Fate::kUndone : Fate::kLoaded;
+  if (record.state == State::kCommitted)
+    return record.is_undone() || record.passed_over == PassedOver::kReplaced ? Fate::kUndone : Fate::kLoaded;
   if (record.is_gone()) return Fate::kGone;
   return record.state == State::kFailed ? Fate::kFailed : Fate::kWaiting;
 }

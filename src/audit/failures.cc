@@ -15,17 +15,31 @@ struct Loaded {
   std::string hash;
   std::string path;
   bool was_taken_out;
+  std::string follows;
 };
 
-// By their paths without a packing's suffix, and in order.
+// In order, by their paths without a packing's suffix, and by the failed Files that they follow.
 using LoadedByName = std::map<std::string, std::vector<Loaded>, std::less<>>;
 
-const Loaded* mending(const Record& failed, const std::vector<Loaded>& namesakes) {
+const Loaded* mending(const Record& failed, const std::vector<Loaded>& namesakes,
+                      const std::vector<Loaded>& followers) {
   for (const Loaded& file : namesakes) {
     if (file.position > failed.position) return &file;
     if (!file.was_taken_out) return nullptr;
   }
-  return nullptr;
+  return followers.empty() ? nullptr : &followers[0];
+}
+
+// Its path may have held a duplicate, or a renamed File, before.
+bool follows_loaded_file(Database& database, Record record) {
+  while (!record.follows.empty()) {
+    std::vector<Record> earlier = database.records("content_hash = $1 AND pipeline = $2 AND id < $3",
+                                                   {record.follows, record.pipeline, record.id});
+    if (earlier.empty()) break;
+    record = std::move(earlier[0]);
+    if (record.state == State::kCommitted) return !record.is_undone() && record.passed_over != PassedOver::kReplaced;
+  }
+  return false;
 }
 
 bool settle(const Writer& writer, const Record& record, PassedOver how, Event event) {
@@ -44,7 +58,8 @@ bool settle(const Writer& writer, const Record& record, PassedOver how, Event ev
 
 }  // namespace
 
-void settle_mended_files(Database& database, const RunIdentity& identity, int64_t retry_cap) {
+void settle_mended_files(Database& database, const RunIdentity& identity, int64_t retry_cap,
+                         const std::function<bool(const Record& failed)>& has_older_rows) {
   std::vector<Record> failures = database.records(
       "state = 'FAILED' AND pipeline = $1 AND (passed_over = 'gone' OR cause = 'repeated')", {identity.pipeline});
   std::erase_if(failures, [&](const Record& record) { return !record.has_failed_for_good(retry_cap); });
@@ -54,23 +69,26 @@ void settle_mended_files(Database& database, const RunIdentity& identity, int64_
   LoadedByName loaded;
   std::optional<Loaded> latest;
   database.read([&](sql::Connection& connection) {
-    for (const Record& record : failures) loaded[name_of(record)].clear();
+    for (const Record& record : failures) loaded[name_of(record)] = loaded[record.hash] = {};
     connection.run(
-        "SELECT file_position, content_hash, coalesce(delivered_path, filename), passed_over FROM etl_file_audit WHERE "
+        "SELECT file_position, content_hash, coalesce(delivered_path, filename), passed_over, follows FROM "
+        "etl_file_audit WHERE "
         "state = 'COMMITTED' AND pipeline = $1 AND coalesce(passed_over, 'undone') IN ('undone', 'replaced') "
         "ORDER BY coalesce(file_position, id)",
         {identity.pipeline}, [&](const sql::Row& row) {
-          latest = {row[0].integer(), row[1].text(), row[2].text(), !row[3].is_null()};
-          const auto namesakes = loaded.find(delivery::unpacked_name(latest->path));
-          if (namesakes != loaded.end()) namesakes->second.push_back(*latest);
+          latest = {row[0].integer(), row[1].text(), row[2].text(), !row[3].is_null(), row[4].text()};
+          for (const std::string_view key :
+               {delivery::unpacked_name(latest->path), std::string_view(latest->follows)}) {
+            if (const auto found = loaded.find(key); found != loaded.end()) found->second.push_back(*latest);
+          }
         });
   });
 
   for (const Record& record : failures) {
     // Once any newer snapshot is in, nobody need decide about one that was sent again.
     const bool is_outdated = record.cause == delivery::Cause::kRepeated && latest && latest->position > record.position;
-    const Loaded* later = is_outdated ? &*latest : mending(record, loaded[name_of(record)]);
-    if (!later) continue;
+    const Loaded* later = is_outdated ? &*latest : mending(record, loaded[name_of(record)], loaded[record.hash]);
+    if (!later || (!is_outdated && (follows_loaded_file(database, record) || has_older_rows(record)))) continue;
     database.write([&](const Writer& writer) {
       settle(writer, record, PassedOver::kMended,
              {.detail = fmt::format("{} ({}) has loaded in its stead", quote(later->path), later->hash.substr(0, 12)),

@@ -32,7 +32,8 @@ std::vector<delivery::Earlier> Intake::followed_by(const Record& record) {
     // Each follows an older record, so this ends.
     for (std::pair next(record.follows, record.id); !next.first.empty();) {
       const auto rows = connection.query(
-          "SELECT state, generation, byte_count, follows, id FROM etl_file_audit WHERE content_hash = $1 AND "
+          "SELECT state, generation, byte_count, follows, id, row_count, passed_over FROM etl_file_audit WHERE "
+          "content_hash = $1 AND "
           "pipeline = $2 AND id < $3",
           {next.first, identity_.pipeline, next.second});
       if (rows.empty()) return;
@@ -40,10 +41,17 @@ std::vector<delivery::Earlier> Intake::followed_by(const Record& record) {
       const bool was_committed = row[0].text() == to_string(State::kCommitted) || row[1].integer() != 1;
       if (was_committed || files.size() < kMostUncommitted)
         files.push_back({next.first, row[2].integer(), was_committed});
-      next = {was_committed ? "" : row[3].text(), row[4].integer()};
+      // An empty or undone File hides nothing that came before it.
+      const bool is_blank =
+          row[6].text() == "undone" || (row[6].is_null() && !row[5].is_null() && row[5].integer() == 0);
+      next = {was_committed && (!is_blank || files.size() > kMostUncommitted) ? "" : row[3].text(), row[4].integer()};
     }
   });
   return files;
+}
+
+std::vector<Record> Intake::duplicates() {
+  return database_.records("passed_over = 'duplicate' AND state = 'COMMITTED' AND pipeline = $1", {identity_.pipeline});
 }
 
 std::vector<Record> Intake::committed_records_without_path() {
@@ -56,7 +64,7 @@ FlatMap<int64_t> Intake::loaded_generations() {
     generations.clear();
     connection.run(
         "SELECT content_hash, CASE WHEN state = 'COMMITTED' AND coalesce(passed_over, '') NOT IN ('undone', "
-        "'replaced') "
+        "'replaced', 'duplicate') "
         "THEN generation ELSE 0 END FROM etl_file_audit WHERE pipeline = $1",
         {identity_.pipeline}, [&](const sql::Row& row) { generations.emplace_back(row[0].text(), row[1].integer()); });
   });
@@ -146,7 +154,7 @@ Arrival Intake::note_repeat(const Writer& writer, const Sighting& sighting, int6
                        {record.id, identity_.directory, sighting.byte_count});
   }
   const bool has_returned =
-      sighting.may_have_returned &&
+      (sighting.may_have_returned || (sighting.returns_if_replaced && record.passed_over == PassedOver::kReplaced)) &&
       (record.filename == base_name(sighting.path) ||
        !writer.sql
             .query("SELECT 1 FROM etl_file_events WHERE content_hash = $1 AND pipeline = $2 AND path = $3",
@@ -241,10 +249,12 @@ int64_t Intake::settle(const std::vector<Settlement>& settlements) {
     for (const auto& [record, outcome] : settlements) {
       if (writer.sql.execute(
               "UPDATE etl_file_audit SET state = 'COMMITTED', generation = $4, row_count = $5, passed_over = $6, "
-              "quarantined_row_count = $8, quarantine_path = $9, updated_at = $7 WHERE id = $1 AND state = $2 AND "
+              "quarantined_row_count = $8, quarantine_path = $9, same_as = $10, updated_at = $7 WHERE id = $1 AND "
+              "state = $2 AND "
               "generation = $3",
               {record->id, to_string(record->state), record->generation, outcome.generation, outcome.row_count,
-               to_value(outcome.passed_over), writer.now, outcome.quarantined_count, outcome.quarantine_path}) == 0) {
+               to_value(outcome.passed_over), writer.now, outcome.quarantined_count, outcome.quarantine_path,
+               outcome.same_as}) == 0) {
         continue;
       }
       ++settled;

@@ -30,6 +30,8 @@ struct Sighting {
   bool may_have_returned = false;
   bool is_repeated = false;
   int64_t ledger_generation = 0;
+  // Under resend: replace, likewise if its path has held them before, and another File has replaced their rows.
+  bool returns_if_replaced = false;
 };
 
 enum class Arrival { kNothingNew, kNewFile, kDuplicate, kReturned };
@@ -52,6 +54,8 @@ class Intake {
   std::vector<Record> uncommitted_records();
   // For Delivery::follows.
   std::vector<delivery::Earlier> followed_by(const Record& record);
+  // Those that unpack to what another File holds.
+  std::vector<Record> duplicates();
   // Python Filedge's, which have a name and no path.
   std::vector<Record> committed_records_without_path();
   // For every File, by hash: the generation that the ledger must have, or 0. Far quicker to read than the records.

@@ -55,7 +55,7 @@ const char* to_string(State state) {
 const char* const kRecordColumns =
     "id, pipeline, content_hash, filename, directory, state, attempt_count, interruption_count, death_count, "
     "generation, file_position, row_count, retry_cap, passed_over, cause, follows, coalesce(delivered_path, filename), "
-    "quarantine_path";
+    "quarantine_path, same_as";
 
 Record read_record(const sql::Row& row) {
   return {.id = row[0].integer(),
@@ -76,7 +76,8 @@ Record read_record(const sql::Row& row) {
           .passed_over = parse_word<PassedOver>(kPassedOverWords, row[13]),
           .cause = parse_word<delivery::Cause>(kCauseWords, row[14]),
           .quarantine_path = row[17].optional_text(),
-          .follows = row[15].text()};
+          .follows = row[15].text(),
+          .same_as = row[18].text()};
 }
 
 const std::string& current_actor() {

@@ -60,11 +60,14 @@ struct Record {
   delivery::Cause cause = delivery::Cause::kDelivered;
   std::optional<std::string> quarantine_path;  // of its latest commit
   std::string follows;  // the hash of what its path held before, or of the File that it was renamed from
+  std::string same_as;  // of a duplicate: the hash of the File that has its very text, if one has
 
   bool is_gone() const { return passed_over == PassedOver::kGone || passed_over == PassedOver::kMended; }
   bool is_undone() const { return passed_over == PassedOver::kUndone; }
-  // Its rows were in the table, and are meant to stay out.
-  bool was_taken_out() const { return is_undone() || passed_over == PassedOver::kReplaced; }
+  // It is COMMITTED, but a table that is loaded anew must not get its rows.
+  bool is_kept_out() const {
+    return is_undone() || passed_over == PassedOver::kReplaced || passed_over == PassedOver::kDuplicate;
+  }
   bool is_settled() const { return passed_over == PassedOver::kMended || passed_over == PassedOver::kDismissed; }
 
   // No run tries it again.
@@ -85,11 +88,12 @@ struct Outcome {
   int64_t quarantined_count = 0;
   std::optional<std::string> quarantine_path;
   PassedOver passed_over = PassedOver::kNo;
+  std::optional<std::string> same_as;
 };
 
 // The select list for read_record, and the record in the first cells of such a row.
 extern const char* const kRecordColumns;
-constexpr size_t kRecordColumnCount = 18;
+constexpr size_t kRecordColumnCount = 19;
 Record read_record(const sql::Row& row);
 
 struct Event {

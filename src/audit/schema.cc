@@ -39,6 +39,7 @@ constexpr Column kLaterColumns[] = {
     {"delivered_path", "TEXT"},
     {"cause", "TEXT"},
     {"follows", "TEXT"},
+    {"same_as", "TEXT"},
 };
 
 constexpr const char* kRecordsTable =

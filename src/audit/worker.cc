@@ -120,6 +120,7 @@ bool Worker::record(const Writer& writer, const Verdict& verdict) const {
     changes += ", generation = " + value(outcome.generation);
     changes += ", quarantined_row_count = " + value(outcome.quarantined_count);
     changes += ", quarantine_path = " + value(outcome.quarantine_path);
+    if (outcome.same_as) changes += ", same_as = " + value(outcome.same_as);
     if (outcome.passed_over != PassedOver::kNo) changes += ", passed_over = " + value(to_value(outcome.passed_over));
   }
   if (verdict.kind == Kind::kGone) changes += ", passed_over = 'gone'";

@@ -25,6 +25,7 @@ struct Decision {
   Kind kind = Kind::kNew;
   // For a new File: the one that was loaded from its path before, if there is one. Its rows stay.
   std::optional<KnownFile> other;
+  std::vector<std::string> path_past;  // the hashes that its path's fact keeps, after its own
 
   bool writes_rows() const { return kind >= Kind::kNew; }
   bool replaces() const { return kind >= Kind::kGrown; }

@@ -13,7 +13,7 @@ namespace filedge::delivery {
 enum class Cause : uint8_t {
   kDelivered,
   kRequested,  // an operator asked for it to be loaded again
-  kReturned,   // truncate: its path has gone back to these bytes
+  kReturned,   // its path has gone back to these bytes
   kRepeated,   // truncate: these bytes have come under a new name, after another snapshot
 };
 
@@ -41,7 +41,8 @@ struct Delivery {
   std::vector<Piece> members;          // only if there are several
   std::vector<Piece> merged;
   bool has_offsets = false;      // its manifest has; they tell it from other Files of the same name
-  std::vector<Earlier> follows;  // the latest first, back to one that has been committed
+  std::vector<Earlier> follows;  // the latest first, back to one that has had rows
+  std::string later_hash;        // truncate: of the latest file seen whose name differs only by a later date
 
   bool is_packed() const { return origin.text.sha256 != hash; }
 };

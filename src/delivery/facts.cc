@@ -24,6 +24,14 @@ std::string path_fact(std::string_view pipeline, std::string_view path) {
   return fact_name("path", fmt::format("{}//{}", pipeline, unpacked_name(path)));
 }
 
+std::string PathPast::to_string() const { return join(hashes, ",") + " " + directory; }
+
+PathPast parse_path_past(std::string_view text) {
+  const size_t space = text.find(' ');
+  if (space == std::string_view::npos) return {};
+  return {split(text.substr(0, space), ','), std::string(text.substr(space + 1))};
+}
+
 std::string text_fact(std::string_view sha256, const std::vector<std::string>& partition) {
   return partition.empty() ? fact_name("text", sha256)
                            : fact_name("text", fmt::format("{}/{}", sha256, join(partition, "/")));

@@ -13,8 +13,17 @@ constexpr const char* kProtectionFact = "protection";
 // What the pipeline's Files have settled about their columns.
 std::string memory_fact(std::string_view pipeline);
 
-// The hash of the File that was last loaded from this path, packed or not; then a space, and its directory.
+// The PathPast of this path, packed or not.
 std::string path_fact(std::string_view pipeline, std::string_view path);
+
+struct PathPast {
+  std::vector<std::string> hashes;  // of the last few Files that were loaded from it, the latest first
+  std::string directory;            // of the latest
+
+  std::string to_string() const;
+};
+
+PathPast parse_path_past(std::string_view text);
 
 // The hash of the packed File that holds this text. A File that is not packed is found by its own hash.
 std::string text_fact(std::string_view sha256, const std::vector<std::string>& partition = {});

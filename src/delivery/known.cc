@@ -5,7 +5,7 @@
 namespace filedge::delivery {
 namespace {
 
-std::string first_word(const std::string& text) { return text.substr(0, text.find(' ')); }
+std::string first_word(const std::string& text) { return text.substr(0, text.find_first_of(", ")); }
 
 }  // namespace
 
@@ -36,6 +36,7 @@ void add_lookups(const Delivery& file, const pipeline::Pipeline& pipeline, Looku
   };
   lookup.hashes.push_back(file.hash);
   for (const Earlier& earlier : file.follows) lookup.hashes.push_back(earlier.hash);
+  if (!file.later_hash.empty()) lookup.hashes.push_back(file.later_hash);
   add_text(file.origin.text.sha256);
   if (pipeline.write_mode != pipeline::WriteMode::kAppend) return;
   lookup.facts.push_back(path_fact(pipeline.name, file.origin.path));
@@ -51,8 +52,9 @@ std::set<std::string> hashes_named_in(const Known& known) {
   std::set<std::string> hashes;
   for (const auto& [hash, file] : known.files) hashes.insert(file.rows_in);
   for (const auto& [name, value] : known.facts) {
-    if (name.starts_with("path/") || name.starts_with("text/") || name.starts_with("follower/"))
-      hashes.insert(first_word(value));
+    if (name.starts_with("text/") || name.starts_with("follower/")) hashes.insert(value);
+    if (!name.starts_with("path/")) continue;
+    for (std::string& hash : parse_path_past(value).hashes) hashes.insert(std::move(hash));
   }
   hashes.erase("");
   return hashes;

@@ -27,7 +27,7 @@ struct Known {
   const KnownFile* file(const std::string& hash) const;
   // Empty if there is none.
   const std::string& fact(const std::string& name) const;
-  // The File that a fact about a path or a text names.
+  // The first File that a fact names.
   const KnownFile* file_named_by(const std::string& fact_name) const;
   // The one that has taken this File's place, however many steps on; else itself.
   const KnownFile* standing_for(const KnownFile* file) const;

@@ -65,6 +65,8 @@ struct KnownFile {
   Origin origin;
   std::string rows_in;  // of a replaced File or a duplicate: the hash of the one that stands for it
 
+  // Not if it is known to have another, as an archive has of which this is one member.
+  bool may_have_text(const Text& text) const { return origin.text.sha256.empty() || origin.text == text; }
   // For a message: its name, and the start of its hash.
   std::string describe() const;
   bool operator==(const KnownFile&) const = default;

@@ -50,14 +50,28 @@ bool agree_in_the_clear(const std::string& query, std::vector<Ciphers>& ciphers,
   return found;
 }
 
+std::vector<bool> columns_with_values(const RowsToCompare& file, const RunQuery& run) {
+  std::vector<bool> has_values;
+  run(fmt::format("SELECT COUNT({}) FROM {}", join(file.values, "), COUNT("), file.from), [&](const sql::Row& row) {
+    for (const sql::Value& count : row) has_values.push_back(count.integer() > 0);
+  });
+  return has_values;
+}
+
 }  // namespace
 
-bool have_a_row_in_common(const std::array<RowsToCompare, 2>& files, const std::vector<pipeline::Column>& columns,
-                          const RunQuery& run) {
+bool have_a_row_in_common(const std::array<RowsToCompare, 2>& files, const pipeline::Reading& reading,
+                          const delivery::KnownFile& earlier, const RunQuery& run) {
+  const std::vector<pipeline::Column>& columns = reading.columns;
+  const bool is_read_alike =
+      earlier.origin.reading.empty() || earlier.origin.reading == delivery::reading_digest(reading);
+  const std::vector<bool> counts =
+      is_read_alike ? std::vector(columns.size(), true) : columns_with_values(files[1], run);
   std::vector<std::string> clear;
   std::vector<std::string> encrypted;
   std::vector<Ciphers> ciphers;
   for (size_t i = 0; i < columns.size(); ++i) {
+    if (!counts[i]) continue;
     const std::optional<pipeline::KeyReference>& key = columns[i].encrypt;
     (key ? encrypted : clear).push_back(fmt::format("v{}", i));
     if (key) ciphers.push_back(ciphers_of(columns[i], *key));
@@ -69,8 +83,8 @@ bool have_a_row_in_common(const std::array<RowsToCompare, 2>& files, const std::
   };
   const std::string both = fmt::format("({} UNION ALL {}) AS both_files", selecting(0), selecting(1));
 
-  bool may_agree = clear.empty();
-  if (!may_agree) {
+  bool may_agree = clear.empty() && !encrypted.empty();
+  if (!clear.empty()) {
     run(fmt::format("SELECT 1 AS found FROM {} GROUP BY {} HAVING MIN(file_number) < MAX(file_number) LIMIT 1", both,
                     join(clear, ", ")),
         [&](const sql::Row& /*row*/) { may_agree = true; });

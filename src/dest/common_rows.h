@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "pipeline/pipeline.h"
+#include "delivery/delivery.h"
 #include "sql/connection.h"
 
 namespace filedge::dest {
@@ -15,8 +15,9 @@ struct RowsToCompare {
 
 using RunQuery = std::function<void(const std::string& query, const sql::Connection::RowHandler& on_row)>;
 
+// The second of `files` is the earlier one. Columns that the pipeline has gained since it loaded do not count.
 // Encrypted values are compared in the clear, here, and only if some rows agree in all other columns.
-bool have_a_row_in_common(const std::array<RowsToCompare, 2>& files, const std::vector<pipeline::Column>& columns,
-                          const RunQuery& run);
+bool have_a_row_in_common(const std::array<RowsToCompare, 2>& files, const pipeline::Reading& reading,
+                          const delivery::KnownFile& earlier, const RunQuery& run);
 
 }  // namespace filedge::dest

@@ -28,7 +28,7 @@ std::optional<Decision> decide(const Load& load, const pipeline::Pipeline& pipel
     if (!question) throw DataError(std::get<DataFault>(std::move(outcome)));
     has_compared |= is_about_rows;
     answers[{question->about, question->hash}] =
-        is_about_rows ? (*compare_rows)(question->hash) : load.rows->answer(*question);
+        is_about_rows ? (*compare_rows)(*known.file(question->hash)) : load.rows->answer(*question);
   }
 }
 

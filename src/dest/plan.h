@@ -26,8 +26,8 @@ delivery::Known look_up_for(std::span<const Load> loads, const pipeline::Pipelin
 // Whether the decisions that rested on `before` still stand. What a pipeline remembers is judged by the RowSources.
 bool decisions_stand(const delivery::Known& before, const delivery::Known& now, const pipeline::Pipeline& pipeline);
 
-// Whether the first File has a row that the table has of the File with this hash.
-using CompareRows = std::function<bool(const std::string& hash)>;
+// Whether the first File has a row that the table has of that one.
+using CompareRows = std::function<bool(const KnownFile& earlier)>;
 
 // Steps for the first File, and for as many more as do not depend on one before them. A File whose rows had to be
 // compared goes alone. Throws DataError.

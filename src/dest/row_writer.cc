@@ -141,7 +141,7 @@ int64_t RowWriter::update_from(const std::string& staged, const std::string& con
       {hash, format_timestamp(ingested_at_)});
 }
 
-bool RowWriter::stage_repeats_rows_of(const std::string& hash) {
+bool RowWriter::stage_repeats_rows_of(const KnownFile& earlier) {
   const std::vector<pipeline::Column>& columns = pipeline_.reading.columns;
   RowsToCompare staged{.from = kStageTable};
   RowsToCompare loaded{.from = fmt::format("{} WHERE {} = $1", engine_.table(), pipeline::kHashColumn)};
@@ -151,9 +151,9 @@ bool RowWriter::stage_repeats_rows_of(const std::string& hash) {
     staged.values.push_back(engine_.comparable(fmt::format("c{}", i), type));
     loaded.values.push_back(engine_.comparable(engine_.respelled(name, type).value_or(name), type));
   }
-  return have_a_row_in_common({staged, loaded}, columns, [&](const std::string& query, const auto& on_row) {
-    engine_.connection().run(query, {hash}, on_row);
-  });
+  return have_a_row_in_common(
+      {staged, loaded}, pipeline_.reading, earlier,
+      [&](const std::string& query, const auto& on_row) { engine_.connection().run(query, {earlier.hash}, on_row); });
 }
 
 void RowWriter::delete_rows_replaced_by(std::span<const Step> steps) {

@@ -35,7 +35,7 @@ class RowWriter {
   int64_t update_from(const std::string& staged, const std::string& condition, const std::string& hash);
 
   // Whether kStageTable has a row that the table has of this File.
-  bool stage_repeats_rows_of(const std::string& hash);
+  bool stage_repeats_rows_of(const KnownFile& earlier);
 
   // Under truncate that is every row. Else it is those of the Files whose place they take, and of their own earlier
   // generations, even if the ledger has lost sight of those.

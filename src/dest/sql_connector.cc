@@ -176,9 +176,9 @@ class SqlConnector : public Connector {
 
     const int64_t now = now_micros();
     RowWriter writer(*engine_, pipeline_, shape_, now);
-    commit.steps = plan_commit(loads, pipeline_, commit.known, [&](const std::string& hash) {
+    commit.steps = plan_commit(loads, pipeline_, commit.known, [&](const KnownFile& earlier) {
       if (!commit.staged_rows) commit.staged_rows = writer.stage(loads[0]);
-      return writer.stage_repeats_rows_of(hash);
+      return writer.stage_repeats_rows_of(earlier);
     });
     write_rows(commit, writer);
     crash_point("dest.rows_written");

@@ -68,11 +68,11 @@ void Attempt::run(std::span<Job> jobs) {
     const log::Burst burst;
     while (load_next_group()) continue;
   } catch (const std::exception& error) {
-    turn_.line->leave(turn_.place, std::current_exception());
+    turn_.leave(std::current_exception());
     if (!items_.empty()) release_the_rest(error.what());
     throw;
   }
-  turn_.line->leave(turn_.place);
+  turn_.leave();
   record_verdicts();
 }
 
@@ -119,8 +119,11 @@ bool Attempt::load_next_group() {
   }
 
   log::flush();
-  // What an earlier File teaches comes first.
-  if (turn_.shares_connector || recollection != stored) turn_.line->wait_for_those_before(turn_.place);
+  // What an earlier File teaches comes first. Files that teach the same go side by side.
+  if (recollection != stored) turn_.reading->wait_for_those_before(turn_.place);
+  const bool is_agreed = recollection == stored || workshop_.memory.propose(*recollection);
+  turn_.reading->leave(turn_.place);
+  if (turn_.shares_connector || !is_agreed) turn_.line->wait_for_those_before(turn_.place);
   try {
     load_group(group);
   } catch (const Outdated&) {
@@ -137,7 +140,8 @@ void Attempt::describe(Item& item) {
   if (!item.job->file->fingerprint) {
     item.fingerprint = store::fingerprint_file(item.path);
     const std::string& sha256 = item.fingerprint->sha256;
-    if (sha256 != record.hash && hash_in_folders(sha256, item.copy->path) != record.hash)
+    const std::string& expected = item.job->file->stand_in.empty() ? record.hash : item.job->file->stand_in;
+    if (sha256 != expected && hash_in_folders(sha256, item.copy->path) != expected)
       throw store::FileChanged("it changed after it was hashed");
   }
   delivery::Delivery file{.hash = record.hash,
@@ -146,7 +150,8 @@ void Attempt::describe(Item& item) {
                           .cause = record.cause,
                           .origin = workshop_.origin,
                           .directory = workshop_.canonical_directory,
-                          .follows = item.job->follows};
+                          .follows = item.job->follows,
+                          .later_hash = item.job->later_hash};
   file.origin.filename = record.filename;
   file.origin.path = item.claim->path;
   file.origin.modified_micros = item.copy->stamp.modified_nanos / 1000;
@@ -206,7 +211,7 @@ size_t Attempt::commit(std::span<Item* const> items) {
     if (receipts[i].decision.writes_rows()) workshop_.memory.note_stored(items[i]->rows->recollection());
   }
   // The next in line can write while these are logged and freed.
-  if (items[receipts.size() - 1] == &items_.back()) turn_.line->leave(turn_.place);
+  if (items[receipts.size() - 1] == &items_.back()) turn_.leave();
   for (size_t i = 0; i < receipts.size(); ++i) decide(*items[i], receipts[i]);
   return receipts.size();
 }
@@ -233,7 +238,10 @@ void Attempt::decide(Item& item, const dest::Receipt& receipt) {
     return decide(item, Kind::kSuperseded, other + " is later, and already in the table", entry);
   if (decision.kind == delivery::Kind::kDuplicate) {
     new_duplicates_ += item.job->is_new ? 1 : 0;
-    return decide(item, Kind::kDuplicate, "it unpacks to the same as " + other, entry);
+    decide(item, Kind::kDuplicate, "it unpacks to the same as " + other, entry);
+    if (decision.other && decision.other->may_have_text(item.load->origin.text))
+      verdicts_.back().outcome.same_as = decision.other->hash;
+    return;
   }
   std::string detail = count_of(entry.row_count, "row");
   if (!decision.writes_rows()) return decide(item, Kind::kAlreadyLoaded, detail, entry);
@@ -289,7 +297,9 @@ void Attempt::decide(Item& item, Kind kind, std::string detail, const dest::Ledg
   } else if (kind == Kind::kDuplicate) {
     progress.log_action("file_finish", fields, log::Level::kInfo, name + ": not loaded again; " + detail + ".");
   } else if (kind == Kind::kSuperseded) {
-    progress.log_action("file_finish", fields, log::Level::kWarning, name + ": superseded; " + detail + ".");
+    progress.log_action("file_finish", fields, log::Level::kWarning,
+                        fmt::format("{}: superseded; {}. To load it all the same: filedge requeue {} --reload", name,
+                                    detail, item.job->record.hash.substr(0, 12)));
   } else {
     progress.log_action("file_finish", fields);
   }

@@ -18,6 +18,7 @@ struct Job {
   const Present* file;
   std::vector<const ChosenFile*> copies;  // those of its own partition; at least one
   std::vector<delivery::Earlier> follows;
+  std::string later_hash;
   bool is_new = false;  // the summary has counted it as such
   bool was_claimed = false;
 };
@@ -39,9 +40,15 @@ struct Workshop {
 };
 
 struct Turn {
-  Line* line = nullptr;
+  Line* line = nullptr;     // left once its Files are committed
+  Line* reading = nullptr;  // left once the first of them are read
   size_t place = 0;
   bool shares_connector = false;  // with other threads, which then use it in the order of the line
+
+  void leave(const std::exception_ptr& failure = nullptr) const {
+    reading->leave(place);
+    line->leave(place, failure);
+  }
 };
 
 class Attempt {

@@ -17,7 +17,7 @@ namespace filedge::ingest {
 namespace {
 
 // Enough for what may still be sent again, without reading years of Files.
-constexpr size_t kMostFilesToUnpack = 900;
+constexpr size_t kMostFacts = 900;
 constexpr size_t kMostFilesToRead = 3;
 
 rows::Memory read_to_learn(const store::Input& input, const pipeline::Reading& reading, const rows::Memory& memory,
@@ -38,13 +38,18 @@ rows::Memory read_to_learn(const store::Input& input, const pipeline::Reading& r
 }  // namespace
 
 dest::Facts learn_from(std::vector<std::pair<const ChosenFile*, std::string>> loaded, const dest::Ledger& ledger,
-                       const pipeline::Pipeline& pipeline, const std::string& directory) {
+                       const pipeline::Pipeline& pipeline, const std::string& directory,
+                       const std::string& canonical_directory) {
   std::ranges::sort(loaded, std::greater(), [&](const auto& file) { return ledger.at(file.second).position; });
   dest::Facts facts;
   SharedRecollection recollection = recollection_of({});
   size_t read_count = 0;
   for (const auto& [file, hash] : loaded) {
-    const bool unpacks = facts.size() < kMostFilesToUnpack && delivery::unpacked_name(file->path) != file->path;
+    if (facts.size() < kMostFacts && pipeline.write_mode == pipeline::WriteMode::kAppend) {
+      facts.emplace(delivery::path_fact(pipeline.name, storable(file->path)),
+                    delivery::PathPast{{hash}, canonical_directory}.to_string());
+    }
+    const bool unpacks = facts.size() < kMostFacts && delivery::unpacked_name(file->path) != file->path;
     const bool reads =
         read_count < kMostFilesToRead && ledger.at(hash).row_count > 0 && !pipeline::is_redrop(pipeline, file->path);
     if (!unpacks && !reads) continue;

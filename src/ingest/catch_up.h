@@ -6,9 +6,10 @@
 
 namespace filedge::ingest {
 
-// From the latest of `loaded`: what the packed ones hold, and the columns and conventions. A File that can no longer
-// be read teaches nothing.
+// From the latest of `loaded`: their paths, what the packed ones hold, and the columns and conventions. A File that can
+// no longer be read teaches nothing.
 dest::Facts learn_from(std::vector<std::pair<const ChosenFile*, std::string>> loaded, const dest::Ledger& ledger,
-                       const pipeline::Pipeline& pipeline, const std::string& directory);
+                       const pipeline::Pipeline& pipeline, const std::string& directory,
+                       const std::string& canonical_directory);
 
 }  // namespace filedge::ingest

@@ -140,7 +140,7 @@ void FileRows::check_can_replace(const dest::KnownFile& earlier) {
 
 void FileRows::forget_bad_rows() {
   if (!pipeline_.quarantine && !record_.quarantine_path) return;
-  bad_rows_.emplace(pipeline_, path_, record_.filename, fingerprint_.sha256, record_.quarantine_path);
+  bad_rows_.emplace(pipeline_, path_, record_, fingerprint_.sha256);
 }
 
 void FileRows::publish_bad_rows() {

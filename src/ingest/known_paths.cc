@@ -3,11 +3,28 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "delivery/names.h"
+#include "pipeline/extensions.h"
+#include "read/contents.h"
 
 namespace filedge::ingest {
 namespace {
 
 constexpr std::string_view kYoung = "young ";
+
+std::optional<store::Stamp> stamp_in(const audit::KnownPath& known) {
+  return store::Stamp::parse(std::string_view(known.stamp).substr(known.stamp.starts_with(kYoung) ? kYoung.size() : 0));
+}
+
+// Each start of the name that ends before a separator, by itself and with each of the extensions.
+std::vector<std::string> paths_before_rotation(const std::string& path, std::vector<std::string> extensions) {
+  extensions.emplace_back();
+  std::vector<std::string> paths;
+  for (size_t end = path.find_last_of("/.-_"); end != std::string::npos && end > 0 && path[end] != '/';
+       end = path.find_last_of("/.-_", end - 1)) {
+    for (const std::string& extension : extensions) paths.push_back(path.substr(0, end) + extension);
+  }
+  return paths;
+}
 
 }  // namespace
 
@@ -34,8 +51,7 @@ std::string KnownPaths::before_renaming(const ChosenFile& file) {
   if (!by_inode_) {
     by_inode_.emplace(paths_.size());
     for (const auto& [path, known] : paths_) {
-      const auto stamp = store::Stamp::parse(
-          std::string_view(known.stamp).substr(known.stamp.starts_with(kYoung) ? kYoung.size() : 0));
+      const std::optional<store::Stamp> stamp = stamp_in(known);
       if (!stamp) continue;
       auto& latest = (*by_inode_)[stamp->inode];
       if (stamp->changed_nanos >= latest.first.changed_nanos) latest = {*stamp, &known.hash};
@@ -57,6 +73,34 @@ std::string KnownPaths::followed_by(const ChosenFile& file) {
     if (const audit::KnownPath* known = find(spelling); known && !known->hash.empty()) return known->hash;
   }
   return "";
+}
+
+std::string KnownPaths::before_rotation(const ChosenFile& file, const store::Fingerprint& fingerprint,
+                                        pipeline::Format format) const {
+  if (empty() || !read::is_packed(fingerprint.first_bytes)) return "";
+  for (const std::string& path : paths_before_rotation(file.path, extensions_of(format))) {
+    const audit::KnownPath* known = find(storable(path));
+    const std::optional<store::Stamp> stamp = known ? stamp_in(*known) : std::nullopt;
+    if (!stamp || store::stamp_of(join_path(directory_, path)) == stamp) continue;
+    try {
+      const store::HashedFile input(join_path(directory_, file.path), fingerprint);
+      if (read::hash_of_start(input, stamp->size) == known->hash) return known->hash;
+    } catch (const DataError&) {
+      break;  // loading it will say what is wrong
+    }
+  }
+  return "";
+}
+
+std::string KnownPaths::latest_after(const std::string& path) const {
+  std::string_view latest = path;
+  std::string hash;
+  for (const auto& [other, known] : paths_) {
+    if (known.hash.empty() || delivery::order_by_date(other, latest) != std::strong_ordering::greater) continue;
+    latest = other;
+    hash = known.hash;
+  }
+  return hash;
 }
 
 }  // namespace filedge::ingest

@@ -29,6 +29,13 @@ class KnownPaths {
   std::string before_renaming(const ChosenFile& file);
   // That; or else of what its path held before, packed or not. Empty if there is nothing.
   std::string followed_by(const ChosenFile& file);
+  // For a packed file with no such past: the hash of one that it starts with, and that has left a name like its own,
+  // as a.csv has for a-1.csv.gz. Throws FileChanged.
+  std::string before_rotation(const ChosenFile& file, const store::Fingerprint& fingerprint,
+                              pipeline::Format format) const;
+
+  // The hash at the latest of the paths that differ from this one only by a later date.
+  std::string latest_after(const std::string& path) const;
 
  private:
   audit::FlatMap<audit::KnownPath> paths_;

@@ -75,6 +75,12 @@ SharedRecollection Memory::latest() {
   return latest_;
 }
 
+bool Memory::propose(const Recollection& after) {
+  const std::scoped_lock lock(mutex_);
+  if (proposed_.empty()) proposed_ = after.text;
+  return proposed_ == after.text;
+}
+
 // Memory only grows, so the larger is the later.
 void Memory::note_stored(const SharedRecollection& stored) {
   const std::scoped_lock lock(mutex_);

@@ -34,6 +34,8 @@ class Memory {
   // Whether no File has loaded since memory has been kept.
   bool is_blank() const { return is_blank_; }
   SharedRecollection latest();
+  // Whether a commit may set out to store this without waiting for others: none in this run has proposed anything else.
+  bool propose(const Recollection& after);
   // After a commit.
   void note_stored(const SharedRecollection& stored);
 
@@ -47,6 +49,7 @@ class Memory {
   std::string protection_;
   std::mutex mutex_;
   SharedRecollection latest_;
+  std::string proposed_;
 };
 
 }  // namespace filedge::ingest

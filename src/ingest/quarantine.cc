@@ -37,12 +37,13 @@ void rename_file(const std::string& from, const std::string& to) {
 
 }  // namespace
 
-BadRows::BadRows(const pipeline::Pipeline& pipeline, std::string path, const std::string& filename, std::string hash,
-                 const std::optional<std::string>& earlier_sidecar)
+BadRows::BadRows(const pipeline::Pipeline& pipeline, std::string path, const audit::Record& record, std::string sha256)
     : pipeline_(pipeline),
       path_(std::move(path)),
-      hash_(std::move(hash)),
-      sidecar_(pipeline.quarantine ? pipeline.quarantine->sidecar_path(filename, hash_) : earlier_sidecar.value()) {
+      hash_(std::move(sha256)),
+      sidecar_(pipeline.quarantine ? pipeline.quarantine->sidecar_path(record.filename, record.hash)
+                                   : record.quarantine_path.value()) {
+  const std::optional<std::string>& earlier_sidecar = record.quarantine_path;
   if (earlier_sidecar && canonical_path(*earlier_sidecar) != canonical_path(sidecar_)) elsewhere_ = earlier_sidecar;
   noted_ = elsewhere_ && path_exists(redrop_note_path(*elsewhere_)) ? *elsewhere_ : sidecar_;
   redropped_ = read_redrop_note(noted_);

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "audit/record.h"
 #include "base/file.h"
 #include "base/sha256.h"
 #include "ingest/redrop_note.h"
@@ -13,10 +14,9 @@ namespace filedge::ingest {
 
 class BadRows {
  public:
-  // `pipeline` must outlive it. `filename` is the one in the Audit DB, and `earlier_sidecar` its quarantine_path, if
-  // the File has been loaded before. Given that, the pipeline need not have a quarantine; no row may then be added.
-  BadRows(const pipeline::Pipeline& pipeline, std::string path, const std::string& filename, std::string hash,
-          const std::optional<std::string>& earlier_sidecar = std::nullopt);
+  // `pipeline` must outlive it, and `sha256` is of the bytes at `path`. If the record has a quarantine_path from an
+  // earlier load, the pipeline need not have a quarantine; no row may then be added.
+  BadRows(const pipeline::Pipeline& pipeline, std::string path, const audit::Record& record, std::string sha256);
   BadRows(const BadRows&) = delete;
   BadRows& operator=(const BadRows&) = delete;
   ~BadRows();

@@ -8,6 +8,7 @@
 #include "base/retry.h"
 #include "base/secret.h"
 #include "base/text.h"
+#include "delivery/facts.h"
 #include "ingest/describe.h"
 #include "ingest/replaced.h"
 
@@ -29,7 +30,7 @@ const dest::LedgerEntry* entry_for(const dest::Ledger& ledger, const Record& rec
 std::vector<Record> missing_from(const dest::Ledger& ledger, const std::vector<Record>& records) {
   std::vector<Record> missing;
   std::ranges::copy_if(records, std::back_inserter(missing), [&](const Record& record) {
-    return record.state == State::kCommitted && !record.was_taken_out() && !entry_for(ledger, record);
+    return record.state == State::kCommitted && !record.is_kept_out() && !entry_for(ledger, record);
   });
   return missing;
 }
@@ -106,6 +107,16 @@ std::string Reconciler::path_of(const std::string& hash) {
   if (!records_.all.contains(hash)) return ledger_.contains(hash) ? look_up({hash}).files[hash].origin.path : "";
   const std::optional<Record> record = intake_.record_of(hash);
   return record && !record->directory.empty() ? record->path : "";
+}
+
+bool Reconciler::has_rows_from_before(const Record& record) {
+  const delivery::Lookup lookup{.facts = {delivery::path_fact(pipeline_.name, record.path)}};
+  const delivery::Known known =
+      with_retries(pipeline_.outage_timeout_seconds, [&] { return connector_.look_up(lookup); });
+  return std::ranges::any_of(look_up(delivery::parse_path_past(known.fact(lookup.facts[0])).hashes).files,
+                             [&](const auto& file) {
+                               return file.second.entry.row_count > 0 && file.second.entry.position < record.position;
+                             });
 }
 
 dest::KnownFile Reconciler::head() {
@@ -188,10 +199,15 @@ std::vector<Record> Reconciler::settle() {
   std::vector<std::string> hashes(waiting.size());
   std::ranges::transform(waiting, hashes.begin(), &Record::hash);
   dest::Ledger ledger;
+  std::unordered_map<std::string, std::string> originals;
   const delivery::Origin ours = origin_of(pipeline_);
   for (const auto& [hash, file] : look_up(std::move(hashes)).files) {
     // Another pipeline's reading of it is no commit of ours. An attempt will say so.
     if (!is_read_differently(file.origin, ours)) ledger[hash] = file.entry;
+    if (file.entry.state == dest::State::kDuplicate &&
+        look_up({file.rows_in}).files[file.rows_in].may_have_text(file.origin.text)) {
+      originals[hash] = file.rows_in;
+    }
   }
 
   std::vector<audit::Settlement> settlements;
@@ -200,6 +216,7 @@ std::vector<Record> Reconciler::settle() {
     const dest::LedgerEntry* entry = entry_for(ledger, record);
     if (!entry) continue;
     settlements.push_back({&record, outcome_of(*entry, record, pipeline_)});
+    if (originals.contains(record.hash)) settlements.back().outcome.same_as = originals[record.hash];
     // The head follows its File to the position that a new Audit DB gave it.
     const bool is_head = record.hash == table_.head_hash && record.position > table_.head_position;
     if (entry->position == 0 || is_head) unplaced[record.hash] = {.position = record.position};

@@ -46,6 +46,8 @@ class Reconciler {
 
   // Where these bytes were first delivered; empty if that is not known.
   std::string path_of(const std::string& hash);
+  // Whether the table has rows of an earlier File from this one's path.
+  bool has_rows_from_before(const audit::Record& record);
   // The File that a truncate table held when it was prepared.
   dest::KnownFile head();
   // As of the last comparison.

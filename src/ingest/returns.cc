@@ -53,19 +53,23 @@ void mark_repeats(std::span<Sighting> sightings, const std::vector<Record>& reco
     latest = {record.path};
     latest_position = record.position;
   }
+  bool is_latest_of_this_scan = false;
   for (Sighting& sighting : sightings) {
     const std::string& hash = sighting.now.hash;
     const delivery::Snapshot seen{sighting.path, sighting.modified_micros};
     const auto [first, is_first] = first_paths.try_emplace(hash, sighting.path);
     if (is_first ? ledger.contains(hash) : sighting.previous_hash == hash) continue;
+    // The sightings are in order, though their times need not be.
+    const bool comes_later = is_latest_of_this_scan || is_later(seen, latest);
     if (!is_first && !sighting.may_have_returned) {
       const bool was_moved = first->second == sighting.path || sighting.follows == hash;
-      if (was_moved || !is_later(seen, latest)) continue;
+      if (was_moved || !comes_later) continue;
     }
-    sighting.is_repeated = !is_first && !latest_hash.empty() && latest_hash != hash && is_later(seen, latest);
+    sighting.is_repeated = !is_first && !latest_hash.empty() && latest_hash != hash && comes_later;
     if (std::is_lt(delivery::order_by_date(seen.path, latest.path).value_or(std::strong_ordering::equal))) continue;
     latest_hash = hash;
     latest = seen;
+    is_latest_of_this_scan = true;
   }
 }
 

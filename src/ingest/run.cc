@@ -115,14 +115,15 @@ class Run {
       load(Round::kWave);
     } while (scan.has_more());
     load(Round::kLeftovers);
-    audit::settle_mended_files(audit_, identity_, pipeline_.retry_cap);
+    audit::settle_mended_files(audit_, identity_, pipeline_.retry_cap,
+                               [&](const audit::Record& failed) { return reconciler.has_rows_from_before(failed); });
   }
 
   // Returns whether there was anything to learn from.
   bool catch_up(const Scan& scan, const dest::Ledger& ledger) {
     auto loaded = scan.loaded_files(ledger);
     if (loaded.empty()) return false;
-    const dest::Facts facts = learn_from(std::move(loaded), ledger, pipeline_, options_.directory);
+    const dest::Facts facts = learn_from(std::move(loaded), ledger, pipeline_, options_.directory, identity_.directory);
     with_retries(pipeline_.outage_timeout_seconds, [&] { connector_->add_facts(facts); });
     return true;
   }
@@ -162,6 +163,8 @@ class Run {
       } else if (options_.lets_through(record)) {
         Job job{
             .file = &file->second, .follows = intake.followed_by(record), .is_new = scan.has_registered(record.hash)};
+        if (pipeline_.write_mode == pipeline::WriteMode::kTruncate)
+          job.later_hash = scan.known_paths().latest_after(record.path);
         const std::vector<std::string> partition = folders_naming_columns(pipeline_.reading, record.path);
         for (const ChosenFile& copy : file->second.copies) {
           if (delivery::lies_in(storable(copy.path), partition)) job.copies.push_back(&copy);

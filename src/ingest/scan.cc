@@ -66,9 +66,14 @@ void Scan::hash_what_has_changed() {
   start_hashing(changed);
 }
 
-void Scan::sort_for_loading(std::vector<const ChosenFile*>& files) const {
+void Scan::sort_for_loading(std::vector<const ChosenFile*>& files) {
   if (pipeline_.write_mode != WriteMode::kTruncate) {
     std::ranges::sort(files, natural_less, &ChosenFile::path);
+    // A file that has a past goes before its copies, which have none.
+    if (pipeline_.write_mode == WriteMode::kAppend && !known_paths_.empty()) {
+      std::ranges::stable_partition(files,
+                                    [&](const ChosenFile* file) { return !known_paths_.followed_by(*file).empty(); });
+    }
     return;
   }
   std::vector<delivery::Snapshot> snapshots;
@@ -266,6 +271,9 @@ Present* Scan::hash_next(Reconciler& reconciler, std::string& hash) {
     if (sighting.previous_hash != hash) {
       sighting.manifest = sidecar ? sidecar->manifest() : Sidecar(path, pipeline_.source_manifest).manifest();
       sighting.follows = followed_by(file);
+      if (sighting.follows.empty())
+        sighting.follows = known_paths_.before_rotation(file, fingerprint, pipeline_.reading.format);
+      sighting.returns_if_replaced = pipeline_.resend == pipeline::Resend::kReplace;
       const bool is_in_doubt = fingerprint.writers == store::Writers::kSome || !options_.assumes_finished;
       if (!downloads_ && !options_.gate && is_in_doubt) {
         confirm_is_finished(path, file.stamp, listed_at_, fingerprint, sighting.manifest.get());
@@ -339,12 +347,12 @@ void Scan::report(const audit::Sighting& sighting, Arrival arrival) {
   } else if (arrival == Arrival::kDuplicate) {
     ++summary_.duplicates;
     const audit::Record original = intake_.record_of(sighting.now.hash).value_or(audit::Record());
+    const bool has_no_rows = original.is_undone() || original.passed_over == audit::PassedOver::kReplaced;
     const std::string remedy =
-        original.is_undone()
-            ? " Its rows were taken out by undo; to load them: filedge requeue " + sighting.now.hash.substr(0, 12)
-            : "";
-    tell(original.is_undone() || original.state == audit::State::kFailed ? log::Level::kWarning : log::Level::kInfo,
-         "pipeline.duplicate", "a duplicate of " + printable(original.filename) + ", so not loaded again." + remedy);
+        fmt::format(" Its rows were taken out; to load them: filedge requeue {} --reload", original.hash.substr(0, 12));
+    tell(has_no_rows || original.state == audit::State::kFailed ? log::Level::kWarning : log::Level::kInfo,
+         "pipeline.duplicate",
+         "a duplicate of " + printable(original.filename) + ", so not loaded again." + (has_no_rows ? remedy : ""));
   } else if (arrival == Arrival::kReturned) {
     tell(log::Level::kInfo, "pipeline.returned",
          "holds bytes that were here before, and takes its turn as the newest File.");
@@ -370,8 +378,30 @@ void Scan::record_findings(const dest::Ledger& ledger, const dest::KnownFile& he
   sightings_ = {};
   intake_.note_passed_over(std::exchange(newly_passed_over_, {}));
 
-  if (hashed_count_ == to_hash_.size()) note_gone();
+  if (hashed_count_ == to_hash_.size()) {
+    add_stand_ins();
+    note_gone();
+  }
   progress_.finish_phase();
+}
+
+// A File that is to be loaded again may have been packed since.
+void Scan::add_stand_ins() {
+  std::unordered_set<std::string> lacking;
+  for (const audit::Record& record : waiting_before_) {
+    if (waits(record) && record.generation != 1 && !present_.contains(record.hash)) lacking.insert(record.hash);
+  }
+  if (lacking.empty()) return;
+  std::unordered_map<std::string, std::string> originals;
+  for (const audit::Record& record : intake_.duplicates()) {
+    if (lacking.contains(record.same_as)) originals[record.hash] = record.same_as;
+  }
+  for (const ChosenFile& file : choice_.files) {
+    const audit::KnownPath* known = originals.empty() ? nullptr : known_paths_.find(storable(file.path));
+    const auto original = known ? originals.find(known->hash) : originals.end();
+    if (original == originals.end() || present_.contains(original->second)) continue;
+    add_present(original->second, file).stand_in = known->hash;
+  }
 }
 
 void Scan::note_gone() {

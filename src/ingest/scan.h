@@ -24,6 +24,7 @@ constexpr uint64_t kSmallFileBytes = 1 << 20;
 struct Present {
   std::vector<ChosenFile> copies;  // more than one if it has duplicates
   uint64_t size = 0;
+  std::string stand_in;  // if set, the copies have this hash: they are duplicates of a File that is no longer here
   std::optional<store::Fingerprint> fingerprint;      // if this run hashed it; for an object, this wave
   std::unordered_map<std::string, Sidecar> sidecars;  // by path: those that were downloaded with it
 };
@@ -60,6 +61,7 @@ class Scan {
   bool has_more() const { return !holds_back_ && hashed_count_ < to_hash_.size(); }
 
   const PresentFiles& present() const { return present_; }
+  const KnownPaths& known_paths() const { return known_paths_; }  // as they were before this run
   // After `look`: the files that still hold bytes which had loaded before this run, each with its hash.
   std::vector<std::pair<const ChosenFile*, std::string>> loaded_files(const dest::Ledger& ledger) const;
   // Whether this run was the first to record the File.
@@ -68,7 +70,7 @@ class Scan {
  private:
   std::string full_path(const std::string& path) const;
   void hash_what_has_changed();
-  void sort_for_loading(std::vector<const ChosenFile*>& files) const;
+  void sort_for_loading(std::vector<const ChosenFile*>& files);
   void start_hashing(const std::vector<const ChosenFile*>& files);
   void catch_up_with(const Records& records);
   void start_downloads();
@@ -81,6 +83,7 @@ class Scan {
   // Nothing if the file has changed or cannot be read.
   Present* hash_next(Reconciler& reconciler, std::string& hash);
   Present& add_present(const std::string& hash, ChosenFile file);
+  void add_stand_ins();
   void note_left_out();
   void note_unreadable(const ChosenFile& file, const Unavailable& error);
   void note_gone();

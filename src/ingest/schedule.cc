@@ -39,7 +39,9 @@ class Queue {
     const std::scoped_lock lock(mutex_);
     if (failure_ || jobs_.empty()) return {};
     turn.line = &line_;
+    turn.reading = &reading_;
     turn.place = line_.join();
+    reading_.join();
 
     size_t count = 1;
     uint64_t bytes = jobs_[0].file->size;
@@ -64,6 +66,7 @@ class Queue {
   std::span<Job> jobs_;
   size_t most_files_;
   Line line_;
+  Line reading_;
   std::exception_ptr failure_;
 };
 
@@ -84,7 +87,7 @@ void work(Workshop& workshop, dest::Connector* connector, Queue& queue, int read
       Attempt(workshop, connector ? *connector : *own, reader_threads, turn).run(jobs);
     }
   } catch (...) {
-    if (turn.line) turn.line->leave(turn.place, std::current_exception());
+    if (turn.line) turn.leave(std::current_exception());
     queue.fail(std::current_exception());
   }
 }

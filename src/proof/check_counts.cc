@@ -26,7 +26,7 @@ void compare(Case& subject, const AuditedFile& file, const dest::LedgerEntry* en
   const audit::Record& record = file.record;
   const bool is_in_ledger =
       entry && record.generation != audit::kGenerationToBeChosen && entry->generation >= record.generation;
-  if (record.state == State::kProcessing || (!is_in_ledger && !file.is_loaded() && !file.is_duplicate())) return;
+  if (record.state == State::kProcessing || (!is_in_ledger && !file.is_loaded())) return;
 
   // The entry is another pipeline's, which is why this one refused the File.
   if (record.state == State::kFailed && file.error.starts_with(delivery::kReadDifferently)) return;
@@ -112,8 +112,11 @@ void check_ledger(Case& subject, const dest::Census& census) {
 
   std::set<std::string> strangers;
   for (const auto& [hash, entry] : census.ledger) {
-    if (!subject.files.contains(hash)) strangers.insert(hash);
+    // No run can find again a File that was overwritten, and it has no rows to answer for.
+    const bool has_given_way = entry.state == dest::State::kReplaced || entry.state == dest::State::kDuplicate;
+    if (!subject.files.contains(hash) && !has_given_way) strangers.insert(hash);
   }
+  for (const auto& [hash, file] : subject.files) strangers.erase(file.record.same_as);
   if (strangers.empty()) return;
   const size_t count = strangers.size();
   for (const audit::Record& record : subject.database.records("pipeline <> $1", {subject.pipeline.name})) {

@@ -42,6 +42,7 @@ Contents contents_by_name(const AuditedFiles& files) {
 void add_if_loaded(Case& subject, const std::string& earlier_hash, const std::string& path, const std::string& hash) {
   const auto earlier = subject.files.find(earlier_hash);
   if (earlier_hash == hash || earlier == subject.files.end() || !earlier->second.is_loaded()) return;
+  if (earlier->second.record.row_count == 0 && subject.files.contains(hash)) return;
   subject.add(
       "file_altered", earlier->second.record,
       fmt::format("{} no longer has the bytes that were loaded: its hash is now {}.", quote(path), hash.substr(0, 12)),

@@ -18,9 +18,7 @@ struct AuditedFile {
   std::optional<int64_t> produced_at;
   bool is_changing = false;  // a worker wrote its record while the table was read
 
-  bool is_loaded() const {
-    return record.state == audit::State::kCommitted && !record.was_taken_out() && !is_duplicate();
-  }
+  bool is_loaded() const { return record.state == audit::State::kCommitted && !record.is_kept_out(); }
   bool is_duplicate() const { return record.passed_over == audit::PassedOver::kDuplicate; }
 };
 

@@ -54,7 +54,7 @@ std::vector<audit::Record> Undo::redropped_files() const {
       "pipeline = $1 AND id > $2 AND state = 'COMMITTED' AND (filename LIKE $3 OR content_hash = $4 OR filename = $5)",
       {record_.pipeline, record_.id, "%" + std::string(pipeline::kRedropSuffix), noted_hash, noted_name});
   std::erase_if(files, [&](const audit::Record& file) {
-    return file.was_taken_out() ||
+    return file.is_kept_out() ||
            !(file.filename.starts_with(stem) || file.hash == noted_hash || file.filename == noted_name);
   });
   return files;

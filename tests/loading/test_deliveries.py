@@ -2,12 +2,15 @@
 
 import base64
 import gzip
+import io
 import itertools
 import json
+import os
 import pathlib
 import shutil
 import subprocess
 import time
+import zipfile
 
 import pytest
 import zstandard
@@ -138,6 +141,69 @@ class TestGrown:
         site.run()
         assert site.ids() == [1, 2, 3]
 
+    @pytest.mark.parametrize("name", ["a-1.csv.gz", "a.csv.1.gz", "a_20260105.csv.gz"])
+    def test_rotating_does_not_hide_it(self, site, name):
+        site.configure(file_pattern="a*")
+        site.drop("a.csv", csv_of([1]))
+        site.run()
+        site.drop(name, packed(csv_of([1, 2])))
+        site.drop("a.csv", csv_of([3]))
+        site.run()
+        assert site.ids() == [1, 2, 3]
+
+    @pytest.mark.parametrize("copy", ["backup.csv", "0.csv.gz"])
+    def test_a_copy_that_sorts_first_does_not_hide_it(self, site, copy):
+        site.drop("daily.csv", csv_of([1]))
+        site.run()
+        site.drop("daily.csv", csv_of([1, 2]))
+        site.drop(copy, packed(csv_of([1, 2])) if copy.endswith(".gz") else csv_of([1, 2]))
+        site.run()
+        assert site.ids() == [1, 2]
+
+    @pytest.mark.parametrize("lose_audit_db", [False, True])
+    @pytest.mark.parametrize("between", ["", "id,name\n", csv_of([9])], ids=["empty", "a header", "undone"])
+    def test_an_empty_or_undone_file_in_between_does_not_hide_it(self, site, between, lose_audit_db):
+        for text in (csv_of([1]), between):
+            hash_ = site.drop("a.csv", text)
+            site.run()
+        if "9" in between:
+            site.program("undo", hash_, "--config=pipeline.yaml", "--yes")
+        if lose_audit_db:
+            site.audit.path.unlink()
+        site.drop("a.csv", csv_of([1, 2]))
+        site.run()
+        assert site.ids() == [1, 2]
+
+    def test_files_that_began_alike_never_replace_each_other(self, site):
+        site.configure(resend="replace")
+        for name in ("a.csv", "b.csv"):
+            site.drop(name, "id,name\n")
+        site.run()
+        site.drop("a.csv", csv_of([1]))
+        site.run()
+        site.drop("b.csv", csv_of([1, 5]))
+        site.run(expect=1)
+        assert site.ids() == [1]
+
+    def test_an_older_packed_copy_never_replaces_it(self, site):
+        site.configure(resend="replace")
+        site.drop("a.csv.gz", packed(csv_of([1])))
+        os.utime(site.inbox / "a.csv.gz", (time.time() - 5,) * 2)
+        site.drop("a.csv", csv_of([1, 2]))
+        site.run(expect=1)
+        assert site.ids() == [1, 2]
+
+    def test_verify_passes_after_the_audit_db_is_lost(self, site):
+        site.drop("a.csv", csv_of([1]))
+        site.run()
+        site.drop("a.csv", csv_of([1, 2]))
+        site.run()
+        subprocess.run(["gzip", site.inbox / "a.csv"], check=True)
+        site.run()
+        site.audit.path.unlink()
+        site.run()
+        site.verify()
+
     def test_another_file_that_starts_the_same_is_a_file_of_its_own(self, site):
         site.drop("monday.csv", csv_of([1]))
         site.run()
@@ -230,6 +296,24 @@ class TestResent:
         assert site.rows("id, name") == [(1, "a"), (2, "right")]
         assert "resend: replace" in history(site, wrong)["replaced"]
         site.verify()
+
+    def test_under_replace_an_earlier_version_can_come_back(self, every_site):
+        every_site.configure(resend="replace")
+        for ids in ([1, 2, 3], [1], [1, 2, 3], [1, 4], [1, 2, 3]):
+            every_site.drop("a.csv", csv_of(ids))
+            every_site.run()
+            assert every_site.ids() == ids
+        every_site.verify()
+
+    def test_a_column_that_was_added_since_does_not_hide_it(self, every_site):
+        site = every_site
+        site.drop("a.csv", "id,name,more\n1,a,x\n2,wrong,y\n")
+        site.run()
+        site.destination.query("ALTER TABLE t ADD COLUMN more TEXT")
+        site.configure(columns=[*site.settings["columns"], column("more", "string")])
+        site.drop("a.csv", "id,name,more\n1,a,x\n2,right,y\n")
+        site.run(expect=1)
+        assert site.ids() == [1, 2]
 
     def test_append_keeps_both(self, every_site):
         every_site.configure(resend="append")
@@ -403,6 +487,35 @@ class TestEqualAfterUnpacking:
         assert site.rows("_source_file_hash") == [(copy,)]
         site.verify()
 
+    def test_a_file_that_was_packed_since_can_be_loaded_again(self, site):
+        plain = site.drop("a.csv", csv_of([1]))
+        site.run()
+        subprocess.run(["gzip", site.inbox / "a.csv"], check=True)
+        site.run()
+        site.program("undo", plain, "--config=pipeline.yaml", "--yes")
+        site.program("requeue", plain)
+        site.run()
+        assert site.rows("_source_file_hash") == [(plain,)]
+        site.verify()
+
+    @pytest.mark.parametrize(("mode", "ids"), [("append", [2, 3, 4]), ("truncate", [3, 4])])
+    def test_a_lost_table_comes_back_as_it_was(self, site, mode, ids):
+        site.configure(write_mode=mode)
+        for name, rows in (("1.csv", [1]), ("2.csv", [2]), ("3.csv", [3])):
+            site.drop(name, csv_of(rows))
+        site.run()
+        subprocess.run("gzip 1.csv 2.csv; gzip -c 3.csv > 0.csv.gz", shell=True, check=True, cwd=site.inbox)
+        site.run()
+        site.drop("3.csv", csv_of([3, 4]))
+        site.run()
+        if mode == "append":
+            site.program("undo", "1.csv", "--config=pipeline.yaml", "--yes")
+        site.destination.query("DROP TABLE t")
+        site.program("requeue", "--missing", "--config=pipeline.yaml")
+        site.run()
+        assert site.ids() == ids
+        site.verify()
+
     def test_two_workers_with_a_copy_each(self, postgres_site):
         site = postgres_site
         site.drop("a.csv", csv_of([1]))
@@ -412,3 +525,61 @@ class TestEqualAfterUnpacking:
         slow.resume().finish()
         assert site.ids() == [1]
         site.verify()
+
+
+def archive(**members):
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w") as file:
+        for name, ids in members.items():
+            file.writestr(f"{name}.csv", csv_of(ids))
+    return data.getvalue()
+
+
+class TestArchives:
+    def test_one_is_a_duplicate_if_all_members_have_loaded_and_refused_if_some_have(self, every_site):
+        site = every_site
+        site.drop("1.csv.zip", archive(a=[1], b=[2]))
+        site.drop("2.csv", csv_of([3]))
+        site.drop("3.csv.zip", archive(x=[3], y=[1]))
+        site.drop("4.csv", csv_of([2]))
+        assert counts(site.run(), "committed", "duplicates") == (2, 2)
+        site.drop("5.csv.zip", archive(new=[4], old=[2]))
+        site.run(expect=1)
+        assert "'old.csv'" in site.error()
+        assert site.ids() == [1, 2, 3]
+
+    def test_a_member_without_rows_may_be_in_each(self, site):
+        for day in (1, 2):
+            site.drop(f"{day}.csv.zip", archive(orders=[day], refunds=[]))
+        site.run()
+        assert site.ids() == [1, 2]
+
+    def test_a_snapshot_may_have_an_unchanged_member(self, site):
+        site.configure(write_mode="truncate")
+        for day in (1, 2):
+            site.drop(f"{day}.csv.zip", archive(north=[day], south=[9]))
+        site.run()
+        assert site.ids() == [2, 9]
+
+    def test_a_corrected_one_replaces_its_earlier_self_but_a_member_never_does(self, site):
+        site.configure(resend="replace")
+        for second in ([2], [3]):
+            site.drop("z.csv.zip", archive(a=[1], b=second))
+            site.run()
+        site.drop("a.csv", csv_of([1]))
+        site.run()
+        site.program("requeue", "a.csv", "--reload")
+        site.run(expect=1)
+        site.drop("a.csv", csv_of([1, 4]))
+        site.run(expect=1)
+        assert site.ids() == [1, 3]
+
+    def test_one_that_was_a_duplicate_and_gains_a_member_is_refused(self, site):
+        site.configure(resend="replace")
+        for number in (1, 2):
+            site.drop(f"{number}.csv", csv_of([number]))
+        site.drop("z.csv.zip", archive(a=[1], b=[2]))
+        site.run()
+        site.drop("z.csv.zip", archive(a=[1], b=[2], c=[3]))
+        site.run(expect=1)
+        assert site.ids() == [1, 2]

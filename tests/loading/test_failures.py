@@ -80,3 +80,26 @@ def test_dismiss_needs_one_failure_and_a_reason(site):
     assert "several" in site.program("dismiss", "a.csv", "--reason=why", expect=1).stderr
     assert "no failure" in site.program("dismiss", "good.csv", "--reason=why", expect=1).stderr
     assert "no File found" in site.program("dismiss", "other.csv", "--reason=why", expect=1).stderr
+
+
+@pytest.mark.parametrize("first_day", ["a duplicate", "not in the Audit DB"])
+def test_a_name_has_loaded_before_also_if_its_first_file_was(site, first_day):
+    if first_day == "a duplicate":
+        site.drop("a.csv", csv_of([7]))
+    site.drop("daily.csv", csv_of([7]))
+    site.run()
+    if first_day != "a duplicate":
+        site.audit.path.unlink()
+    site.drop("daily.csv", BAD)
+    site.run(expect=1)
+    site.drop("daily.csv", csv_of([9]))
+    site.run()
+    site.program("status", "--check", expect=1)
+
+
+def test_mending_it_under_a_new_name_settles_it(site):
+    site.drop("a.csv", BAD)
+    site.run(expect=1)
+    (site.inbox / "a.csv").rename(site.inbox / "b.csv").write_text(csv_of([1, 2]))
+    site.run()
+    assert_checks(site, pass_=True)

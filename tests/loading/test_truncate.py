@@ -245,3 +245,20 @@ def test_a_file_that_left_before_loading_is_new_when_it_is_sent_again(site):
         site.drop(name, csv_of([number]))
         site.run()
     assert site.ids() == [1]
+
+
+def test_an_unchanged_snapshot_has_its_date_too(site):
+    site.configure(write_mode="truncate")
+    for name, ids in (("c_20261201.csv", [1]), ("c_20261203.csv", [1]), ("c_20261202.csv", [2])):
+        site.drop(name, csv_of(ids))
+        site.run()
+    assert site.ids() == [1]
+
+
+def test_in_one_scan_a_b_a_does_not_depend_on_the_order_of_copying(site):
+    site.configure(write_mode="truncate", resend="replace")
+    for name, ids, seconds in (("day1.csv", [1], 3), ("day3.csv", [1], 2), ("day2.csv", [2], 1)):
+        site.drop(name, csv_of(ids))
+        age(site, name, seconds)
+    site.run()
+    assert site.ids() == [1]

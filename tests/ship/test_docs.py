@@ -11,10 +11,10 @@ import yaml
 from bench.chart import chart
 from tests.support.programs import BUILD, INHERITED, ROOT, Program
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 OUR_COMMAND = re.compile(r"(?:filedge|streamt|filedge-fetch|filedge-materialize) [^|#>)]*")
-# These need a server, a key or a project, or never end. Their own suites run them; here only their flags are checked.
-NEEDS_MORE = re.compile(r"(s3|gs)://|serve|--watch\b|decrypt|redrop|streamt|filedge-|pipelines/|/var/lib")
+# These need a server, a key, a project or a past, or never end. Their own suites run them; here their flags are checked.
+NEEDS_MORE = re.compile(r"(s3|gs)://|serve|--watch\b|decrypt|redrop|repack|streamt|filedge-|pipelines/|/var/lib")
 
 
 def blocks(*languages):
@@ -58,7 +58,7 @@ def workspace(filedge):
     folder = filedge.folder
     shutil.copytree(ROOT / "examples/orders", folder, dirs_exist_ok=True)
     (folder / "incoming/orders_03.csv").rename(folder / "orders_03.csv")
-    for name in ("in", "landing"):
+    for name in ("in", "landing", "compacted"):
         (folder / name).mkdir()
     for name in ("in/orders.csv", "orders.csv"):
         shutil.copy(folder / "incoming/orders_01.csv", folder / name)

@@ -16,7 +16,7 @@ PROVENANCE = "_source_file_hash STRING NOT NULL, _ingested_at TIMESTAMP NOT NULL
 
 def ledger(site, columns="filename, state, row_count"):
     return site.destination.query(
-        f"SELECT {columns} FROM _filedge_ledger_t WHERE state <> 'head' ORDER BY file_position"
+        f"SELECT {columns} FROM _filedge_ledger_t WHERE state NOT IN ('head', 'fact') ORDER BY file_position"
     )
 
 

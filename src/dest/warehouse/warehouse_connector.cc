@@ -123,7 +123,7 @@ class WarehouseConnector : public Connector {
     std::unordered_map<std::string, delivery::Decision> decisions;  // the latest that meant to write, by hash
     Comparison comparison(*this, loads[0]);
     const auto wanted = [&](const Snapshot& now) {
-      steps = plan_commit(loads, pipeline_, now.known, [&](const std::string& hash) { return comparison.finds(hash); });
+      steps = plan_commit(loads, pipeline_, now.known, [&](const KnownFile& file) { return comparison.finds(file); });
       for (const Step& step : steps) {
         if (step.changes_ledger()) decisions[step.load->hash] = step.decision;
       }
@@ -179,14 +179,15 @@ class WarehouseConnector : public Connector {
       if (staged_) try_to_remove(connector_.service_, staged_->stage);
     }
 
-    bool finds(const std::string& hash) {
+    bool finds(const KnownFile& earlier) {
+      const std::string& hash = earlier.hash;
       if (const auto known = results_.find(hash); known != results_.end()) return known->second;
       if (!staged_) staged_ = connector_.staged({&load_});
       const auto run = [&](const std::string& query, const sql::Connection::RowHandler& on_row) {
         for (const sql::Row& row : connector_.service_.query(query)) on_row(row);
       };
       return results_[hash] = have_a_row_in_common(rows_to_compare(connector_.target_, staged_->stage, hash),
-                                                   connector_.pipeline_.reading.columns, run);
+                                                   connector_.pipeline_.reading, earlier, run);
     }
 
     std::optional<Staged> take_stage() { return std::exchange(staged_, std::nullopt); }

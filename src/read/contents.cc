@@ -31,6 +31,19 @@ Content hash_unpacked(const store::Input& input, uint64_t most) {
   return hash_up_to(text ? *text : bytes, most);
 }
 
+Content hash_member(const Members& members, size_t index, uint64_t most) {
+  const std::string& name = members.names()[index];
+  try {
+    Content content = hash_unpacked(*members.stream(index), most);
+    content.name = name;
+    return content;
+  } catch (const DataError& error) {
+    DataFault fault = error.fault();
+    name_member(name, fault);
+    throw DataError(std::move(fault));
+  }
+}
+
 }  // namespace
 
 bool is_packed(std::string_view first_bytes) { return is_compressed(first_bytes) || starts_like_zip(first_bytes); }
@@ -38,11 +51,8 @@ bool is_packed(std::string_view first_bytes) { return is_compressed(first_bytes)
 std::vector<Content> unpacked_contents(const store::Input& input, const pipeline::Reading& reading) {
   constexpr uint64_t kAll = std::numeric_limits<uint64_t>::max();
   if (const auto members = Members::of(input, reading.format)) {
-    std::vector<Content> contents;
-    for (const std::string& name : members->names()) {
-      contents.push_back(hash_unpacked(*members->stream(contents.size()), kAll));
-      contents.back().name = name;
-    }
+    std::vector<Content> contents(members->names().size());
+    for (size_t i = 0; i < contents.size(); ++i) contents[i] = hash_member(*members, i, kAll);
     return contents;
   }
   if (reading.format == pipeline::Format::kParquet || reading.format == pipeline::Format::kExcel) return {};
@@ -55,7 +65,7 @@ std::vector<Content> unpacked_contents(const store::Input& input, const pipeline
 std::string hash_of_start(const store::Input& input, uint64_t size) {
   const auto members = Members::of(input, std::nullopt);
   const Content start =
-      members && members->names().size() == 1 ? hash_unpacked(*members->stream(0), size) : hash_unpacked(input, size);
+      members && members->names().size() == 1 ? hash_member(*members, 0, size) : hash_unpacked(input, size);
   return start.size == size ? start.sha256 : "";
 }
 

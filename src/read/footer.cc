@@ -1,19 +1,19 @@
 #include "read/footer.h"
 
 #include <fmt/format.h>
-#include <re2/re2.h>
 
 #include "base/text.h"
+#include "read/regex/regex.h"
 
 namespace filedge::read {
 namespace {
 
-std::shared_ptr<const RE2> compile(const std::optional<pipeline::Trailer>& trailer) {
+std::function<bool(std::string_view)> compile(const std::optional<pipeline::Trailer>& trailer) {
   if (!trailer) return nullptr;
-  auto pattern = std::make_shared<const RE2>(trailer->match, RE2::Quiet);
-  if (pattern->ok()) return pattern;
+  const Regex regex = compile_regex(trailer->match);
+  if (regex.is_in) return regex.is_in;
   throw ConfigError(trailer->location, fmt::format("{} is not a regular expression in RE2's syntax: {}.",
-                                                   quote(trailer->match), printable(pattern->error())));
+                                                   quote(trailer->match), printable(regex.error)));
 }
 
 // The first of the records before `end` that could be among a table's last rows.
@@ -33,9 +33,7 @@ void check_trailer(const pipeline::Reading& reading) { compile(reading.trailer);
 Footer::Footer(const pipeline::Reading& reading, std::optional<int64_t> skip_footer)
     : format_(to_string(reading.format)), skip_footer_(skip_footer), trailer_(compile(reading.trailer)) {}
 
-bool Footer::matches_trailer(std::string_view record) const {
-  return has_trailer() && RE2::PartialMatch(without_mark(record), *trailer_);
-}
+bool Footer::matches_trailer(std::string_view record) const { return has_trailer() && trailer_(without_mark(record)); }
 
 void Footer::refuse_without_trailer(std::optional<std::string_view> last, int64_t line) {
   throw DataError({.problem = last ? "is last, but does not match the trailer, so the File seems cut short"

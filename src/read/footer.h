@@ -2,7 +2,6 @@
 #pragma once
 
 #include <functional>
-#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -10,10 +9,6 @@
 #include "pipeline/reading.h"
 #include "read/text/lines.h"
 #include "read/totals.h"
-
-namespace re2 {
-class RE2;
-}
 
 namespace filedge::read {
 
@@ -62,7 +57,7 @@ class Footer {
  private:
   std::string format_;
   std::optional<int64_t> skip_footer_;
-  std::shared_ptr<const re2::RE2> trailer_;
+  std::function<bool(std::string_view)> trailer_;
 };
 
 }  // namespace filedge::read

@@ -19,8 +19,6 @@ constexpr size_t kHeaderSearchRows = 1'000;
 // The count of cells up to the last that holds more than spaces: 0 for a blank row, which is skipped.
 size_t filled_width(std::span<const Cell> row);
 
-inline DataFault total_row_fault(pipeline::Format /*format*/) { return total_row_fault("", ""); }
-
 struct HeaderChoice {
   size_t row = 0;
   size_t matches = 0;  // how many of the declared columns it names

@@ -1,7 +1,6 @@
 #include "read/table.h"
 
 #include "base/stop.h"
-#include "base/text.h"
 #include "read/csv/csv_table.h"
 #include "read/excel/excel_table.h"
 #include "read/fixed_width/fixed_width_table.h"
@@ -38,7 +37,7 @@ void LineCounter::enter(const Member* member) {
 
 void LineCounter::place(DataFault& fault) const {
   if (fault.line > 0) fault.line += lines_;
-  if (member_ != nullptr) fault.problem += ", in the member " + quote(member_->name);
+  if (member_ != nullptr) name_member(member_->name, fault);
 }
 
 void for_each_block(Table& table, const std::function<bool(CellBlock& block, int64_t lines_before)>& visit) {

@@ -16,7 +16,6 @@ std::string_view label_of(std::span<const Cell> row);
 
 // Such as `Grand Total`, `Total records: 5` or `TRAILER`, but not `Total Energies`. Amid the rows it may be data.
 bool is_total(std::string_view label);
-inline bool is_total_row(std::span<const Cell> row) { return is_total(label_of(row)); }
 
 // A total wherever it stands.
 bool is_subtotal(std::string_view label);

@@ -52,6 +52,9 @@ TEST(FixedWidth, RecordsWithoutLineEndsNeedTheirLength) {
               ElementsAre(Refused("!! line 3: '003CAROL' is shorter")));
   EXPECT_THAT(people(run_on + "\n" + run_on + "\n", "fixed_width: {record_length: 10}"),
               ElementsAre(Refused("line end")));
+  EXPECT_THAT(people(run_on + "\nEND\n", "fixed_width: {skip_footer: 1}"), ElementsAre(Refused("record_length")));
+  EXPECT_THAT(people("HEAD\n" + run_on, "fixed_width: {record_length: 10, skip_rows: 1}"),
+              ElementsAre(Refused("longer than the record_length")));
   EXPECT_THROW(people("", "fixed_width: {record_length: 9}"), ConfigError);
 }
 

@@ -40,7 +40,7 @@ TEST(Ndjson, UndeclaredPartsMustBeValid) {
   for (const std::string bad :
        {"01",         "1.",    "-",           "+1",        ".5",     "1e",   "nan",      "nul",
         "truex",      "'a'",   "\"\\x\"",     "\"\\u12\"", "\"\t\"", "[1,]", "[1 2]",    "{\"a\"}",
-        "{\"a\":1,}", "{1:2}", "{\"\\q\":1}", "[}",        "",       "1}",   "\"a\":1}", "1}{\"a\""}) {
+        "{\"a\":1,}", "{1:2}", "{\"\\q\":1}", "[}",        "",       "1}",   "\"a\":1}", "1},{\"a\":1"}) {
     EXPECT_THAT(read_all(reading, "{\"id\":1,\"x\":0}\n{\"id\":2,\"x\":" + bad + "}\n"),
                 ElementsAre("1", Refused("row 2, line 2")))
         << bad;

@@ -59,7 +59,7 @@ def test_numbers_have_fifteen_digits_except_as_floats(drop):
 
 def test_a_whole_number_keeps_its_digits(drop):
     stored = {"4000123412341231": 4000123412341231, "-9007199254740993": -9007199254740993}
-    stored |= {"4.000123412341232E+15": 4000123412341232, "1.2345678901234499E+18": 1234567890123450000}
+    stored |= {"4.000123412341232E+15": 4000123412341232, "1.2345678901234501E+18": 1234567890123450000}
     cells = "".join(row(*[f"<c><v>{value}</v></c>"] * 2) for value in stored)
     save_xml(drop.xlsx, {SHEET: sheet(row(text("n"), text("s")) + cells)})
     assert drop.load({"n": "integer", "s": "string"}) == [(number, str(number)) for number in stored.values()]

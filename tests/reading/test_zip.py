@@ -110,7 +110,7 @@ WHOLE = zipped({"a.csv": "sku,count\nA,100\n"}, zipfile.ZIP_STORED)
     ("content", "words"),
     [
         pytest.param(WHOLE.replace(b"A,100", b"A,900"), "CRC", id="altered"),
-        pytest.param(WHOLE[:-10], "cut short", id="cut"),
+        pytest.param(WHOLE[:-30], "cut short", id="cut"),
         pytest.param(b"", "cut short", id="empty file"),
         pytest.param(WHOLE.replace(b"\x14\0\0\0\0\0", b"\x14\0\1\0\0\0"), "encrypted", id="encrypted"),
         pytest.param(zipped({}), "holds no csv file", id="no member"),

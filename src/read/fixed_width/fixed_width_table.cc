@@ -101,7 +101,13 @@ class FixedWidthPart : public Part {
       }
       block.at(row, index) = Cell::of_text(text);
     }
-    return std::nullopt;
+    const std::optional<int64_t> length = reading_.fixed_width.record_length;
+    if (!length) return std::nullopt;
+    ruler_.take_until(std::max<size_t>(*length, ruler_.position()));
+    if (is_blank_line(ruler_.take_until(SIZE_MAX))) return std::nullopt;
+    return DataFault{.problem = "is longer than the record_length",
+                     .remedy = "Check record_length; a File has a line end after every record, or after none",
+                     .value = std::string(line)};
   }
 
   static DataFault split_character(const Column& column, std::string_view line) {

@@ -62,7 +62,9 @@ void refuse_run_on_line(TextSource& source, const Framing& framing, int64_t line
   constexpr size_t kLookAhead = 4'096;
   const size_t size = LineReader(source.peek_lines(kLookAhead)).next().value_or("").size();
   const std::string_view head = source.peek(size + kLookAhead);
-  if (!is_only_space(head.substr(size))) return;
+  const size_t footer = framing.reading.fixed_width.skip_footer.value_or(0) + (framing.reading.trailer ? 1 : 0);
+  const std::string_view rest = head.substr(size);
+  if (rest.size() >= kLookAhead || last_lines(rest, true, footer + 1).records.size() > footer) return;
 
   size_t width = 0;
   for (const Column& column : framing.reading.columns) {
@@ -75,7 +77,7 @@ void refuse_run_on_line(TextSource& source, const Framing& framing, int64_t line
   if (is_only_space(ruler.take_until(SIZE_MAX))) return;
   const bool is_title = lines_before < framing.reading.fixed_width.skip_rows && ruler.position() < 2 * width;
   if (is_title || (head.size() > size && !divides_into_records(line, width, framing))) return;
-  throw DataError({.problem = fmt::format("the File's only line runs to position {}, and the columns end at {}, so it "
+  throw DataError({.problem = fmt::format("the File's only row runs to position {}, and the columns end at {}, so it "
                                           "may be many records without line ends",
                                           ruler.position(), width),
                    .remedy = "Set fixed_width: {record_length: ...} to the length of one record",

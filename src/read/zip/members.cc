@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "pipeline/extensions.h"
 #include "read/layout.h"
+#include "read/text/byte_stream.h"
 
 namespace filedge::read {
 namespace {
@@ -127,8 +128,8 @@ class Members::Stream : public store::Input {
 };
 
 std::unique_ptr<Members> Members::of(const store::Input& input, std::optional<Format> format) {
-  std::string start(4, '\0');
-  start.resize(input.read_at(0, start));
+  FileBytes bytes(input);
+  const std::string_view start = bytes.peek(4);
   if (start.size() < 4 && ascii_lower(input.path()).ends_with(".zip"))
     refuse_damaged("zip archive", "it was cut short");
   if (!starts_like_zip(start)) return nullptr;
@@ -178,6 +179,10 @@ std::unique_ptr<store::Input> Members::open(size_t member) const {
   std::string bytes(size(member), '\0');
   stream(member)->read_at(0, bytes);
   return store::memory_input(names_[member], std::move(bytes));
+}
+
+void name_member(const std::string& name, DataFault& fault) {
+  if (fault.problem.find(quote(name)) == std::string::npos) fault.problem += ", in the member " + quote(name);
 }
 
 std::vector<std::string> member_names(const store::Input& input) {

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "base/error.h"
 #include "pipeline/reading.h"
 #include "read/zip/archive.h"
 
@@ -46,6 +47,9 @@ class Members {
   std::vector<std::string> left_out_;
   mutable std::mutex mutex_;  // around any use of archive_ by a Stream
 };
+
+// Says in the fault that it is in this member.
+void name_member(const std::string& name, DataFault& fault);
 
 // Of all members that may hold data; none unless `input` is a zip archive of Files.
 std::vector<std::string> member_names(const store::Input& input);

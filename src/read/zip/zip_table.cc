@@ -113,11 +113,8 @@ class ZipTable : public Table {
       if (members_.size() > 1 && (reading_->columns.empty() || reading_->format == pipeline::Format::kCsv)) survey();
       open(0);
     } catch (const DataError& error) {
-      const Member member{members_[index_].name};
       DataFault fault = error.fault();
-      LineCounter lines(*this);
-      lines.enter(&member);
-      lines.place(fault);
+      name_member(members_[index_].name, fault);
       throw DataError(std::move(fault));
     }
     if (names_.empty()) names_ = current_->table->column_names();

@@ -1,0 +1,22 @@
+// Regular expressions, by RE2. It is in a module, since it brings some forty libraries.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+
+namespace filedge::read {
+
+struct Regex {
+  // Whether it matches anywhere, in time that is linear in the text. Safe from several threads.
+  std::function<bool(std::string_view text)> is_in;
+  std::string error;  // in its place, for a pattern that is not valid
+};
+
+// Throws ConfigError if the module is not there.
+Regex compile_regex(const std::string& pattern);
+
+}  // namespace filedge::read
+
+// All that the module exports.
+extern "C" void filedge_compile_regex(const std::string& pattern, filedge::read::Regex& regex);

@@ -35,19 +35,18 @@ Footer::Footer(const pipeline::Reading& reading, std::optional<int64_t> skip_foo
 
 bool Footer::matches_trailer(std::string_view record) const { return has_trailer() && trailer_(without_mark(record)); }
 
-void Footer::refuse_without_trailer(std::optional<std::string_view> last, int64_t line) {
-  throw DataError({.problem = last ? "is last, but does not match the trailer, so the File seems cut short"
+void Footer::refuse_without_trailer(std::optional<std::string_view> last) {
+  throw DataError({.problem = last ? "comes last, but does not match the trailer, so the File seems cut short"
                                    : "the File ends without its trailer, so it seems cut short",
                    .remedy = "Have it sent again, or correct trailer: {match: ...}",
-                   .line = last ? line : 0,
                    .value = std::optional<std::string>(last)});
 }
 
-void Footer::require_trailer(std::string_view text, const Tail& tail, const Plain& plain) const {
-  if (tail.records.empty()) refuse_without_trailer(std::nullopt, 0);
+void Footer::require_trailer(const Tail& tail, const Plain& plain) const {
+  if (tail.records.empty()) refuse_without_trailer(std::nullopt);
   const std::string_view last = tail.records.back();
   if (matches_trailer(last) || (plain && matches_trailer(plain(last)))) return;
-  refuse_without_trailer(last, 1 + count_line_breaks({text.data(), last.data()}));
+  refuse_without_trailer(last);
 }
 
 size_t Footer::cut(std::string_view text, bool at_end, const Tail& tail, const Plain& plain) const {
@@ -58,7 +57,7 @@ size_t Footer::cut(std::string_view text, bool at_end, const Tail& tail, const P
     if (left_out() == 0 && text.size() - tail.end > kLongestTotal + 1) return tail.end;
     return start_of(start_of_last_rows(tail, first_left_out));
   }
-  if (has_trailer()) require_trailer(text, tail, plain);
+  if (has_trailer()) require_trailer(tail, plain);
   return start_of(first_left_out);
 }
 

@@ -38,11 +38,11 @@ class Footer {
   // In time that is linear in the record's length.
   bool matches_trailer(std::string_view record) const;
   // `last` is the File's last record, if it has one.
-  [[noreturn]] static void refuse_without_trailer(std::optional<std::string_view> last, int64_t line);
+  [[noreturn]] static void refuse_without_trailer(std::optional<std::string_view> last);
 
   // Throws DataError unless the File's last record matches: as it is written, or in the form that `plain` gives it.
   using Plain = std::function<std::string(std::string_view)>;
-  void require_trailer(std::string_view text, const Tail& tail, const Plain& plain = {}) const;
+  void require_trailer(const Tail& tail, const Plain& plain = {}) const;
 
   // A TextSource::Cut, given a tail of kept_back() records. It requires any trailer.
   size_t cut(std::string_view text, bool at_end, const Tail& tail, const Plain& plain = {}) const;

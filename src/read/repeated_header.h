@@ -21,6 +21,11 @@ class RepeatedHeader {
     return (initials_[cell.size % initials_.size()] >> initial_of(cell.text()) & 1) != 0;
   }
 
+  // Likewise for a row of texts.
+  bool may_be(std::span<const Cell> row) const {
+    return may_be_name(row[0]) && (row.size() == 1 || row[1].size == 0 || may_be_name(row[1]));
+  }
+
   // Whether the row repeats the header, and so is skipped. Throws DataError, at `line`, if it has the names in
   // another order, or could as well be data.
   bool is(std::span<const Cell> row, int64_t line) const;

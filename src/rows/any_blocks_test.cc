@@ -3,7 +3,7 @@
 
 #include <random>
 
-#include "rows/testing/read_as_text.h"
+#include "rows/fuzz/any_block_size.h"
 
 namespace filedge::rows {
 namespace {
@@ -15,9 +15,9 @@ void check(const pipeline::Reading& reading, const Lines& starts, const Lines& p
     std::string bytes = starts[random() % starts.size()];
     for (size_t count = random() % 60; count > 0; --count) bytes += pieces[random() % pieces.size()];
     const size_t block_bytes = random() % 40 + 1;
-    ASSERT_EQ(read_once(reading, bytes, {.threads = -1, .block_bytes = block_bytes}),
-              read_once(reading, bytes, {.threads = -1}))
-        << "with blocks of " << block_bytes << ": " << printable(bytes);
+    const Lines whole = read_once(reading, bytes, {.threads = -1});
+    const Lines in_blocks = read_once(reading, bytes, {.threads = -1, .block_bytes = block_bytes});
+    ASSERT_PRED2(agree, whole, in_blocks) << "with blocks of " << block_bytes << ": " << printable(bytes);
   }
 }
 

@@ -38,12 +38,11 @@ class CsvPart : public Part {
     while (!block.full()) {
       const Record* record = tokenizer_.next();
       if (record == nullptr) break;
-      const Cell& first = record->fields[0];
-      if (head_.repeats.may_be_name(first) && head_.repeats.is(record->fields, record->line)) [[unlikely]]
+      if (head_.repeats.may_be(record->fields) && head_.repeats.is(record->fields, record->line)) [[unlikely]]
         continue;
       const size_t row = block.add_row(record->line, record->raw);
       const bool is_usual = record->fields.size() == head_.width && record->flaw == Flaw::kNone;
-      if (!is_usual || checks_every_row || may_start_subtotal(first.text())) [[unlikely]] {
+      if (!is_usual || checks_every_row || may_start_subtotal(record->fields[0].text())) [[unlikely]] {
         if (auto fault = find_fault(*record)) {
           refuse(*record, std::move(*fault), block, row);
           continue;

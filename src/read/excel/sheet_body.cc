@@ -113,9 +113,9 @@ void SheetBody::remove_marked_totals(SheetRow& row) const {
 void SheetBody::cut_footer() {
   has_cut_footer_ = true;
   if (footer_.has_trailer()) {
-    if (ahead_.empty()) Footer::refuse_without_trailer(std::nullopt, 0);
+    if (ahead_.empty()) Footer::refuse_without_trailer(std::nullopt);
     const std::string last = text_of_row(ahead_.back());
-    if (!footer_.matches_trailer(last)) Footer::refuse_without_trailer(last, ahead_.back().number);
+    if (!footer_.matches_trailer(last)) Footer::refuse_without_trailer(last);
   }
   for (size_t i = 0; i < footer_.left_out() && !ahead_.empty(); ++i) ahead_.pop_back();
   if (!footer_.refuses_totals()) return;

@@ -186,7 +186,7 @@ size_t JsonSource::cut_between_values(std::string_view text, bool at_end) {
   if (footer_.has_trailer()) {
     Tail tail;
     if (!values.empty()) tail.records.push_back(values.back().text);
-    if (at_end) footer_.require_trailer(text, tail);
+    if (at_end) footer_.require_trailer(tail);
     if (!values.empty()) values.pop_back();
   }
   if (values.empty()) return 0;

@@ -10,7 +10,9 @@ namespace filedge::read {
 struct Regex {
   // Whether it matches anywhere, in time that is linear in the text. Safe from several threads.
   std::function<bool(std::string_view text)> is_in;
-  std::string error;  // in its place, for a pattern that is not valid
+  // `with` may name a group, as \1.
+  std::function<void(std::string& text, std::string_view with)> replace_all;
+  std::string error;  // in their place, for a pattern that is not valid
 };
 
 // Throws ConfigError if the module is not there.

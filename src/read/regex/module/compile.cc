@@ -7,5 +7,9 @@
 [[gnu::visibility("default")]] void filedge_compile_regex(const std::string& pattern, filedge::read::Regex& regex) {
   const auto compiled = std::make_shared<const RE2>(pattern, RE2::Quiet);
   regex.error = compiled->error();
-  if (compiled->ok()) regex.is_in = [compiled](std::string_view text) { return RE2::PartialMatch(text, *compiled); };
+  if (!compiled->ok()) return;
+  regex.is_in = [compiled](std::string_view text) { return RE2::PartialMatch(text, *compiled); };
+  regex.replace_all = [compiled](std::string& text, std::string_view with) {
+    RE2::GlobalReplace(&text, *compiled, with);
+  };
 }

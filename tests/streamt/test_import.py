@@ -141,7 +141,7 @@ def test_check_schemas_finds_each_kind_of_fault_and_only_reads(streamt, registry
     assert proxy.requests == []
     streamt("validate", "--strict", "--check-schemas")
 
-    proxy.answers[f"/subjects/{unique}-address/versions/1"] = (404, {"error_code": 40402})
+    proxy.answers[f"/subjects/{unique}-address/versions/1?deleted=true"] = (404, {"error_code": 40402})
     assert_lines(
         streamt.errors("validate", "--check-schemas"), ("E122", f"version 1 of the subject '{unique}-address'")
     )

@@ -89,9 +89,9 @@ Guess ColumnProfile::guess_type(const std::string& name) const {
     case kBoolean: break;
     default: return {};
   }
-  // A letter without its opposite is as likely a code: F for female, N for north.
+  // A letter without its opposite is as likely a code: F for female, N for north, NO for Norway.
   const auto has = [&](const char* word) { return boolean_words_.contains(word); };
-  if (has("t") == has("f") && has("y") == has("n")) return typed_as({TypeId::kBoolean});
+  if (has("t") == has("f") && has("y") == has("n") && (has("yes") || !has("no"))) return typed_as({TypeId::kBoolean});
   return kept_as_text(Confidence::kLow, fmt::format("{} may be a boolean or a code", quote(examples_[kBoolean])));
 }
 

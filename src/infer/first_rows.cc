@@ -100,6 +100,7 @@ std::vector<HeadRow> tokenize(std::string_view text, const read::Dialect& dialec
     }
     // A title may hold a stray quote.
     const bool has_stray_quote = record->flaw != read::Flaw::kNone && record->flaw != read::Flaw::kTooManyFields;
+    row.has_stray_quote = has_stray_quote;
     collector.add(std::move(row), has_stray_quote ? 0 : read::count_line_breaks(record->raw));
     if (has_stray_quote) tokenizer.resume_on_next_line();
   }

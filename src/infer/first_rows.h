@@ -28,6 +28,7 @@ struct HeadRow {
   std::vector<Field> fields;  // in a sheet, from column A to the row's last cell
   bool starts_with_quote = false;
   bool is_all_quoted = false;
+  bool has_stray_quote = false;  // so its fields are not to be trusted
 
   Look look(size_t field) const { return field < fields.size() ? fields[field].look : Look::kEmpty; }
   // The count of fields that are not empty, and of those up to the last such.

@@ -75,7 +75,7 @@ class TableShape {
     for (const Field& field : header.fields) names.push_back(field.look == Look::kEmpty ? "" : field.text);
     if (is_sheet_) {
       names.resize(std::max(header.filled_width(), widest(body)));
-    } else {
+    } else if (!header.has_stray_quote) {
       fit_to_records(names, header, body);
     }
     std::map<std::string, int> uses;

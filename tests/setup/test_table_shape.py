@@ -74,6 +74,7 @@ def test_csv(start, text, table):
         ("a,b / r1,1,2 / r2,3,4", 0, [("column_1", "a", "b"), ("r1", 1, 2), ("r2", 3, 4)]),
         ("id,name / 1,Ann,x / 2,Bo,y", 1, [("id", "name", "column_3"), (1, "Ann", "x"), (2, "Bo", "y")]),
         ('id,say / 1,"a \\"b\\""', 0, [("id", "say"), (1, 'a "b"')]),
+        ('"a,b / 1,2', 0, [("a", "b"), (1, 2)]),
         ('id\tsay / 1\t"a" b', 0, [("id", "say"), (1, '"a" b')]),
     ],
 )

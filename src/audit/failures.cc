@@ -27,7 +27,7 @@ const Loaded* mending(const Record& failed, const std::vector<Loaded>& namesakes
     if (file.position > failed.position) return &file;
     if (!file.was_taken_out) return nullptr;
   }
-  return followers.empty() ? nullptr : &followers[0];
+  return followers.empty() ? nullptr : &followers.front();
 }
 
 // Its path may have held a duplicate, or a renamed File, before.

@@ -134,9 +134,10 @@ std::optional<DataFault> holding_a_loaded_file(Case& subject) {
     return DataFault{
         .problem = fmt::format("it was compacted from Files, and the rows of one are already in the table: {}",
                                loaded->describe()),
-        .remedy =
-            "Add `--audit-db-url URL --repack NAME` to the `filedge compact` command that made it, which replaces "
-            "it with a batch of its other lines; then `filedge dismiss` this one"};
+        .remedy = fmt::format(
+            "Add `--audit-db-url URL --repack {}` to the `filedge compact` command that made it, which replaces it "
+            "with a batch of its other lines; then `filedge dismiss` this one",
+            shell_word(subject.file.origin.filename))};
   }
   return std::nullopt;
 }

@@ -17,6 +17,7 @@ constexpr size_t kDigitsPerPart = 8;
 
 std::string reading_digest(const pipeline::Reading& reading) {
   std::vector<std::string> parts;
+  parts.reserve(reading.columns.size());
   for (const pipeline::Column& column : reading.columns) {
     parts.push_back(fmt::format("{:?} {:?} {} {}", ascii_lower(column.dest), column.source, column.position.value_or(0),
                                 column.start));

@@ -30,7 +30,7 @@ struct Known {
   // The first File that a fact names.
   const KnownFile* file_named_by(const std::string& fact_name) const;
   // The one that has taken this File's place, however many steps on; else itself.
-  const KnownFile* standing_for(const KnownFile* file) const;
+  const KnownFile* standing_for(const KnownFile* start) const;
 };
 
 // What deciding about it needs, unless that turns out to name other Files.

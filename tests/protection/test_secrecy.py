@@ -6,7 +6,7 @@ import zlib
 
 import pytest
 
-from tests.loading.site import CDC, changes, column, counts, ndjson_of
+from tests.loading.site import CDC, changes, column, counts
 from tests.protection.support import (
     ENCRYPT,
     EXTENSIONS,

@@ -90,7 +90,7 @@ template <typename Slow>
   } else if (cell.kind == CellKind::kError) {
     input.faults.push_back({row,
                             {.problem = "is an error, not a value",
-                             .remedy = "Mend the formula, or list it in null_values: to load it as NULL"}});
+                             .remedy = "Correct it, or list it in null_values: to load it as NULL"}});
   } else {
     value = std::invoke(slow, reader_, cell);
     if (const auto way = reader_.take_way(); way && value) way_ = way;

@@ -93,7 +93,7 @@ DAMAGED = {
         GOOD_JSON + b'{"id":2,"id":3,"ssn":"@","amount":1}\n',
         GOOD_JSON + b'{"id":2,"ssn":"@\\ud800","amount":1}\n',
         GOOD_JSON + b'{"id":2,"ssn":"@\xff","amount":1}\n',
-        GOOD_JSON + b'{"id":2,"SSN":"@","amount":1}\n',
+        GOOD_JSON + b'{"id":2,"SSN":"@","Ssn":"@","amount":1}\n',
         GOOD_JSON + b'{"id":"x","ssn":"@","amount":1,"before":{"ssn":"@"}}\n',
         GOOD_JSON + b'{"ssn":"@","deep":' + b"[" * 2000 + b"]" * 2000 + b"}\n",
     ],
@@ -115,6 +115,14 @@ def test_damaged_rows_and_headers(site, file_format, quarantine):
     assert MARKER not in everything_shown(site)
     status = site.program("status", "--json").json
     assert status["FAILED"] + status["quarantined_rows"] == len(DAMAGED[file_format])
+
+
+def test_a_row_that_is_taken_for_the_header_is_not_quoted(site):
+    site.configure(columns=[column("id", "string"), column("amount", "float")])
+    site.drop("none.csv", f"T1,{MARKER},Roe,5\n")
+    site.drop("some.csv", f"id,{MARKER},Roe,5\n")
+    assert MARKER not in everything_shown(site, with_preview=False)
+    assert site.program("status", "--json").json["FAILED"] == 2
 
 
 def test_a_stray_comma_and_a_missing_field_in_one_row(site):

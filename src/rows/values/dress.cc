@@ -33,6 +33,20 @@ size_t size_of_currency(std::string_view text) {
   return symbol > 0 ? capitals + symbol : size_of_first(text, kWords);
 }
 
+// East Asian text has wide forms of ASCII. Those from % to 9 are U+FF05 to U+FF19.
+constexpr std::string_view kWidePrefix = "\xEF\xBC";
+
+std::string narrowed(std::string_view text) {
+  std::string narrow;
+  while (!text.empty()) {
+    const int last = text.size() >= 3 && text.starts_with(kWidePrefix) ? static_cast<unsigned char>(text[2]) : 0;
+    const bool is_wide = last >= 0x85 && last <= 0x99;
+    narrow += is_wide ? static_cast<char>(last - 0x85 + '%') : text[0];
+    text.remove_prefix(is_wide ? 3 : 1);
+  }
+  return narrow;
+}
+
 class Undresser {
  public:
   explicit Undresser(std::string_view text) : rest_(text) {}
@@ -43,6 +57,8 @@ class Undresser {
     if (last_digit == std::string_view::npos || !(is_digit(rest_[0]) || rest_[0] == '.' || rest_[0] == ','))
       return std::nullopt;
     const std::string_view digits = take(std::min(rest_.find_first_not_of(".,", last_digit + 1), rest_.size()));
+    // On a price tag, 5,- is five.
+    if (!is_digit(digits.back()) && size_of_first(rest_, kMinuses) > 0) return std::nullopt;
     while (take_piece(')')) continue;
     if (!rest_.empty() || open_brackets_ != 0 || signs_ > 1 || units_ > 1) return std::nullopt;
     result_.number += digits;
@@ -102,6 +118,16 @@ std::string_view unguarded(std::string_view text) {
   return text.size() > 1 && text[0] == '\'' ? read::trim_spaces(text.substr(1)) : text;
 }
 
-std::optional<Undressed> undress_number(std::string_view text) { return Undresser(unguarded(text)).undress(); }
+std::optional<Undressed> undress_number(std::string_view text) {
+  text = unguarded(text);
+  if (text.find(kWidePrefix) == std::string_view::npos) return Undresser(text).undress();
+  const std::string narrow = narrowed(text);
+  std::optional<Undressed> result = Undresser(narrow).undress();
+  if (!result) return std::nullopt;
+  const size_t start = text.find(result->currency);
+  if (start == std::string_view::npos) return std::nullopt;
+  result->currency = text.substr(start, result->currency.size());
+  return result;
+}
 
 }  // namespace filedge::rows

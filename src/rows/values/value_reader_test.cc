@@ -89,12 +89,16 @@ TEST(Numbers, HaveOneSignInAnyPlace) {
   EXPECT_EQ(column("integer, required: false", {"=\"007\"", "'12", "5+", "(3)", "=\"\""}),
             (Lines{"7", "12", "5", "-3", "NULL"}));
   EXPECT_EQ(column("float", {"(1.250)", "7,5-"}), (Lines{"-1250", "-7.5"}));
-  expect_each_refused(
-      "float",
-      {"(-5)", "(5", "5)", "((5))", "-5-", "+-5", "5 CR", "5 MIO", "5k", "$5€", "$5%", "()", "=5", "'5'", "1-2"},
-      "not a number");
+  expect_each_refused("float",
+                      {"(-5)", "(5", "5)", "((5))", "-5-", "+-5", "5 CR", "5 MIO", "5k", "$5€", "$5%", "()", "=5",
+                       "'5'", "1-2", "5,-", "CHF 5.-"},
+                      "not a number");
   EXPECT_EQ(column("string", {"=\"007\"", "'-5"}), (Lines{"=\"007\"", "'-5"}));
   EXPECT_EQ(column("date", {"=\"03/04/2026\"", "'25/04/2026"}), (Lines{"2026-04-03", "2026-04-25"}));
+}
+
+TEST(Numbers, MayHaveWideDigits) {
+  EXPECT_EQ(column("float", {"１２５０．５０", "－１，２５０円", "（３）"}), (Lines{"1250.5", "-1250", "-3"}));
 }
 
 TEST(Numbers, MayHaveOneCurrency) {
@@ -145,6 +149,7 @@ TEST(Dates, LoadInAnyFormWithOneReading) {
       "calendar");
   expect_each_refused("date", {"01/02/24", "5-Jan-24", "2024-01", "2024-01/05", "Jan 2024"}, "date_format");
   expect_each_refused("date", {"45296", "1704412800", "2024"}, "epoch");
+  expect_each_refused("timestamp", {"45296", "45296.5"}, "Excel's day numbers");
   expect_each_refused("date", {"2024-01-05T00:00:01"}, "time of day");
 }
 

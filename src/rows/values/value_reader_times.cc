@@ -130,6 +130,12 @@ std::optional<ValueReader::Moment> ValueReader::moment(const Cell& cell) {
                   "If it is one of Excel's day numbers, format the cell as a date; epoch: is only for counts from "
                   R"(1970, and date_format: for digits such as "%Y%m%d")");
   }
+  constexpr size_t kDigitsOfADayNumber = 5;
+  if (std::min(plain_.find('.'), plain_.size()) == kDigitsOfADayNumber) {
+    return refuse(fmt::format("is a number, not a {}", column.type.to_string()),
+                  "If it is one of Excel's day numbers, which count from 1900, have it exported as a date; epoch: is "
+                  "only for counts from 1970");
+  }
   return refuse(
       fmt::format("is a number, not a {}", column.type.to_string()),
       R"(If it counts from 1970, set epoch: s, ms, us, ns or days on the column; else set date_format, such as "%Y%m%d")");

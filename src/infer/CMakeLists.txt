@@ -1,7 +1,6 @@
 pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
-find_library(RE2_LIBRARY re2 REQUIRED)
 
-filedge_library(infer USES base pipeline read rows store LINKS PkgConfig::utf8proc "${RE2_LIBRARY}")
+filedge_library(infer USES base pipeline read rows store LINKS PkgConfig::utf8proc)
 
 # A new pipeline.yaml names its schema beside bin/, where an installation has it.
 file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/share/filedge")

@@ -1,10 +1,10 @@
 #include "infer/advice.h"
 
 #include <fmt/format.h>
-#include <re2/re2.h>
 
 #include "base/text.h"
 #include "infer/first_member.h"
+#include "read/regex/regex.h"
 #include "read/text/text_source.h"
 
 namespace filedge::infer {
@@ -58,7 +58,7 @@ DataFault advise_flags(DataFault fault, const pipeline::Reading& reading, const 
     fault.remedy = advise_encoding(reading, FirstMember(input, reading.format).input());
     return fault;
   }
-  for (const auto& [setting, flag] : kRewrites) RE2::GlobalReplace(&fault.remedy, setting, flag);
+  for (const auto& [setting, flag] : kRewrites) read::compile_regex(setting).replace_all(fault.remedy, flag);
   return fault;
 }
 

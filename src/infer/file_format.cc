@@ -1,9 +1,8 @@
 #include "infer/file_format.h"
 
-#include <re2/re2.h>
-
 #include "infer/first_member.h"
 #include "pipeline/extensions.h"
+#include "read/regex/regex.h"
 #include "read/text/text_source.h"
 #include "read/zip/members.h"
 
@@ -21,7 +20,8 @@ Format format_of_text(const store::Input& input, const std::optional<std::string
   constexpr size_t kStartBytes = 1'024;
   const pipeline::Reading reading{.encoding = encoding};
   read::TextSource source({.reading = reading, .input = input});
-  return RE2::PartialMatch(source.peek(kStartBytes), R"(^\s*(\[\s*)?\{\s*["}])") ? Format::kNdjson : Format::kCsv;
+  return read::compile_regex(R"(^\s*(\[\s*)?\{\s*["}])").is_in(source.peek(kStartBytes)) ? Format::kNdjson
+                                                                                         : Format::kCsv;
 }
 
 }  // namespace

@@ -1,7 +1,6 @@
 #include "infer/infer.h"
 
 #include <fmt/format.h>
-#include <re2/re2.h>
 
 #include <algorithm>
 #include <limits>
@@ -18,6 +17,7 @@
 #include "pipeline/names.h"
 #include "read/excel/workbook.h"
 #include "read/layout.h"
+#include "read/regex/regex.h"
 #include "read/table.h"
 #include "rows/file_reader.h"
 
@@ -28,16 +28,19 @@ using pipeline::Format;
 using pipeline::TypeId;
 
 TypeId type_of(const Partition& partition) {
-  if (RE2::FullMatch(partition.value, R"(\d{4}-\d\d-\d\d)")) return TypeId::kDate;
-  const bool counts_time = RE2::FullMatch(partition.name, "(?i)year|month|day|hour|minute");
-  return counts_time && RE2::FullMatch(partition.value, R"(\d{1,4})") ? TypeId::kInteger : TypeId::kString;
+  if (read::compile_regex(R"(^\d{4}-\d\d-\d\d$)").is_in(partition.value)) return TypeId::kDate;
+  const bool counts_time = read::compile_regex(R"((?i)^(year|month|day|hour|minute)=\d{1,4}$)")
+                               .is_in(partition.name + "=" + partition.value);
+  return counts_time ? TypeId::kInteger : TypeId::kString;
 }
 
 // The label as the record's whole first value, so that a customer called Total Energies is no trailer.
 std::string trailer_pattern(std::string label, const pipeline::Reading& reading) {
-  const auto escape = [](std::string& text) { RE2::GlobalReplace(&text, R"([\\.+*?()|\[\]{}^$])", R"(\\\0)"); };
+  const auto escape = [](std::string& text) {
+    read::compile_regex(R"([\\.+*?()|\[\]{}^$])").replace_all(text, R"(\\\0)");
+  };
   escape(label);
-  RE2::GlobalReplace(&label, R"(\d+)", R"(\\d+)");
+  read::compile_regex(R"(\d+)").replace_all(label, R"(\\d+)");
   if (reading.format == Format::kFixedWidth) return fmt::format(R"(^ *{}($|  | ?[-\d]))", label);
   std::string delimiter = reading.csv.delimiter.value_or("");
   escape(delimiter);

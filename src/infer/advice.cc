@@ -45,6 +45,7 @@ constexpr std::pair<const char*, const char*> kRewrites[] = {
     {R"(\brecord_length:?)", "--record-length"},
     {R"(\b(delimiter|quote|escape|encoding|format|sheet|binary|unit):)", R"(--\1)"},
     {"Correct source:, or set", "Set"},
+    {" on the column, or leave it out", ""},
     {R"(start and width)", "--fields"},
     {R"(\bSet --)", "Pass --"},
     {R"(\bset --)", "pass --"},

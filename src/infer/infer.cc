@@ -136,7 +136,7 @@ class Inferrer {
   // In a format without a header the columns are not declared yet.
   pipeline::Column column_named(size_t index) const {
     const std::string& name = names_[index];
-    const bool is_nameless = read::trim_spaces(name).empty() || name.find('\0') != std::string::npos;
+    const bool is_nameless = name.find('\0') != std::string::npos;
     pipeline::Column column{.source = is_nameless ? unnamed_source(index + 1) : name};
     if (is_nameless || std::ranges::count(names_, name) > 1) column.position = static_cast<int>(index + 1);
     return column;

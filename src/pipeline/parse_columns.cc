@@ -145,7 +145,9 @@ void parse_sources(const Node& entry, Format format, Column& column) {
     return;
   }
   const std::vector<const Node*> names = entry.at("source").as_one_or_more();
-  column.source = names[0]->as_name();
+  // Where no position can choose a field without a name, the empty name does.
+  const bool may_be_empty = format == Format::kNdjson || format == Format::kParquet;
+  column.source = may_be_empty ? names[0]->as_string() : names[0]->as_name();
   for (const Node* name : names | std::views::drop(1)) {
     const bool is_last_null = name == names.back() && name->kind == Node::Kind::kNull;
     if (is_last_null && column.required) name->fail("a source that ends in null needs required: false.");

@@ -94,6 +94,15 @@ def test_numbers_as_people_write_them(start, values, flags, loaded):
     assert [row[1] for row in start.load(column_of(*values), *flags)[1:]] == loaded
 
 
+@pytest.mark.parametrize(
+    ("name", "sample"),
+    [("t.ndjson", '{"":"r1","name":"Ann"}\n'), ("t.parquet", parquet(pa.table({"": ["r1"], "name": ["Ann"]})))],
+    ids=["ndjson", "parquet"],
+)
+def test_a_field_with_an_empty_name_is_kept(start, name, sample):
+    assert start.load(sample, name=name) == [("col", "name"), ("r1", "Ann")]
+
+
 def test_bytes_load_as_base64_on_request(start):
     blobs = [b"\xff\x00", b"text"]
     sample = parquet(pa.table({"blob": blobs, "name": ["a", "b"]}))

@@ -21,7 +21,7 @@ class PathFinder {
   }
 
   Pick find(const Shape& root, const std::string& source, const pipeline::Column& column) {
-    if (Pick exact = find_path(root, "", source, false); exact.shape) return exact;
+    if (Pick exact = find_path(root, "", source, false); exact.shape || loose_key(source).empty()) return exact;
     Pick pick = find_path(root, "", source, true);
     if (pick.shape == nullptr || pick.map_key) return pick;
     const std::string& taker = taken_by_.emplace(pick.shape, column.source).first->second;

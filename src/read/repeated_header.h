@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "pipeline/reading.h"
 #include "read/cell.h"
 
 namespace filedge::read {
@@ -14,7 +15,7 @@ class RepeatedHeader {
  public:
   // With no names, no row is the header.
   RepeatedHeader() = default;
-  RepeatedHeader(std::vector<std::string> names, std::string format);
+  RepeatedHeader(std::vector<std::string> names, const pipeline::Reading& reading);
 
   // False for nearly any text that is none of the names.
   bool may_be_name(const Cell& cell) const {
@@ -26,17 +27,19 @@ class RepeatedHeader {
     return may_be_name(row[0]) && (row.size() == 1 || row[1].size == 0 || may_be_name(row[1]));
   }
 
-  // Whether the row repeats the header, and so is skipped. Throws DataError, at `line`, if it has the names in
-  // another order, or could as well be data.
+  // Whether the row repeats or underlines the header, and so is skipped. Throws DataError, at `line`, if it has the
+  // names in another order, or could as well be data.
   bool is(std::span<const Cell> row, int64_t line) const;
 
  private:
   // The same in either case.
   static int initial_of(std::string_view text) { return text.empty() ? 0 : text[0] & 31; }
+  [[noreturn]] void refuse_as_doubtful(int64_t line) const;
 
   std::vector<std::string> names_;
   std::vector<std::string> loose_names_;
   std::string format_;
+  bool takes_any_text_ = false;          // so that no type tells a header from a row
   std::array<uint32_t, 64> initials_{};  // by length, a bit for each name's
 };
 

@@ -76,6 +76,8 @@ bool is_subtotal(std::string_view label) {
 bool is_total(std::string_view label) {
   const Words words = words_of(label);
   if (words.size() == 1 && lists(kTotalsWhenAlone, words[0])) return true;
+  // As psql and sqlcmd end: (2 rows), (1 row affected).
+  if (label.starts_with('(') && words.size() > 1 && lists(" row rows ", words[1])) return true;
   if (is_subtotal(label) || (words.size() > 2 && lists(kTotalWords, words[0]) && words[1] == "for")) return true;
   return mentions(label, kTotalWords) && std::ranges::all_of(words, [](const std::string& word) {
            return lists(kTotalWords, word) || lists(kWordsBesideTotal, word) ||

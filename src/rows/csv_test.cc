@@ -146,7 +146,7 @@ TEST(Csv, OnlyALastTotalIsRefused) {
 TEST(Csv, TotalsAreKnownByTheirLabels) {
   for (const std::string label :
        {"Grand Total", "Totals", "TOTAL:", "Subtotal", "Sub-total East", "TRAILER", "TRL", "\"Total (EUR)\"",
-        "*** Total ***", "Total records: 12", "Total for May", "Summe", "合計"}) {
+        "*** Total ***", "Total records: 12", "Total for May", "Summe", "合計", "(2 rows)", "(1 row affected)"}) {
     EXPECT_THAT(ending("a,1\n" + label + ",1\n"), ElementsAre("a|1", Refused("Set trailer: {match"))) << label;
   }
   for (const std::string name :
@@ -207,6 +207,17 @@ TEST(Csv, FilesMayBeJoinedEndToEnd) {
   EXPECT_THAT(read_all(reading_of("csv", {"word string"}), "word\nverb\nword\n"),
               ElementsAre(Refused("header: false")));
   EXPECT_EQ(read_all(reading_of("csv", {"a string", "b string"}), "a,b\n1,2\na,a\n"), (Lines{"1|2", "a|a"}));
+}
+
+TEST(Csv, ARowOfWordsThatOnlyResemblesTheHeaderIsNotDropped) {
+  const auto reading = reading_of("csv", {"home string", "away string"});
+  EXPECT_EQ(read_all(reading, "home,away\nx,y\nhome,away\n"), Lines{"x|y"});
+  EXPECT_THAT(read_all(reading, "home,away\nx,y\nHome,Away\n"), ElementsAre(Refused("the header again, or data")));
+}
+
+TEST(Csv, DashesUnderTheHeaderAreNoRow) {
+  EXPECT_EQ(csv("id,name\n--,----\n1,a\n"), Lines{"1|a"});
+  EXPECT_EQ(read_all(reading_of("csv", {"a string", "b string"}), "a,b\n-,-\n"), Lines{"-|-"});
 }
 
 TEST(Csv, RowsOfEmptyQuotesAreBlank) {

@@ -37,6 +37,14 @@ Lines people(const std::string& bytes, const std::string& settings = "") {
   return read_all(reading_of("fixed_width", columns, settings), bytes);
 }
 
+TEST(FixedWidth, AHeadThatComesAgainIsNoRow) {
+  const Lines both = {"00001|ALICE", "00002|BOB"};
+  EXPECT_EQ(people("List\r\nID   NAME\r\n00001ALICE\r\n\uFEFFList\r\nID   NAME\r\n00002BOB\r\n",
+                   "fixed_width: {skip_rows: 2}"),
+            both);
+  EXPECT_EQ(people("ID   NAME 00001ALICEID   NAME 00002BOB  ", "fixed_width: {skip_rows: 1, record_length: 10}"), both);
+}
+
 TEST(FixedWidth, RecordsWithoutLineEndsNeedTheirLength) {
   const std::string run_on = "00001ALICE00002ZOË  00003CAROL";
   const Lines all = {"00001|ALICE", "00002|ZOË", "00003|CAROL"};

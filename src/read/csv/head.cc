@@ -249,7 +249,7 @@ CsvHead read_head(TextSource& source, const TableRequest& request) {
   const size_t room = reading.columns.empty() ? std::min(most_filled, row.size()) : most_fields;
   head.columns = map_header(names, room, line, request);
   head.field_names = names_in(names);
-  head.repeats = RepeatedHeader(head.field_names, "csv");
+  head.repeats = RepeatedHeader(head.field_names, reading);
   check_titles(std::span(sample.rows).first(header.row), is_set_apart(sample, header.row), head.field_names.size(),
                head.columns, line, reading);
   if (table.rows.size() > 1) {

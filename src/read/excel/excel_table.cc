@@ -137,7 +137,7 @@ class ExcelTable : public Table {
     for (size_t i = index; i < ahead_.size(); ++i) widest = std::max<size_t>(widest, ahead_[i].cells.back().column + 1);
     columns_ = map_header(names, reading.columns.empty() ? widest : kMostColumns, header.number, request);
     field_names_ = names_in(names);
-    repeats_ = RepeatedHeader(field_names_, "excel");
+    repeats_ = RepeatedHeader(field_names_, reading);
     header_start_ = header.cells[0].column;
     for (const auto& field : columns_.fields) header_start_ = std::min(header_start_, field.value_or(SIZE_MAX));
     header_width_ = std::max(field_names_.size(), columns_.width());

@@ -46,6 +46,7 @@ class FixedWidthPart : public Part {
       const auto record = records_.next();
       if (!record) break;
       const std::string_view line = without_mark(*record);
+      if (std::ranges::count(layout_.framing.head, line) > 0) continue;
       const size_t row = block.add_row(records_.count(), line);
       auto fault = find_total(line);
       if (!fault && layout_.framing.length > 0) check_piece(line);

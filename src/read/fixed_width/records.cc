@@ -84,23 +84,27 @@ void refuse_run_on_line(TextSource& source, const Framing& framing, int64_t line
                    .line = lines_before + 1});
 }
 
+// Passes over the records that skip_rows counts.
+void skip_head(TextSource& source, Framing& framing) {
+  constexpr int64_t kMostKept = 16;
+  for (int64_t left = framing.reading.fixed_width.skip_rows; left > 0; --left) {
+    const std::string_view text = framing.length > 0 ? source.peek(most_bytes(framing.length)) : source.peek_lines(256);
+    LineReader lines(text);
+    const auto record = framing.length > 0 ? RecordReader(text, framing).next_piece() : lines.next();
+    if (!record) return;
+    if (left <= kMostKept) framing.head.emplace_back(without_mark(*record));
+    source.skip(framing.length > 0 ? &record->back() + 1 - text.data() : lines.offset());
+  }
+}
+
 }  // namespace
 
 Framing find_framing(TextSource& source, const pipeline::Reading& reading) {
   const pipeline::FixedWidthOptions& options = reading.fixed_width;
-  Framing framing{reading, source.encoding(), static_cast<size_t>(options.record_length.value_or(0))};
+  Framing framing{reading, source.encoding(), static_cast<size_t>(options.record_length.value_or(0)), {}};
   if (framing.length > 0 && has_line_ends(source.peek(most_bytes(framing.length)), framing)) framing.length = 0;
-  if (framing.length > 0) {
-    for (int64_t i = 0; i < options.skip_rows; ++i) {
-      const std::string_view head = source.peek(most_bytes(framing.length));
-      const auto record = RecordReader(head, framing).next_piece();
-      if (!record) break;
-      source.skip(&record->back() + 1 - head.data());
-    }
-    return framing;
-  }
   if (!options.record_length) refuse_run_on_line(source, framing, 0);
-  source.skip_lines(options.skip_rows);
+  skip_head(source, framing);
   if (!options.record_length && options.skip_rows > 0) refuse_run_on_line(source, framing, options.skip_rows);
   return framing;
 }

@@ -10,7 +10,8 @@ namespace filedge::read {
 struct Framing {
   const pipeline::Reading& reading;
   const std::string& encoding;
-  size_t length = 0;  // of a record, or 0 if they are lines
+  size_t length = 0;              // of a record, or 0 if they are lines
+  std::vector<std::string> head;  // the last few records above the rows
 
   Ruler ruler() const { return {reading.fixed_width.counts_bytes, encoding}; }
 };

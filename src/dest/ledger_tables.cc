@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 
 #include "base/text.h"
 #include "base/time.h"
@@ -11,8 +12,10 @@ namespace filedge::dest {
 namespace {
 
 constexpr int64_t kFormatVersion = 2;
-constexpr size_t kValuesPerQuery = 500;
-constexpr size_t kRowsPerInsert = 50;
+// Statements come in powers of two up to these, so that few are prepared: in SQLite that takes the square of their
+// size.
+constexpr size_t kValuesPerQuery = 128;
+constexpr size_t kRowsPerInsert = 32;
 constexpr const char* kLedgerColumns =
     "dest_table, content_hash, filename, generation, file_position, state, row_count, loaded_at, quarantined_count";
 
@@ -156,7 +159,9 @@ void LedgerTables::select_where_in(const std::string& query, const std::vector<s
   for (size_t first = 0; first < values.size(); first += kValuesPerQuery) {
     const auto some = std::span(values).subspan(first, std::min(kValuesPerQuery, values.size() - first));
     sql::Row parameters = {engine_.table_key()};
-    const std::string list = sql::add_parameters(parameters, sql::Row(some.begin(), some.end()));
+    sql::Row wanted(some.begin(), some.end());
+    wanted.resize(std::bit_ceil(some.size()), some.back());
+    const std::string list = sql::add_parameters(parameters, wanted);
     database_.run(fmt::format("{} IN ({}) AND dest_table = $1", query, list), parameters, on_row);
   }
 }
@@ -176,10 +181,11 @@ void LedgerTables::look_up(const delivery::Lookup& lookup, delivery::Known& know
 
 // Each row gets the table's key in front.
 void LedgerTables::insert(const std::string& into, const std::vector<sql::Row>& rows, const std::string& on_conflict) {
-  for (size_t first = 0; first < rows.size(); first += kRowsPerInsert) {
+  for (size_t first = 0, count = 0; first < rows.size(); first += count) {
+    count = std::bit_floor(std::min(kRowsPerInsert, rows.size() - first));
     sql::Row parameters = {engine_.table_key()};
     std::vector<std::string> tuples;
-    for (const sql::Row& row : std::span(rows).subspan(first, std::min(kRowsPerInsert, rows.size() - first))) {
+    for (const sql::Row& row : std::span(rows).subspan(first, count)) {
       tuples.push_back("($1, " + sql::add_parameters(parameters, row) + ")");
     }
     database_.execute(fmt::format("INSERT INTO {} VALUES {} ON CONFLICT {}", into, join(tuples, ", "), on_conflict),

@@ -1,5 +1,6 @@
 #include "read/contents.h"
 
+#include <future>
 #include <limits>
 
 #include "base/sha256.h"
@@ -10,16 +11,24 @@
 namespace filedge::read {
 namespace {
 
+// Unpacking takes about as long as hashing, so one piece is hashed while the next is unpacked.
 Content hash_up_to(ByteStream& bytes, uint64_t most) {
+  constexpr size_t kPieceBytes = 1 << 20;
   Content content;
   Sha256 hash;
-  while (content.size < most) {
+  const auto memory = std::make_unique_for_overwrite<char[]>(2 * kPieceBytes);
+  std::future<void> hashing;
+  for (size_t turn = 0;; ++turn) {
     throw_if_stop_requested();
-    const std::string_view piece = bytes.peek().substr(0, most - content.size);
-    if (piece.empty()) break;
-    hash.update(piece);
+    char* const room = memory.get() + turn % 2 * kPieceBytes;
+    const std::string_view piece(room, bytes.read({room, std::min<uint64_t>(kPieceBytes, most - content.size)}));
     content.size += piece.size();
-    bytes.skip(piece.size());
+    if (hashing.valid()) hashing.get();
+    if (piece.size() < kPieceBytes) {
+      hash.update(piece);
+      break;
+    }
+    hashing = std::async(std::launch::async | std::launch::deferred, [&hash, piece] { hash.update(piece); });
   }
   content.sha256 = hash.finish_hex();
   return content;

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "base/sha256.h"
 #include "read/testing/stored_zip.h"
 
 namespace filedge::read {
@@ -21,6 +22,15 @@ TEST(Contents, OneForEachMemberThatLoads) {
   EXPECT_EQ(contents[1].sha256, kHashOfAbc);
   EXPECT_EQ(unpacked_contents(*input, {.format = Format::kParquet}).at(0).sha256, kHashOfAbc);
   EXPECT_NE(hash_of_start(*input, 3), kHashOfAbc);
+}
+
+TEST(Contents, ALongStartIsHashedInOrder) {
+  std::string text;
+  for (int line = 0; text.size() < (size_t{4} << 20); ++line) text += std::to_string(line);
+  const auto input = store::memory_input("a.csv", text);
+  for (const size_t size : {size_t{1} << 20, (size_t{3} << 20) + 1, text.size()}) {
+    EXPECT_EQ(hash_of_start(*input, size), sha256_hex(text.substr(0, size))) << size;
+  }
 }
 
 TEST(Contents, AWorkbookIsNotPacked) {

@@ -55,7 +55,8 @@ std::string add_parameters(Row& parameters, const Row& values) {
   std::string placeholders;
   for (const Value& value : values) {
     parameters.push_back(value);
-    placeholders += (placeholders.empty() ? "$" : ", $") + std::to_string(parameters.size());
+    placeholders += placeholders.empty() ? "$" : ", $";
+    placeholders += std::to_string(parameters.size());
   }
   return placeholders;
 }

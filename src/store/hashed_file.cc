@@ -78,6 +78,8 @@ Fingerprint fingerprint_file(const std::string& path, const std::function<void(s
   const int64_t started = now_micros();
   const std::unique_ptr<LocalInput> input = open_if_still_there(path);
   Fingerprint result = fingerprint_of(*input, input->stamp(), on_progress);
+  // In this order, a writer that has just ended is seen by what it wrote.
+  result.writers = input->writers();
   if (input->has_changed()) throw_changed();
   result.stamp_is_proof = result.stamp.is_proof_at(started);
   return result;
@@ -98,6 +100,8 @@ void HashedFile::read_whole_blocks(uint64_t offset, std::span<char> buffer) cons
 size_t HashedFile::read_at(uint64_t offset, std::span<char> buffer) const {
   if (offset >= size()) return 0;
   const uint64_t end = offset + std::min<uint64_t>(buffer.size(), size() - offset);
+  // Asking what kind of file it is should not cost a block.
+  if (end <= fingerprint_.first_bytes.size()) return fingerprint_.first_bytes.copy(buffer.data(), end - offset, offset);
   const uint64_t last_boundary = end == size() ? end : end - end % kBlockBytes;
 
   for (uint64_t at = offset; at < end;) {

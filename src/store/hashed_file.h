@@ -22,7 +22,7 @@ struct Fingerprint {
   Stamp stamp;
   // The file was old enough that another write must change its stamp.
   bool stamp_is_proof = false;
-  Writers writers = Writers::kUnknown;  // just after it was hashed; only a Hasher asks
+  Writers writers = Writers::kUnknown;  // just after it was hashed
   std::vector<Checksum> blocks;         // keyed per process, so never stored
   // Of an object only. The copy has all its bytes, and takes room until it is dropped.
   std::string version;

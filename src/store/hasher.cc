@@ -41,13 +41,11 @@ bool Hasher::hash_next(const std::function<void()>& after_each_piece) {
   tasks_.pop_front();
   lock.unlock();
   try {
-    Fingerprint fingerprint = fingerprint_file(task.path, [&](size_t bytes) {
+    task.result.set_value(fingerprint_file(task.path, [&](size_t bytes) {
       if (is_given_up_) throw Stopped();
       unreported_bytes_ += bytes;
       after_each_piece();
-    });
-    fingerprint.writers = writers_of(task.path);
-    task.result.set_value(std::move(fingerprint));
+    }));
   } catch (...) {
     task.result.set_exception(std::current_exception());
   }

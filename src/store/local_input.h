@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "store/input.h"
 #include "store/listing.h"
+#include "store/writers.h"
 
 namespace filedge::store {
 
@@ -19,6 +20,7 @@ class LocalInput : public Input {
   const Stamp& stamp() const { return stamp_; }
   // Of the file that was opened, which the path may no longer lead to.
   bool has_changed() const;
+  Writers writers() const { return writers_of(file_.descriptor()); }
 
  private:
   File file_;

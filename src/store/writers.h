@@ -13,6 +13,7 @@ enum class Writers {
 
 // Asks the kernel, which tells only a file's owner and root. Never throws.
 Writers writers_of(const std::string& path);
+Writers writers_of(int descriptor);  // one that is open for reading only
 
 // Whether only this machine writes to the file system, and sets its times.
 bool is_on_own_disk(const std::string& path);

@@ -8,7 +8,6 @@
 #include "base/text.h"
 #include "pipeline/extensions.h"
 #include "read/layout.h"
-#include "read/text/byte_stream.h"
 
 namespace filedge::read {
 namespace {
@@ -128,8 +127,8 @@ class Members::Stream : public store::Input {
 };
 
 std::unique_ptr<Members> Members::of(const store::Input& input, std::optional<Format> format) {
-  FileBytes bytes(input);
-  const std::string_view start = bytes.peek(4);
+  std::string start(4, '\0');
+  start.resize(input.read_at(0, start));
   if (start.size() < 4 && ascii_lower(input.path()).ends_with(".zip"))
     refuse_damaged("zip archive", "it was cut short");
   if (!starts_like_zip(start)) return nullptr;

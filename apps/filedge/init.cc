@@ -77,6 +77,7 @@ std::string registry_entry(const Places& places, const std::string& workspace) {
 void print_next_steps(const Flags& flags, const Places& places) {
   const infer::Destination& destination = flags.sample.destination();
   std::vector<std::string> variables;
+  variables.reserve(destination.variables.size());
   for (const auto& [key, variable] : destination.variables) variables.push_back(variable);
   if (!variables.empty()) {
     fmt::println("Set {}, or edit the connector: block.", join(variables, ", "));

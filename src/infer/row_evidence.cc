@@ -91,11 +91,10 @@ Verdict judge_words(const HeadRow& first, Rows below) {
       alike += (is_address(text) && is_address(value)) || (has_digit(text) && shape_of(value) == shape) ? 1 : 0;
       recurs = recurs || (value == text && !is_first_again(row));
     }
-    if (is_usual_name(text)) {
-      ++balance;
-    } else if (recurs || alike * 2 > values) {
+    const bool is_like_values = recurs || alike * 2 > values;
+    if (is_like_values && !is_usual_name(text)) {
       --balance;
-    } else if (codes * 2 > values && !has_digit(text)) {
+    } else if (is_usual_name(text) || (codes * 2 > values && !has_digit(text))) {
       ++balance;
     }
   }

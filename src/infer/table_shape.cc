@@ -72,6 +72,7 @@ class TableShape {
 
   void declare_by_header(const HeadRow& header, Rows body) {
     std::vector<std::string> names;
+    names.reserve(header.fields.size());
     for (const Field& field : header.fields) names.push_back(field.look == Look::kEmpty ? "" : field.text);
     if (is_sheet_) {
       names.resize(std::max(header.filled_width(), widest(body)));

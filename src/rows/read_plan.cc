@@ -95,8 +95,7 @@ ReadPlan::ReadPlan(const Reading& declared, const ReadOptions& options)
     fill_randomly(nonce_key);
   }
   folder_values = folder_value_by_column(reading.columns, relative_path);
-  for (size_t i = 0; i < reading.columns.size(); ++i) {
-    Column& column = reading.columns[i];
+  for (Column& column : reading.columns) {
     std::erase(column.other_sources, "");
     if (is_redrop) column.position.reset();
   }

@@ -59,7 +59,8 @@ def age(site, name, seconds):
     os.utime(site.inbox / name, (time_, time_))
 
 
-def deliver_a_b_a(site, together, third=("day3.csv", csv_of([1]))):
+def deliver_a_b_a(site, together, third=None):
+    third = third or ("day3.csv", csv_of([1]))
     for name, contents in (("day1.csv", csv_of([1])), ("day2.csv", csv_of([2])), third):
         if not together:
             site.run()

@@ -13,7 +13,7 @@ from tests.support.programs import BUILD, INHERITED, ROOT, Program
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 OUR_COMMAND = re.compile(r"(?:filedge|streamt|filedge-fetch|filedge-materialize) [^|#>)]*")
-# These need a server, a key, a project or a past, or never end. Their own suites run them; here their flags are checked.
+# These need a server, a key, a project or a past, or never end. Their own suites run them; here only flags are checked.
 NEEDS_MORE = re.compile(r"(s3|gs)://|serve|--watch\b|decrypt|redrop|repack|streamt|filedge-|pipelines/|/var/lib")
 
 

@@ -1,4 +1,4 @@
-"""What each release stored of the history in feeds.py opens whole, loads on without repeating a row, and keeps its seals."""
+"""What each release stored of the history in feeds.py opens whole, loads on with no row twice, and keeps its seals."""
 
 import base64
 import gzip

@@ -9,7 +9,7 @@ namespace {
 
 bool starts_field(std::string_view text, const char* at, const Dialect& dialect) {
   if (at == text.data() || at[-1] == dialect.delimiter || is_line_break(at[-1])) return true;
-  std::string_view before(text.data(), at);
+  std::string_view before = text.substr(0, at - text.data());
   if (dialect.spaced && before.ends_with(std::string{dialect.delimiter, ' '})) return true;
   while (dialect.trims && before.ends_with(' ')) before.remove_suffix(1);
   if (before.ends_with(dialect.delimiter)) return true;

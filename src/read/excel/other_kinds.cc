@@ -37,9 +37,9 @@ bool is_encrypted(const store::Input& input, std::string head) {
 
 }  // namespace
 
-const store::Input& require_zip(const store::Input& input) {
+const store::Input* require_zip(const store::Input& input) {
   const std::string head = read_some(input, 0);
-  if (starts_like_zip(head)) return input;
+  if (starts_like_zip(head)) return &input;
   if (head.empty()) refuse_kind("an empty file, not a workbook", "Have it sent again");
   if (head.starts_with(kCompoundFileMagic)) {
     if (!is_encrypted(input, head)) refuse_kind("an Excel 97-2003 workbook (.xls), which Filedge does not read");

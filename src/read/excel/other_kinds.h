@@ -6,7 +6,7 @@
 namespace filedge::read {
 
 // Returns `input`.
-const store::Input& require_zip(const store::Input& input);
+const store::Input* require_zip(const store::Input& input);
 [[noreturn]] void refuse_other_zip(const Archive& archive);
 [[noreturn]] inline void refuse_damaged_workbook(std::string_view detail) { refuse_damaged("workbook", detail); }
 

@@ -119,7 +119,7 @@ std::string list_sheets(const std::vector<Workbook::Sheet>& sheets) {
 
 }  // namespace
 
-Workbook::Workbook(const store::Input& input) : archive_(require_zip(input), "workbook") {
+Workbook::Workbook(const store::Input& input) : archive_(*require_zip(input), "workbook") {
   const std::string member = Relationships(archive_, "").of_type("officeDocument", "xl/workbook.xml");
   if (member.empty() || ascii_lower(member).ends_with(".bin")) refuse_other_zip(archive_);
   Contents contents;

@@ -22,7 +22,8 @@ class ValueScanner {
     }
     size_t depth = 0;
     for (; at != end_; at = marks_.find(at + 1)) {
-      if (*at == '"' && (at = find_closing_quote(at)) == nullptr) return nullptr;
+      if (*at == '"') at = find_closing_quote(at);
+      if (at == nullptr) return nullptr;
       if (*at == '{' || *at == '[') ++depth;
       if (*at == '}' || *at == ']') --depth;
       if (depth == 0) return at + 1;
@@ -61,9 +62,9 @@ class ValueScanner {
 
 // Nothing if it takes more text to tell. A damaged first line must not make the others look like its continuation.
 std::optional<bool> starts_with_lines(std::string_view text) {
-  const char* const end = text.data() + text.size();
+  const char* const end = text.end();
   ValueScanner whole(text);
-  const char* start = whole.pass_space(text.data());
+  const char* start = whole.pass_space(text.begin());
   if (start == end) return std::nullopt;
   if (*start == '[') {
     const char* next = whole.pass_space(start + 1);
@@ -92,7 +93,7 @@ bool has_lines(TextSource& source) {
 
 [[noreturn]] void refuse_at(std::string_view text, const char* at, std::string problem, std::string remedy) {
   throw DataError(
-      {.problem = std::move(problem), .remedy = std::move(remedy), .line = 1 + count_line_breaks({text.data(), at})});
+      {.problem = std::move(problem), .remedy = std::move(remedy), .line = 1 + count_line_breaks({text.begin(), at})});
 }
 
 struct Value {
@@ -104,10 +105,10 @@ struct Value {
 std::vector<Value> find_values(std::string_view text, bool at_end, bool is_in_array) {
   enum class Next { kTop, kFirstItem, kItem, kComma };
   Next next = is_in_array ? Next::kComma : Next::kTop;
-  const char* const end = text.data() + text.size();
+  const char* const end = text.end();
   ValueScanner scanner(text);
   std::vector<Value> values;
-  const char* at = scanner.pass_space(text.data());
+  const char* at = scanner.pass_space(text.begin());
   for (; at != end; at = scanner.pass_space(at)) {
     if (*at == ']' && (next == Next::kFirstItem || next == Next::kComma)) {
       next = Next::kTop;
@@ -145,7 +146,7 @@ std::vector<JsonRecord> JsonChunk::take_records(int64_t& breaks) {
   records.reserve(spans_.size());
   const std::string_view text = chunk_.text;
   ByteFinder<2> finder(text, {'\n', '\r'});
-  const char* next_break = finder.find(text.data());
+  const char* next_break = finder.find(text.begin());
   const auto pass_breaks_before = [&](size_t offset) {
     while (next_break < text.data() + offset) {
       const char* after = after_line_break(next_break, text.data() + text.size());
@@ -202,7 +203,7 @@ size_t JsonSource::cut_between_values(std::string_view text, bool at_end) {
 std::vector<std::string_view> objects_in(std::string_view line) {
   ValueScanner scanner(line);
   std::vector<std::string_view> objects;
-  for (const char* at = scanner.pass_space(line.data()); at != line.data() + line.size(); at = scanner.pass_space(at)) {
+  for (const char* at = scanner.pass_space(line.begin()); at != line.end(); at = scanner.pass_space(at)) {
     const char* after = *at == '{' ? scanner.pass_value(at) : nullptr;
     if (after == nullptr) return {};
     objects.emplace_back(std::exchange(at, after), after);

@@ -78,7 +78,8 @@ class Archive::Source {
 
   // libzip asks for a few kilobytes at a time, where the Input likes whole blocks.
   zip_int64_t read(std::span<char> buffer) {
-    if (is_listing_ && (list_bytes_ += buffer.size()) > kMostListBytes) refuse_many_members();
+    if (is_listing_) list_bytes_ += buffer.size();
+    if (list_bytes_ > kMostListBytes) refuse_many_members();
     size_t done = 0;
     while (done < buffer.size() && position_ < input_.size()) {
       if (position_ < window_start_ || position_ >= window_start_ + window_.size()) {

@@ -54,7 +54,7 @@ class Undresser {
   std::optional<Undressed> undress() {
     while (take_piece('(')) continue;
     const size_t last_digit = rest_.find_last_of("0123456789");
-    if (last_digit == std::string_view::npos || !(is_digit(rest_[0]) || rest_[0] == '.' || rest_[0] == ','))
+    if (last_digit == std::string_view::npos || (!is_digit(rest_[0]) && rest_[0] != '.' && rest_[0] != ','))
       return std::nullopt;
     const std::string_view digits = take(std::min(rest_.find_first_not_of(".,", last_digit + 1), rest_.size()));
     // On a price tag, 5,- is five.

@@ -105,9 +105,9 @@ void SheetBody::remove_marked_totals(SheetRow& row) const {
   const auto [first, last] = marked_totals_.equal_range(row.number);
   if (first == last || footer_.matches_trailer(text_of_row(row))) return;
   for (auto table = first; table != last; ++table) {
-    const auto [first_column, last_column] = table->second;
+    const auto& span = table->second;
     std::erase_if(row.cells,
-                  [&](const SheetCell& each) { return each.column >= first_column && each.column <= last_column; });
+                  [&](const SheetCell& each) { return each.column >= span.first && each.column <= span.second; });
   }
 }
 

@@ -19,7 +19,6 @@ namespace filedge::store {
 namespace {
 
 constexpr size_t kBlockBytes = kReadAlignment;
-constexpr size_t kFirstBytes = 8;
 
 [[noreturn]] void throw_changed() { throw FileChanged("it changed while it was being read"); }
 [[noreturn]] void throw_removed() { throw FileChanged("it was removed"); }
@@ -100,8 +99,6 @@ void HashedFile::read_whole_blocks(uint64_t offset, std::span<char> buffer) cons
 size_t HashedFile::read_at(uint64_t offset, std::span<char> buffer) const {
   if (offset >= size()) return 0;
   const uint64_t end = offset + std::min<uint64_t>(buffer.size(), size() - offset);
-  // Asking what kind of file it is should not cost a block.
-  if (end <= fingerprint_.first_bytes.size()) return fingerprint_.first_bytes.copy(buffer.data(), end - offset, offset);
   const uint64_t last_boundary = end == size() ? end : end - end % kBlockBytes;
 
   for (uint64_t at = offset; at < end;) {

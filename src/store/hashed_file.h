@@ -44,6 +44,7 @@ class HashedFile : public Input {
   const std::string& path() const override { return input_->path(); }
   uint64_t size() const override { return fingerprint_.stamp.size; }
   size_t read_at(uint64_t offset, std::span<char> buffer) const override;
+  std::string first_bytes() const override { return fingerprint_.first_bytes; }
 
  private:
   void read_whole_blocks(uint64_t offset, std::span<char> buffer) const;

@@ -28,6 +28,11 @@ class MemoryInput : public Input {
 
 }  // namespace
 
+std::string Input::first_bytes() const {
+  std::string block(kReadAlignment, '\0');
+  return block.substr(0, std::min(read_at(0, block), kFirstBytes));
+}
+
 std::unique_ptr<Input> open_input(const std::string& path) {
   if (!is_remote(path)) return std::make_unique<LocalInput>(path);
   std::unique_ptr<Input> object = open_object(path);

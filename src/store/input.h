@@ -18,6 +18,7 @@ class FileChanged : public std::runtime_error {
 
 // Reads that start and end on a multiple of this are the cheapest.
 constexpr size_t kReadAlignment = 64 << 10;
+constexpr size_t kFirstBytes = 8;
 
 class Input {
  public:
@@ -29,6 +30,9 @@ class Input {
   // Fills `buffer`, or as much of it as lies before size(), and returns the count. Safe from several threads.
   // Throws FileChanged or Unavailable.
   virtual size_t read_at(uint64_t offset, std::span<char> buffer) const = 0;
+
+  // Enough of its start to tell whether it is packed.
+  virtual std::string first_bytes() const;
 };
 
 // Throws FileError, also for anything but a regular file and for an object that is not there, and Unavailable.

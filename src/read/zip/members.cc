@@ -127,8 +127,7 @@ class Members::Stream : public store::Input {
 };
 
 std::unique_ptr<Members> Members::of(const store::Input& input, std::optional<Format> format) {
-  std::string start(4, '\0');
-  start.resize(input.read_at(0, start));
+  const std::string start = input.first_bytes();
   if (start.size() < 4 && ascii_lower(input.path()).ends_with(".zip"))
     refuse_damaged("zip archive", "it was cut short");
   if (!starts_like_zip(start)) return nullptr;

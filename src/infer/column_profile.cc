@@ -83,6 +83,9 @@ Guess ColumnProfile::guess_type(const std::string& name) const {
       if (!options_.has_schema && numbers_.are_whole() && names_identifier(name)) {
         return kept_as_text(Confidence::kHigh, "its name is an identifier's, and a later one may start with 0");
       }
+      if (!options_.has_schema && !numbers_.are_whole() && names_version(name)) {
+        return kept_as_text(Confidence::kHigh, "its name is a version's, and 1.10 is not 1.1");
+      }
       return numbers_.guess(name, options_.suggests_decimal_comma, options_.percent);
     case kTime: return times_.guess();
     case kJson: return typed_as({TypeId::kJson}, "nested; source: a.b reads one field");

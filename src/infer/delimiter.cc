@@ -1,6 +1,7 @@
 #include "infer/delimiter.h"
 
 #include <algorithm>
+#include <ranges>
 #include <vector>
 
 #include "infer/number_profile.h"
@@ -67,14 +68,23 @@ bool has_spaces_between_fields(const Texts& lines) {
   if (lines[0].starts_with('"') && lines[0].find("\" \"") != std::string_view::npos) return true;
   const auto is_number = [](std::string_view text) { return NumberProfile().add_written(text); };
   const auto is_row_of_numbers = [&](std::string_view line) {
-    return !is_number(line) && std::ranges::all_of(cut(line, " "), [&](std::string_view field) {
-      return is_number(field) || is_null_marker(field);
-    });
+    return std::ranges::all_of(cut(line, " "),
+                               [&](std::string_view field) { return is_number(field) || is_null_marker(field); });
   };
-  return lines.size() > 1 && separates(" ", lines) && std::all_of(lines.begin() + 1, lines.end(), is_row_of_numbers);
+  // Unless each line is one number, with spaces between its thousands.
+  const auto rows = lines | std::views::drop(1);
+  return separates(" ", lines) && std::ranges::all_of(rows, is_row_of_numbers) && !std::ranges::all_of(rows, is_number);
 }
 
 }  // namespace
+
+bool is_aligned_by_spaces(std::string_view text) {
+  const Texts lines = first_lines(text);
+  const auto has_gap = [](std::string_view line) {
+    return !has_usual_delimiter(line) && read::trim_spaces(line).find("  ") != std::string_view::npos;
+  };
+  return std::ranges::count_if(lines, has_gap) * 2 > std::ssize(lines);
+}
 
 std::optional<std::string> find_unusual_delimiter(std::string_view text) {
   const Texts lines = first_lines(text);

@@ -10,4 +10,7 @@ namespace filedge::infer {
 // others leave no doubt of it.
 std::optional<std::string> find_unusual_delimiter(std::string_view text);
 
+// Whether most lines have runs of spaces between their values, and no usual delimiter.
+bool is_aligned_by_spaces(std::string_view text);
+
 }  // namespace filedge::infer

@@ -20,8 +20,8 @@ Format format_of_text(const store::Input& input, const std::optional<std::string
   constexpr size_t kStartBytes = 1'024;
   const pipeline::Reading reading{.encoding = encoding};
   read::TextSource source({.reading = reading, .input = input});
-  return read::compile_regex(R"(^\s*(\[\s*)?\{\s*["}])").is_in(source.peek(kStartBytes)) ? Format::kNdjson
-                                                                                         : Format::kCsv;
+  return read::compile_regex(R"(^\s*(\[\s*\[|(\[\s*)?\{\s*["}]))").is_in(source.peek(kStartBytes)) ? Format::kNdjson
+                                                                                                   : Format::kCsv;
 }
 
 }  // namespace

@@ -115,7 +115,15 @@ FirstRows read_csv(pipeline::Reading reading, const store::Input& input) {
   source.skip_lines(lines_before);
   const std::string_view text = source.peek_lines(kMostBytes);
 
-  if (!reading.csv.delimiter && !names_delimiter) reading.csv.delimiter = find_unusual_delimiter(text);
+  if (!reading.csv.delimiter && !names_delimiter) {
+    reading.csv.delimiter = find_unusual_delimiter(text);
+    if (!reading.csv.delimiter && is_aligned_by_spaces(text)) {
+      throw DataError(
+          {.problem = "the File's values are lined up by spaces, which do not show where a wider one would end",
+           .remedy = "Pass --format fixed_width with --fields NAME:WIDTH,… and --skip-rows for any header; "
+                     "or --delimiter tab to load each line as one value"});
+    }
+  }
   read::TextSource again({.reading = reading, .input = input});
   read::Dialect dialect = read::read_head(again, {.reading = reading, .input = input}).dialect;
   const std::string delimiter = dialect.delimiter + std::string(dialect.more);

@@ -6,7 +6,6 @@
 #include <map>
 
 #include "infer/row_evidence.h"
-#include "infer/words.h"
 #include "read/cell.h"
 
 namespace filedge::infer {
@@ -45,6 +44,7 @@ class TopFinder {
     const Verdict verdict = judge(top);
     if (verdict == Verdict::kValues || verdict == Verdict::kUnsure) return climb_to_header(top);
     if (verdict == Verdict::kAllWords && top > 0 && may_be_header_above(top)) refuse_either(top - 1, top);
+    if (top > 0 && is_lone_name_above(top)) refuse_either(top - 1, top);
     return top;
   }
 
@@ -108,7 +108,7 @@ class TopFinder {
     while (row > 0 && !is_set_apart(row) && judge(row - 1) == Verdict::kValues) --row;
     if (row == 0 || is_set_apart(row) || is_comment(rows_[row - 1])) return row;
     const Verdict above = judge(row - 1);
-    return above == Verdict::kNames || (above == Verdict::kAllWords && judge(top) == Verdict::kValues) ? row - 1 : row;
+    return above == Verdict::kNames || judge(top) == Verdict::kValues ? row - 1 : row;
   }
 
   // Among words alone, a header with unnamed columns looks like a title.
@@ -117,6 +117,13 @@ class TopFinder {
     if (is_set_apart(top) || is_labelled(above) || is_comment(above) || has_values(above)) return false;
     if (!is_sheet_ && above.fields.size() + 1 < rows_[top].fields.size()) return false;
     return above.filled() > 1 || (!is_sheet_ && above.fields.size() == 2);
+  }
+
+  // A word such as "name" is seldom a title.
+  bool is_lone_name_above(size_t top) const {
+    const HeadRow& above = rows_[top - 1];
+    return above.filled() == 1 && has_usual_name(above) && !has_usual_name(rows_[top]) && !is_set_apart(top) &&
+           !is_labelled(above);
   }
 
   [[noreturn]] void refuse_either(size_t upper, size_t lower) const {
@@ -139,19 +146,20 @@ TableTop find_table_top(const FirstRows& head, std::optional<bool> has_header, b
   const size_t top = may_have_notes ? finder.pass_notes() : 0;
   const Verdict verdict = has_header ? Verdict::kNames : finder.judge(top);
   if (verdict == Verdict::kNames) return {.row = top};
-  if (verdict == Verdict::kAllWords) {
-    const auto is_name = [](const Field& field) { return is_usual_name(field.text); };
-    return {.row = top, .is_presumed = std::ranges::none_of(head.rows[top].fields, is_name)};
-  }
+  if (verdict == Verdict::kAllWords) return {.row = top, .is_presumed = !has_usual_name(head.rows[top])};
   if (verdict == Verdict::kValues && top == 0) return {.is_header = false};
 
   // Only a count of lines could skip notes above a table that has no header, and a later File may have fewer.
   const int64_t line = head.rows[top].line;
   const std::string skip = top == 0 ? "" : fmt::format("--skip-rows {} ", line - 1);
-  throw DataError({.problem = verdict == Verdict::kUnsure ? "this row could be the header, or the first row of data"
-                                                          : "the table starts here, and seems to have no header",
-                   .remedy = fmt::format("Pass {0}--header if it holds names, or {0}--no-header if it is data", skip),
-                   .line = line});
+  const bool may_be_title = top + 1 < head.rows.size() && head.rows[top].filled() < head.rows[top + 1].filled();
+  const std::string third =
+      may_be_title ? fmt::format(", or --skip-rows {} --no-header if it is a title", head.rows[top + 1].line - 1) : "";
+  throw DataError(
+      {.problem = verdict == Verdict::kUnsure ? "this row could be the header, or the first row of data"
+                                              : "the table starts here, and seems to have no header",
+       .remedy = fmt::format("Pass {0}--header if it holds names, or {0}--no-header if it is data{1}", skip, third),
+       .line = line});
 }
 
 }  // namespace filedge::infer

@@ -70,6 +70,7 @@ class Inferrer {
     declare_partitions();
     if (has_layout && !is_top_given) leave_header_to_be_found(reading(), input_);
     while (!try_reading()) continue;
+    if (result_.fault) fit_advice_on_footer(*result_.fault);
     return std::move(result_);
   }
 
@@ -114,6 +115,7 @@ class Inferrer {
       totals_in_a_row_ = 0;
       ++result_.rows;
       if (faults[row] == nullptr) {
+        last_good_row_ = result_.rows;
         for (size_t i = 0; i < profiles_.size(); ++i) profiles_[i].add(block.at(row, i));
       } else if (!result_.fault) {
         result_.fault = *faults[row];
@@ -122,6 +124,15 @@ class Inferrer {
       }
     }
     return true;
+  }
+
+  // The reader sees one row, and cannot tell whether a footer starts there, or how long it is.
+  void fit_advice_on_footer(DataFault& fault) const {
+    const size_t advice = fault.remedy.find("; to leave out a footer");
+    if (advice == std::string::npos) return;
+    fault.remedy.resize(advice);
+    if (fault.row <= last_good_row_ || !result_.saw_all_rows) return;
+    fault.remedy += fmt::format("; to leave out a footer, set csv: {{skip_footer: {}}}", result_.rows - last_good_row_);
   }
 
   // A count of rows to skip would drop the last row of a File that has no total.
@@ -249,6 +260,7 @@ class Inferrer {
   std::vector<std::string> names_;  // as faults call the columns
   std::vector<ColumnProfile> profiles_;
   pipeline::DestNames dest_names_;
+  int64_t last_good_row_ = 0;
   int64_t totals_in_a_row_ = 0;
   int64_t most_totals_in_a_row_ = 0;  // each member of a zip may end in its own
   std::string total_label_;

@@ -18,6 +18,7 @@ using read::CellKind;
 
 constexpr int kMostDecimalDigits = 38;
 constexpr int kMostFloatDigits = 17;
+constexpr int kMostExactDigits = 15;
 
 // A zero or a plus in front would be lost: these are postcodes, account and phone numbers.
 bool looks_like_code(std::string_view text) {
@@ -25,6 +26,8 @@ bool looks_like_code(std::string_view text) {
   if (text.starts_with('+') && text.size() >= kShortestPhoneNumber) {
     return text.find_first_of(".,") == std::string_view::npos;
   }
+  // So is an IP address, though its points could group thousands.
+  if (std::ranges::count(text, '.') == 3 && text.find(',') == std::string_view::npos) return true;
   return text.size() > 1 && text[0] == '0' && text[1] >= '0' && text[1] <= '9';
 }
 
@@ -158,7 +161,8 @@ Guess NumberProfile::guess_type(const Digits& digits, const std::string& name) c
     return typed_as(decimal_for(digits.most_before, digits.most_after <= 2 ? 2 : kMostMoneyDigits),
                     "looks like money, which a float would not hold exactly");
   }
-  if (has_floats_ || (digits.most_after > 0 && digits.most_significant <= kMostFloatDigits)) {
+  const bool fits_float = digits.most_significant <= kMostFloatDigits && digits.most_before <= kMostExactDigits;
+  if (has_floats_ || (digits.most_after > 0 && fits_float)) {
     return typed_as({TypeId::kFloat});
   }
   if (fits_decimal) return typed_as(decimal, "has too many digits for an integer or a float");

@@ -42,6 +42,10 @@ bool are_years(const std::vector<double>& numbers) {
   return std::ranges::all_of(numbers, [](double n) { return n >= 1800 && n <= 2100 && n == std::trunc(n); });
 }
 
+bool are_whole(const std::vector<double>& numbers) {
+  return std::ranges::all_of(numbers, [](double n) { return n == std::trunc(n); });
+}
+
 bool rise(const std::vector<double>& numbers) {
   return std::ranges::adjacent_find(numbers, std::not_fn(std::less())) == numbers.end();
 }
@@ -118,11 +122,16 @@ Verdict judge_numbers(const HeadRow& first, Rows below, const std::vector<size_t
   if (first.is_all_quoted && !below.empty() && std::ranges::none_of(below, &HeadRow::is_all_quoted)) {
     return Verdict::kNames;
   }
-  const bool is_scale = numbers.size() > 2 && alone_has(rise);
+  const bool is_named = has_usual_name(first);
+  if (is_named && numbers.size() > 1 && are_years(numbers)) return Verdict::kNames;
+  const bool is_round = first.look(0) == Look::kWord && rise(numbers) && alone_has(are_whole);
+  const bool is_scale = is_named || (numbers.size() > 2 && (alone_has(rise) || is_round));
   return names > 0 || lacks_corner || has_years || is_scale ? Verdict::kUnsure : Verdict::kValues;
 }
 
 }  // namespace
+
+bool has_usual_name(const HeadRow& row) { return std::ranges::any_of(row.fields, is_usual_name, &Field::text); }
 
 Verdict judge_row(Rows rows) {
   const HeadRow& first = rows[0];
@@ -139,10 +148,14 @@ Verdict judge_row(Rows rows) {
     }
   }
   if (!values.empty()) return judge_numbers(first, below, values, names);
-  if (names > 0) return Verdict::kNames;
-  // A row such as Ann,NA says no more than that it is no header for the numbers below.
-  for (size_t field = 0; field < first.fields.size(); ++field) {
-    if (first.look(field) == Look::kMissing && is_value(usual_look(below, field))) return Verdict::kUnsure;
+  // One odd value, such as <0.5, does not make a header of a row that is otherwise like those below.
+  if (names > 0)
+    return names == 1 && judge_words(first, below) == Verdict::kUnsure ? Verdict::kUnsure : Verdict::kNames;
+  // A row such as Ann,NA or Ann,, says no more than that it is no header for the numbers below.
+  for (size_t field = 0; !below.empty() && field < below[0].fields.size(); ++field) {
+    const bool is_unnamed = field > 0 && first.look(field) == Look::kEmpty && !has_usual_name(first);
+    const bool lacks_name = first.look(field) == Look::kMissing || (is_unnamed && first.look(0) != Look::kEmpty);
+    if (lacks_name && is_value(usual_look(below, field))) return Verdict::kUnsure;
   }
   return judge_words(first, below);
 }

@@ -14,6 +14,9 @@ enum class Verdict {
   kUnsure,
 };
 
+// Such as id or name.
+bool has_usual_name(const HeadRow& row);
+
 // Of the first of `rows`.
 Verdict judge_row(std::span<const HeadRow> rows);
 

@@ -61,6 +61,11 @@ bool names_identifier(std::string_view name) {
   return !has_any(rest, kMoney) && !has_any(words, kQuantities);
 }
 
+bool names_version(std::string_view name) {
+  constexpr std::string_view kVersions[] = {"version", "ver", "release"};
+  return has_any(words_of(name), kVersions);
+}
+
 bool is_usual_name(std::string_view text) {
   constexpr std::string_view kNames[] = {"id",    "key",    "name",   "type",        "code",     "date",
                                          "value", "status", "title",  "description", "category", "country",

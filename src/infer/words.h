@@ -8,6 +8,7 @@ namespace filedge::infer {
 bool names_money(std::string_view name);
 // Digits that name something, and are not a quantity: zip and account_no, but not account_balance.
 bool names_identifier(std::string_view name);
+bool names_version(std::string_view name);
 
 // A name that many headers have, such as id or status.
 bool is_usual_name(std::string_view text);

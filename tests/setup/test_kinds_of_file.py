@@ -103,6 +103,18 @@ def test_a_field_with_an_empty_name_is_kept(start, name, sample):
     assert start.load(sample, name=name) == [("col", "name"), ("r1", "Ann")]
 
 
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [("version", ["1.10", "1.1"]), ("host", ["192.168.100.200"]), ("v", ["9007199254740993.0", "1.5"])],
+)
+def test_what_a_float_or_an_integer_would_change_is_kept(start, name, values):
+    assert [row[1] for row in start.load(column_of(*values, name=name))[1:]] == values
+
+
+def test_an_array_of_arrays_is_not_taken_for_csv(start):
+    assert "JSON object" in start.init('[["a","b"],[1,2]]', name="t.json", expect=1).stderr
+
+
 def test_bytes_load_as_base64_on_request(start):
     blobs = [b"\xff\x00", b"text"]
     sample = parquet(pa.table({"blob": blobs, "name": ["a", "b"]}))

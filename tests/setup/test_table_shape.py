@@ -25,6 +25,7 @@ def lines(text):
         ("name,city / Ann,Oslo / Bo,Rome", [("name", "city"), ("Ann", "Oslo"), ("Bo", "Rome")]),
         ("land,2019,2020 / NO,5,6", [("land", "col_2019", "col_2020"), ("NO", 5, 6)]),
         ("land,1/22/20,1/23/20 / NO,5,6", [("land", "col_1_22_20", "col_1_23_20"), ("NO", 5, 6)]),
+        ("name,2019,2020 / a,1900,2010", [("name", "col_2019", "col_2020"), ("a", 1900, 2010)]),
         ("id,n / 1,unknown / 2,5 / 3,6", [("id", "n"), (1, "unknown"), (2, "5"), (3, "6")]),
         ("a,b", [("a", "b")]),
         # No header
@@ -54,6 +55,7 @@ def lines(text):
         ("id\x01name / 1\x01a", [("id", "name"), (1, "a")]),
         ('"a" "b" / "1" 5 "x y"', [("column_1", "a", "b"), (1, 5, "x y")]),
         ("x y / 1.5 2 / 3.5 4", [("x", "y"), (1.5, 2), (3.5, 4)]),
+        ("x y z / 5 162 60 / 12 101 101", [("x", "y", "z"), (5, 162, 60), (12, 101, 101)]),
         ("Full name / Ann Lee / Bo Ek", [("full_name",), ("Ann Lee",), ("Bo Ek",)]),
     ],
 )
@@ -68,6 +70,12 @@ def test_csv(start, text, table):
         ("Ann,a@x.no / Bo,b@x.no", 1, [("col_1", "col_2"), ("Ann", "a@x.no"), ("Bo", "b@x.no")]),
         ("A-17,Ann / B-2,Bo", 1, [("col_1", "col_2"), ("A-17", "Ann"), ("B-2", "Bo")]),
         ("Ann,NA / Bo,5", 1, [("col_1", "col_2"), ("Ann", None), ("Bo", 5)]),
+        ("Ann,, / Bo,5,6 / Cy,7,8", 1, [("col_1", "col_2", "col_3"), ("Ann", None, None), ("Bo", 5, 6), ("Cy", 7, 8)]),
+        ("Staff / Bo,5,6 / Cy,7,8", 2, [("col_1", "col_2", "col_3"), ("Bo", 5, 6), ("Cy", 7, 8)]),
+        ("S1,<0.5 / S2,1.5", 1, [("col_1", "col_2"), ("S1", "<0.5"), ("S2", "1.5")]),
+        ("gene,0,2,4 / A,0.5,1.5,2.5", 0, [("gene", "col_0", "col_2", "col_4"), ("A", 0.5, 1.5, 2.5)]),
+        ("name,, / Al,x,x / Bo,1,2", 0, [("name", "column_2", "column_3"), ("Al", "x", "x"), ("Bo", "1", "2")]),
+        ("id,n / 1,2 / 3,4 / Made by us / in May", 1, [("id", "n"), (1, 2), (3, 4)]),
         ("land,2020 / NO,5", 0, [("land", "col_2020"), ("NO", 5)]),
         ("Sales /  / 7,8 / 9,1", 1, [("col_1", "col_2"), (7, 8), (9, 1)]),
         ("Report,Sales / id,n / 1,2 / 3,4", 1, [("id", "n"), (1, 2), (3, 4)]),
@@ -84,6 +92,17 @@ def test_what_cannot_be_told_is_refused_with_flags_that_work(start, text, choice
 
 def test_a_stray_delimiter_does_not_make_a_column(start):
     assert "row 2" in start.init("id,name\n1,Ann\n2,Ek, Bo\n3,Cy\n", expect=1).stderr
+
+
+def test_a_short_row_amid_the_others_is_no_footer(start):
+    assert "footer" not in start.init("id,a,b\n1,2,3\n4,5\n6,7,8\n", expect=1).stderr
+
+
+def test_columns_that_are_lined_up_by_spaces_need_their_widths(start):
+    sample = "year  rain\n1990   300\n1991    30\n"
+    assert "--fields" in start.init(sample, expect=1).stderr
+    flags = ("--format", "fixed_width", "--fields", "year:4,rain:6", "--skip-rows", "1")
+    assert start.load(sample, *flags) == [("year", "rain"), (1990, 300), (1991, 30)]
 
 
 def test_a_wider_row_far_down_is_not_the_header(start):

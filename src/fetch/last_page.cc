@@ -40,11 +40,10 @@ bool exceeds(const std::optional<std::string>& text, int64_t count) {
   return number > count;
 }
 
-bool counts_more(const Page& page) {
-  const int64_t count = std::ssize(page.records());
+bool counts_more(const Page& page, int64_t count) {
   return exceeds(page.response().header("x-total-count"), count) || exceeds(page.response().header("x-total"), count) ||
          has_member(page.root(), [&](const std::string& key, JsonView member) {
-           if (key == "totalpages") return exceeds(member.scalar(), 1);
+           if (key == "totalpages") return count == std::ssize(page.records()) && exceeds(member.scalar(), 1);
            return (key == "total" || key == "totalcount" || key == "count") && exceeds(member.scalar(), count);
          });
 }
@@ -64,7 +63,7 @@ class Inquiry {
     if (count_ == 0 || (count_ < paging_.size && count_ < paging_.largest_size)) return;
     if (ends_in_smaller_pages()) return;
     refuse_if_followed(1);
-    if (counts_more(page_)) refuse("counts more records than it holds");
+    if (counts_more(page_, count_)) refuse("counts more records than it holds");
     if (count_ != paging_.size) return;
     // The server may allow no more than this in a page.
     const auto larger = with_size(count_ + 1);
@@ -131,6 +130,10 @@ class Inquiry {
 };
 
 }  // namespace
+
+bool shows_more(const Page& page, int64_t count) {
+  return page.link("next") || has_member(page.root(), flags_more) || counts_more(page, count);
+}
 
 bool overlap(const Page& one, const Page& other) {
   std::unordered_set<std::string_view> texts;

@@ -9,6 +9,9 @@ namespace filedge::fetch {
 // its own. Throws Unavailable if there is more, or if a full page leaves that in doubt.
 void confirm_last_page(const ApiSource& source, Api& api, const Page& page, int64_t number, const Page* before);
 
+// Whether the answer shows that the listing goes on, when it has had `count` records so far.
+bool shows_more(const Page& page, int64_t count);
+
 // Whether the two have a record in common.
 bool overlap(const Page& one, const Page& other);
 

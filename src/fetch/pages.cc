@@ -51,6 +51,8 @@ bool Pages::next() {
   if (paging_.kind == Kind::kPage && keeps_repeating()) return false;
   if (before && count_ == 0) compare_with_page_zero(*before);
   ++count_;
+  record_count_ += std::ssize(records());
+  longest_ = std::max(longest_, page_->records().size());
   next_url_ = url_after_page(before.get());
   return true;
 }
@@ -67,6 +69,7 @@ bool Pages::try_page_zero() {
     throw Unavailable(fmt::format("{} (That was page 0. If the API has none, set first_page: 1.)", failure.what()),
                       Unavailable::Retry::kPointless);
   }
+  record_count_ = std::ssize(page_->records());
   if (page_->records().empty()) page_.reset();
   return page_ != nullptr;
 }
@@ -83,7 +86,10 @@ void Pages::compare_with_page_zero(const Page& zero) {
 bool Pages::is_past_the_end(const http::Response& response) const {
   if (paging_.kind != Kind::kPage || !page_ || repeats_ > 0 || !is_no_such_page(response)) return false;
   if (const std::optional<bool> more = page_->has_more()) return !*more;
-  return response.status == kNotFound && !page_->is_full();
+  if (response.status != kNotFound || page_->is_full() || shows_more(*page_, record_count_)) return false;
+  if (std::cmp_less(page_->records().size(), longest_) || count_ <= 1) return true;
+  // As long as any before it, so the server may allow no more in a page.
+  return is_no_such_page(api_.get(url_of_page(paging_.first_page.value_or(1) + count_ + 1)));
 }
 
 // A page may equal the one before because as many records arrived in front. If that keeps happening, the server

@@ -39,6 +39,8 @@ class Pages {
   bool may_have_page_zero_;
   std::unordered_set<std::string> url_hashes_;
   int64_t count_ = 0;  // without a page 0 that was only tried
+  int64_t record_count_ = 0;
+  size_t longest_ = 0;  // of the pages so far
   std::unique_ptr<Page> page_;
   bool is_repeat_ = false;
   std::string records_hash_;

@@ -26,6 +26,24 @@ def test_pages_that_count_from_0(new_scene, count, past_the_end):
     assert scene.records() == scene.api.records
 
 
+@pytest.mark.parametrize(("missing", "headers"), [(3, {}), (2, {"X-Total-Count": 8}), (4, {"X-Total-Count": 8})])
+def test_a_missing_page_amid_capped_ones_is_no_end(new_scene, missing, headers):
+    scene = new_scene(Numbered, page_size=100, first_page=1)
+    scene.api.add(*range(8))
+    gaps = {missing}
+
+    def answer(request):
+        number = int(request.query["page"])
+        records = scene.api.listing(request)[2 * number - 2 : 2 * number]
+        return Answer(records, headers=headers) if records and number not in gaps else Answer({}, 404)
+
+    scene.api.answer = answer
+    assert "answered 404" in scene.fetch(expect=1).stderr
+    gaps.clear()
+    scene.fetch()
+    scene.assert_each_record_once()
+
+
 @pytest.mark.parametrize("has_ids", [True, False])
 @pytest.mark.parametrize("zero", ["as 1", Answer([]), Answer({}, 404), Answer({}, 422)])
 def test_what_servers_that_count_from_1_make_of_page_0(new_scene, zero, has_ids):

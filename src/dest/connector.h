@@ -96,8 +96,9 @@ class Connector {
   // Scans the table once. Empty for a table that does not exist. Writes nothing, and needs no `prepare`.
   virtual Census census() = 0;
   // Append only, after `prepare`. Deletes the File's rows and marks its entry undone, keeping its generation: both
-  // or neither. Does nothing if the entry is no longer at `generation`, and then returns false.
-  virtual bool undo(const std::string& hash, int64_t generation) = 0;
+  // or neither. Does nothing if the entry is no longer at `generation`, and then returns false. `facts` are
+  // set with it.
+  virtual bool undo(const std::string& hash, int64_t generation, const Facts& facts) = 0;
 };
 
 struct Traits {

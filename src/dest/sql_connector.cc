@@ -93,7 +93,7 @@ class SqlConnector : public Connector {
 
   Census census() override { return has_ledger() ? ledger_.census() : Census(); }
 
-  bool undo(const std::string& hash, int64_t generation) override {
+  bool undo(const std::string& hash, int64_t generation, const Facts& facts) override {
     sql::Transaction transaction(database_);
     // As in a load, the rows come before the lock.
     database_.execute(fmt::format("DELETE FROM {} WHERE {} = $1", engine_->table(), pipeline::kHashColumn), {hash});
@@ -101,6 +101,7 @@ class SqlConnector : public Connector {
     const delivery::Known known = look_up({.hashes = {hash}});
     if (!can_undo(known.file(hash), generation)) return false;
     ledger_.set_state({hash, {.state = State::kUndone}});
+    ledger_.write(facts);
     crash_point("undo.deleting");
     transaction.commit();
     crash_point("undo.deleted");

@@ -30,8 +30,11 @@ std::string checked_protection(const pipeline::Pipeline& pipeline, dest::Connect
     const std::string recorded = before.contains(name) ? before.at(name) : "?";
     now[name] = rows::protection_record(column, recorded);
     if (now[name] == recorded || (recorded == "?" && !column.is_protected())) continue;
-    if (const auto value = with_retries(pipeline.outage_timeout_seconds, [&] { return connector.any_value(i); })) {
-      rows::check_protection(column, recorded, *value);
+    const auto value = with_retries(pipeline.outage_timeout_seconds, [&] { return connector.any_value(i); });
+    // A deleted key is remembered though no row is left.
+    const auto& cdc = pipeline.reading.cdc;
+    if (value || (recorded != "?" && cdc && std::ranges::count(cdc->keys, i) > 0)) {
+      rows::check_protection(column, recorded, value.value_or(""));
       has_protected_values = true;
     } else {
       now[name] = rows::protection_record(column, "");

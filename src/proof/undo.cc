@@ -2,10 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "base/crash_point.h"
 #include "base/file.h"
 #include "base/retry.h"
 #include "base/text.h"
+#include "delivery/facts.h"
 #include "ingest/redrop_note.h"
 #include "ingest/replaced.h"
 #include "pipeline/redrop.h"
@@ -33,6 +36,8 @@ Undo::Undo(const pipeline::Pipeline& pipeline, audit::Database& database, audit:
   dest::Census census = with_retries(pipeline.outage_timeout_seconds, [&] { return connector_->census(); });
   const auto entry = census.ledger.find(record_.hash);
   row_count_ = census.rows[record_.hash];
+  is_only_file_ = std::ranges::all_of(
+      census.ledger, [&](const auto& each) { return each.first == record_.hash || each.second.row_count == 0; });
   is_done_ = record_.is_undone() && row_count_ == 0 &&
              (entry == census.ledger.end() || entry->second.state == dest::State::kUndone);
   if (!is_done_ && (entry == census.ledger.end() || entry->second.generation != record_.generation)) {
@@ -68,8 +73,11 @@ void Undo::carry_out(const std::string& reason) {
   database_.write([&](const audit::Writer& writer) { writer.add_event(event("undo_requested", reason)); });
   crash_point("undo.requested");
 
+  // With no row left to contradict, the next File is a first one.
+  dest::Facts facts;
+  if (is_only_file_) facts[delivery::memory_fact(pipeline_.name)] = "{}";
   if (!with_retries(pipeline_.outage_timeout_seconds,
-                    [&] { return connector_->undo(record_.hash, record_.generation); })) {
+                    [&] { return connector_->undo(record_.hash, record_.generation, facts); })) {
     throw ConfigError(quote(record_.filename) + " has just been loaded again, so nothing was removed. Try again.");
   }
   ingest::retire_sidecar(pipeline_, record_);

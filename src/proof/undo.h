@@ -27,6 +27,7 @@ class Undo {
   std::unique_ptr<dest::Connector> connector_;
   int64_t row_count_ = 0;
   bool is_done_ = false;
+  bool is_only_file_ = false;
 };
 
 }  // namespace filedge::proof

@@ -27,7 +27,7 @@ struct ColumnChanges {
 void check_some_column_occurs(const pipeline::Reading& reading, const std::vector<Presence>& presence);
 
 // Throws DataError if an optional column seems to have been renamed. Unless `may_quote_names`, no name of the
-// File's is in the error or the result.
+// File's is in the error or the result; beside a protected column, only one that resembles the renamed column's.
 ColumnChanges compare_columns(const pipeline::Reading& reading, const std::vector<Presence>& presence,
                               const std::vector<std::string>& undeclared, bool may_quote_names, const Memory& memory);
 

@@ -66,6 +66,18 @@ void note_conventions(const Column& column, const Conventions& conventions, Memo
   if (!conventions.currency.empty()) facts[currency_fact(column)] = conventions.currency;
 }
 
+void note_declared_convention(const Column& column, const Memory& memory, Memory& facts) {
+  std::optional<Way> way;
+  if (is_number(column.type.id) && column.decimal_separator) {
+    way = column.decimal_separator == '.' ? Way::kPointOrDayFirst : Way::kCommaOrMonthFirst;
+  } else if (const std::string pattern = column.date_format.value_or(""); pattern.find("%m") != std::string::npos) {
+    if (pattern.starts_with("%d")) way = Way::kPointOrDayFirst;
+    if (pattern.starts_with("%m")) way = Way::kCommaOrMonthFirst;
+  }
+  if (way && !memory.contains(way_fact(column)))
+    facts[way_fact(column)] = kind_of(column).stored[static_cast<int>(*way)];
+}
+
 std::optional<DataFault> find_contradiction(const ColumnRules& rules, bool is_merged) {
   if (auto fault = find_second_currency(rules)) return fault;
   if (!Evidence::is_needed(rules.column)) return std::nullopt;

@@ -163,6 +163,7 @@ class FileReader::State {
         settled.currency = rules.evidence->currencies()[0];
       }
       note_conventions(rules.column, settled, changes_.facts);
+      note_declared_convention(rules.column, memory, changes_.facts);
     }
   }
 

@@ -118,6 +118,30 @@ TEST(Memory, RefusesARename) {
   EXPECT_EQ(feed.load("id,fax\n2,b\n"), Lines{"2|NULL"});
 }
 
+TEST(Memory, RefusesARenameAfterBothNamesWereSent) {
+  Feed feed = contacts("ndjson");
+  feed.load(R"({"id":1,"email":"a","email_address":"a"})");
+  EXPECT_THAT(feed.load(R"({"id":2,"email_address":"b"})"), refused_whole("source: [email, email_address]"));
+}
+
+TEST(Memory, AdvisesThePathInsideARenamedObject) {
+  Feed feed{reading_of("ndjson", {"id integer", "c.email string, required: false"})};
+  feed.load(R"({"id":1,"c":{"email":"a"}})");
+  EXPECT_THAT(feed.load(R"({"id":2,"cust":{"email":"b"}})"), refused_whole("source: [c.email, cust.email]"));
+}
+
+TEST(Memory, HoldsWhatWasDeclaredOnceItNoLongerIs) {
+  Feed numbers = feed_of("float, decimal_separator: ','");
+  numbers.values({"1.250"});
+  numbers.reading = feed_of("float").reading;
+  EXPECT_EQ(numbers.values({"1.250"}), Lines{"1250"});
+
+  Feed dates = feed_of("date, date_format: '%d/%m/%Y'");
+  dates.values({"03/04/2026"});
+  dates.reading = feed_of("date").reading;
+  EXPECT_THAT(dates.values({"04/25/2026"}), refused_whole("date_format"));
+}
+
 TEST(Memory, ReportsANewColumnOnce) {
   Feed feed = contacts("csv");
   feed.load("id,email,note\n1,a,x\n");

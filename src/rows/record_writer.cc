@@ -155,13 +155,14 @@ BadRecord RecordWriter::describe(const read::Part& part, const read::CellBlock& 
     const std::string_view text = trim(block.text(fault.row));
     record.may_hide_rows = text.find_first_of("\r\n") != std::string_view::npos;
     if (!plan_.has_secrets) record.text = block.text(fault.row);
-  } else if (plan_.has_secrets) {
+  }
+  if (plan_.has_secrets) {
     // A protected value can slip into any field.
     record.omitted = sources_;
     for (const ColumnRules& rules : plan_.columns)
       note_conventions(rules.column, {.way = rules.remembered.way}, record.conventions);
     if (!plan_.folder_values.empty()) record.relative_path = plan_.relative_path;
-  } else {
+  } else if (!fault.lacks_fields) {
     record.fields =
         whole_record(part, block, fault.row, fault.cells.empty() ? cells_of(block, fault.row) : fault.cells);
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "rows/record_writer.h"
 
 namespace filedge::rows {
@@ -25,6 +26,12 @@ void survey(ReadPlan& plan, read::Table& table) {
                    .row = row});
 }
 
+[[noreturn]] void refuse_uncut(int64_t row, const std::vector<std::string>& sources) {
+  throw DataError({.problem = "this record could not be cut into fields, so none can be read from the original",
+                   .remedy = "Write these into \"row\" too, as null where there is no value: " + join(sources, ", "),
+                   .row = row});
+}
+
 void fill(const ReadPlan& plan, read::Table& table, std::map<int64_t, WantedRow>& rows) {
   RecordWriter writer(plan);
   auto next = rows.begin();
@@ -37,7 +44,8 @@ void fill(const ReadPlan& plan, read::Table& table, std::map<int64_t, WantedRow>
       const auto fault = std::ranges::find(block.faults(), row, &read::RowFault::row);
       const bool is_refused = fault != block.faults().end();
       const int64_t line = block.line(row) > 0 ? lines_before + block.line(row) : 0;
-      if (line != wanted.line || (is_refused && fault->lacks_fields)) refuse_moved(number);
+      if (line != wanted.line) refuse_moved(number);
+      if (is_refused && fault->lacks_fields) refuse_uncut(number, wanted.sources);
       wanted.members = writer.members(is_refused ? fault->cells : cells_of(block, row), wanted.sources);
     }
     passed += static_cast<int64_t>(block.rows());

@@ -57,6 +57,19 @@ def test_the_decimal_mark_outlives_the_audit_db(sql_site):
     assert stored(sql_site) == ["1.25", "12.5"]
 
 
+@pytest.mark.parametrize(("undone", "values"), [(["a"], ["2.5", "1250.0"]), (["a", "b"], ["1.25"])])
+def test_it_is_forgotten_with_the_last_file_in_the_table(sql_site, undone, values):
+    sql_site.configure(columns=[ID, column("v", "float")])
+    drop_values(sql_site, "a", 1, ["7,5"])
+    drop_values(sql_site, "b", 2, ["2,5"])
+    sql_site.run()
+    for stem in undone:
+        sql_site.program("undo", f"{stem}.csv", "--config=pipeline.yaml", "--yes")
+    drop_values(sql_site, "c", 3, ["1.250"])
+    sql_site.run()
+    assert stored(sql_site) == values
+
+
 def test_a_contradiction_is_no_matter_for_the_quarantine(site):
     site.configure(columns=[ID, column("v", "float")], quarantine=QUARANTINE)
     drop_values(site, "a", 1, ["7,5"])
@@ -224,6 +237,8 @@ def test_a_delete_cannot_miss_its_row_by_a_new_hash_key(site):
     assert "another key" in site.run(env={"HASH_KEY": base64.b64encode(OTHER_KEY).decode()}, expect=1).stderr
     site.run()
     assert site.ids() == []
+    site.drop("c.ndjson", changes(("u", 1, 1, "late")))
+    assert "another key" in site.run(env={"HASH_KEY": base64.b64encode(OTHER_KEY).decode()}, expect=1).stderr
 
 
 def test_hashed_timestamps_of_python_filedge_are_not_mixed_with_ours(site):

@@ -231,6 +231,18 @@ def test_a_field_written_into_the_row_wins(site, secret_sidecar):
     assert site.rows("id, name")[1] == (2, hashed("corrected"))
 
 
+def test_a_protected_record_without_fields_must_be_written_whole(site):
+    site.configure(columns=[ID, column("name", "string", required=False, **HASH)], quarantine=QUARANTINE)
+    site.drop("data.csv", "id,name\n1,a\n2,b,c\n3,d\n")
+    site.run()
+    mend(sidecar_of(site), id="2")
+    assert "no value: name" in redrop(site, sidecar_of(site), expect=1).stderr
+    mend(sidecar_of(site), name="b,c")
+    redrop(site, sidecar_of(site))
+    site.run()
+    assert site.rows("id, name")[1] == (2, hashed("b,c"))
+
+
 def test_protected_values_stay_out_of_the_quarantine_folder(site, secret_sidecar):
     assert "quarantine folder" in redrop(site, secret_sidecar, "--output", "quarantine/a.ndjson", expect=1).stderr
     assert "in the clear" in redrop(site, secret_sidecar, "--output", "a.ndjson").stderr

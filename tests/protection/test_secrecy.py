@@ -125,6 +125,15 @@ def test_a_row_that_is_taken_for_the_header_is_not_quoted(site):
     assert site.program("status", "--json").json["FAILED"] == 2
 
 
+def test_a_new_key_is_not_quoted(site):
+    site.configure(format="ndjson", columns=[column("id", "integer"), COLUMNS[1]])
+    site.drop("a.ndjson", '{"id":1,"ssn":"a"}\n')
+    site.drop("b.ndjson", f'{{"id":2,"ssn":"b","{MARKER}":1}}\n')
+    errors = site.run().stderr
+    assert "no earlier File had" in errors
+    assert MARKER not in errors + site.program("lineage", "b.ndjson").stdout
+
+
 def test_a_stray_comma_and_a_missing_field_in_one_row(site):
     texts = [column("note", "string"), column("name", "string")]
     site.configure(columns=[*texts, COLUMNS[1], COLUMNS[3]], quarantine=QUARANTINE)

@@ -152,7 +152,7 @@ class WarehouseConnector : public Connector {
     });
   }
 
-  bool undo(const std::string& hash, int64_t generation) override {
+  bool undo(const std::string& hash, int64_t generation, const Facts& facts) override {
     const auto wanted = [&](const Snapshot& now) -> std::vector<FileEntry> {
       if (!can_undo(now.known.file(hash), generation)) return {};
       FileEntry file = *now.known.file(hash);
@@ -163,7 +163,7 @@ class WarehouseConnector : public Connector {
     const Snapshot result = write({.read = [&] { return settled({.hashes = {hash}}); },
                                    .wanted = wanted,
                                    .stage = [&](Write& next) { next.stage = staged({}).stage; },
-                                   .facts = [](const Snapshot&) { return Facts(); }});
+                                   .facts = [&](const Snapshot&) { return facts; }});
     const FileEntry* file = result.known.file(hash);
     return can_undo(file, generation) && file->entry.state == State::kUndone;
   }

@@ -32,15 +32,14 @@ std::vector<delivery::Earlier> Intake::followed_by(const Record& record) {
     // Each follows an older record, so this ends.
     for (std::pair next(record.follows, record.id); !next.first.empty();) {
       const auto rows = connection.query(
-          "SELECT state, generation, byte_count, follows, id, row_count, passed_over FROM etl_file_audit WHERE "
-          "content_hash = $1 AND "
-          "pipeline = $2 AND id < $3",
+          "SELECT state, generation, byte_count, follows, id, row_count, passed_over, file_position "
+          "FROM etl_file_audit WHERE content_hash = $1 AND pipeline = $2 AND id < $3",
           {next.first, identity_.pipeline, next.second});
       if (rows.empty()) return;
       const sql::Row& row = rows[0];
       const bool was_committed = row[0].text() == to_string(State::kCommitted) || row[1].integer() != 1;
       if (was_committed || files.size() < kMostUncommitted)
-        files.push_back({next.first, row[2].integer(), was_committed});
+        files.push_back({next.first, row[2].integer(), was_committed, row[7].integer()});
       // An empty or undone File hides nothing that came before it.
       const bool is_blank =
           row[6].text() == "undone" || (row[6].is_null() && !row[5].is_null() && row[5].integer() == 0);

@@ -114,11 +114,14 @@ Outcome beside_earlier_files(Case& subject, const KnownFile* twin) {
     return Decision{Kind::kRepacked, *standing};
   }
   const std::vector<Suspect> suspects = find_suspects(subject, twin);
-  if (const KnownFile* shorter = grown_from(subject, suspects)) return Decision{Kind::kGrown, *shorter};
+  const KnownFile* shorter = grown_from(subject, suspects);
+  if (has_rows(shorter)) return Decision{Kind::kGrown, *shorter};
   for (const Suspect& suspect : suspects) {
     if (subject.pipeline.resend != Resend::kAppend && shares_rows_with(subject, *suspect.file))
       return as_resend_of(subject, suspect);
   }
+  // Last, since any File begins with one that has only a header.
+  if (shorter) return Decision{Kind::kGrown, *shorter};
   const auto earlier = std::ranges::find_if(suspects, [](const Suspect& each) { return has_rows(each.file); });
   return Decision{Kind::kNew, earlier == suspects.end() ? std::nullopt : std::optional(*earlier->file)};
 }

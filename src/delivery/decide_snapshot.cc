@@ -24,6 +24,25 @@ DataFault as_repeat(const Case& subject, const KnownFile* head) {
                             subject.file.hash.substr(0, 12))};
 }
 
+// Whether its path held a File that never loaded, and was older than the snapshot in the table.
+bool may_mend_an_older_one(const Case& subject) {
+  for (const Earlier& earlier : subject.file.follows) {
+    const KnownFile* entry = subject.known.file(earlier.hash);
+    if (entry ? entry->entry.state != State::kSuperseded : earlier.was_committed) break;
+    if (earlier.position < subject.known.head_position) return true;
+  }
+  return false;
+}
+
+DataFault as_mended(const Case& subject, const KnownFile& head) {
+  return {.problem = fmt::format("it takes the place of a snapshot that never loaded and was older than {}, so it may "
+                                 "be that old one, mended",
+                                 head.describe()),
+          .remedy = fmt::format("If it is the latest, run `filedge requeue {0} --reload`. To keep the table as it is, "
+                                "run `filedge dismiss {0} --reason …`",
+                                subject.file.hash.substr(0, 12))};
+}
+
 }  // namespace
 
 Outcome decide_snapshot(Case& subject, const KnownFile* twin) {
@@ -58,6 +77,8 @@ Outcome decide_snapshot(Case& subject, const KnownFile* twin) {
   if (cause == Cause::kRepeated && subject.pipeline.resend != pipeline::Resend::kReplace && head != subject.own) {
     return as_repeat(subject, head);
   }
+  const bool is_in_doubt = head && cause == Cause::kDelivered && !by_date && ours.path != latest.path;
+  if (is_in_doubt && may_mend_an_older_one(subject)) return as_mended(subject, *head);
   return Decision{Kind::kNew};
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "base/text.h"
 #include "delivery/case_internal.h"
@@ -98,6 +99,11 @@ Facts facts_after(const Delivery& file, const Decision& decision, const pipeline
     facts[text_fact(file.origin.text.sha256, file.partition)] = file.hash;
   if (pipeline.write_mode != WriteMode::kAppend || !decision.writes_rows()) return facts;
   for (const Piece& member : file.members) facts[text_fact(member.sha256, file.partition)] = file.hash;
+  // So many fit a warehouse's statement.
+  constexpr size_t kMostInputs = 2'000;
+  for (const Piece& input : file.merged | std::views::take(kMostInputs)) {
+    if (!input.name.empty()) facts[text_fact(input.sha256)] = file.hash;
+  }
   if (!file.has_offsets && decision.kind != Kind::kReloaded) {
     PathPast past{decision.path_past, file.directory};
     past.hashes.insert(past.hashes.begin(), file.hash);

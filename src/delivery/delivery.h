@@ -19,7 +19,7 @@ enum class Cause : uint8_t {
 
 // A member of an archive, or a File that `compact` merged.
 struct Piece {
-  std::string name;  // empty if offsets tell it from others of its name
+  std::string name;  // empty if it has no records, or offsets tell it from others of its name
   std::string sha256;
 };
 
@@ -28,6 +28,7 @@ struct Earlier {
   std::string hash;
   int64_t size = 0;  // as delivered; 0 if that is not known
   bool was_committed = false;
+  int64_t position = 0;
 };
 
 struct Delivery {

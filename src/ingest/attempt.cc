@@ -10,7 +10,6 @@
 #include "base/stop.h"
 #include "base/text.h"
 #include "cloud/object.h"
-#include "delivery/names.h"
 #include "ingest/describe.h"
 #include "ingest/partition.h"
 #include "ingest/reconcile.h"
@@ -23,16 +22,9 @@ using Kind = audit::Verdict::Kind;
 
 constexpr size_t kMostBytesHeld = 24 << 20;
 
-// Of several paths with the same bytes: one with a manifest, and if possible the one that was recorded, or that has
-// brought a snapshot back.
+// Of several paths with the same bytes: one with a manifest, and if possible the one that was recorded.
 std::pair<const ChosenFile*, Sidecar> choose_copy(const Job& job, const Workshop& workshop) {
   std::vector<const ChosenFile*> copies = job.copies;
-  if (job.record.cause == delivery::Cause::kRepeated || job.record.cause == delivery::Cause::kReturned) {
-    std::vector<delivery::Snapshot> snapshots;
-    snapshots.reserve(copies.size());
-    for (const ChosenFile* copy : copies) snapshots.push_back({copy->path, copy->stamp.modified_nanos / 1000});
-    copies = {copies[delivery::oldest_first(snapshots).back()]};
-  }
   std::ranges::sort(copies, natural_less, &ChosenFile::path);
   std::ranges::stable_partition(copies,
                                 [&](const ChosenFile* copy) { return storable(copy->path) == job.record.path; });

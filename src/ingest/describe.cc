@@ -77,7 +77,7 @@ void describe_by_manifest(delivery::Delivery& file, const manifest::Manifest& ma
   check_may_be_merged(inputs, pipeline);
   std::set<std::string> batches;
   for (const manifest::MergedInput& input : inputs) {
-    file.merged.push_back({input.has_offsets ? "" : input.name, input.text_sha256});
+    file.merged.push_back({input.has_offsets || input.is_empty ? "" : input.name, input.text_sha256});
     batches.insert(input.within.begin(), input.within.end());
   }
   for (const std::string& batch : batches) file.merged.push_back({"", batch});

@@ -33,6 +33,14 @@ std::unique_ptr<dest::Connector> checked_connector(const pipeline::Pipeline& pip
 // The leftovers are what other workers held during the waves, and have since dropped.
 enum class Round { kWave, kLeftovers };
 
+// The path that has brought earlier bytes back.
+const ChosenFile* newest_of(const std::vector<const ChosenFile*>& copies) {
+  std::vector<delivery::Snapshot> snapshots;
+  snapshots.reserve(copies.size());
+  for (const ChosenFile* copy : copies) snapshots.push_back({copy->path, copy->stamp.modified_nanos / 1000});
+  return copies[delivery::oldest_first(snapshots).back()];
+}
+
 class Run {
  public:
   Run(const pipeline::Pipeline& pipeline, const RunOptions& options)
@@ -163,14 +171,17 @@ class Run {
       } else if (options_.lets_through(record)) {
         Job job{
             .file = &file->second, .follows = intake.followed_by(record), .is_new = scan.has_registered(record.hash)};
-        if (pipeline_.write_mode == pipeline::WriteMode::kTruncate)
-          job.later_hash = scan.known_paths().latest_after(record.path);
         const std::vector<std::string> partition = folders_naming_columns(pipeline_.reading, record.path);
         for (const ChosenFile& copy : file->second.copies) {
           if (delivery::lies_in(storable(copy.path), partition)) job.copies.push_back(&copy);
         }
+        if (job.copies.empty()) continue;
+        const bool is_back = record.cause == delivery::Cause::kRepeated || record.cause == delivery::Cause::kReturned;
+        if (is_back) job.copies = {newest_of(job.copies)};
+        if (pipeline_.write_mode == pipeline::WriteMode::kTruncate)
+          job.later_hash = scan.known_paths().latest_after(is_back ? storable(job.copies[0]->path) : record.path);
         job.record = std::move(record);
-        if (!job.copies.empty()) jobs.push_back(std::move(job));
+        jobs.push_back(std::move(job));
       }
     }
     return jobs;

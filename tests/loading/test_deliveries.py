@@ -297,6 +297,14 @@ class TestResent:
         assert "resend: replace" in history(site, wrong)["replaced"]
         site.verify()
 
+    def test_a_file_of_only_a_header_in_between_does_not_hide_it(self, site):
+        for rows in ("1,a\n2,wrong\n", ""):
+            site.drop("a.csv", "id,name\n" + rows)
+            site.run()
+        site.drop("a.csv", "id,name\n1,a\n2,right\n")
+        assert "resend: replace" in site.run(expect=1).stderr
+        assert site.ids() == [1, 2]
+
     def test_under_replace_an_earlier_version_can_come_back(self, every_site):
         every_site.configure(resend="replace")
         for ids in ([1, 2, 3], [1], [1, 2, 3], [1, 4], [1, 2, 3]):

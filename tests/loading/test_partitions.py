@@ -34,6 +34,13 @@ def test_two_days_may_have_the_same_contents(every_site, together):
     assert days(site) == [1, 3]
 
 
+def test_what_spark_has_not_committed_never_loads(site):
+    partitioned(site).drop("day=1/part-0.csv", csv_of([1, 2]))
+    site.drop("_temporary/0/attempt_0/day=1/part-0.csv", SAME)
+    site.run()
+    assert site.ids() == [1, 2]
+
+
 def test_the_same_day_is_a_duplicate_however_it_comes(site):
     partitioned(site)
     for day in (1, 2):

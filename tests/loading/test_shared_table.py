@@ -78,6 +78,13 @@ class TestCompacted:
         self.load_compacted(small, expect=0)
         assert small.ids() == [1, 2]
 
+    def test_the_small_files_of_a_loaded_one_are_duplicates(self, small):
+        small.configure(dest_table="fresh", name="fresh")
+        self.load_compacted(small, expect=0)
+        assert counts(small.run(), "committed", "duplicates") == (0, 2)
+        assert small.ids() == [1, 2]
+        small.verify()
+
     @pytest.mark.parametrize(
         ("setting", "cause"),
         [({"write_mode": "truncate"}, "snapshot"), ({"source_manifest": "required"}, "manifest_missing")],

@@ -1,5 +1,6 @@
 import gzip
 import os
+import re
 import subprocess
 import time
 
@@ -89,6 +90,38 @@ def test_under_resend_replace_it_is_applied(every_site, together, third):
     every_site.run()
     assert every_site.ids() == [1]
     every_site.verify()
+
+
+@pytest.mark.parametrize("together", [False, True])
+@pytest.mark.parametrize("resend", ["refuse", "replace"])
+def test_likewise_under_a_later_date(site, together, resend):
+    site.configure(write_mode="truncate", resend=resend)
+    for day, number in ((1, 1), (2, 2), (3, 1)):
+        if not together:
+            site.run()
+        site.drop(f"c_2026120{day}.csv", csv_of([number]))
+    if resend == "refuse":
+        assert "--reload" in site.run(expect=1).stderr
+        assert site.ids() == [2]
+        site.program("requeue", "c_20261203.csv", "--reload")
+    site.run()
+    assert site.ids() == [1]
+    site.verify()
+
+
+@pytest.mark.parametrize("runs_before_mending", [1, 2])
+def test_a_mended_snapshot_does_not_displace_a_later_one_unasked(site, runs_before_mending):
+    site.configure(write_mode="truncate")
+    site.drop("mon.csv", csv_of(["bad"]))
+    site.drop("tue.csv", csv_of([2]))
+    for _ in range(runs_before_mending):
+        site.run(expect=None)
+    site.drop("mon.csv", csv_of([1]))
+    [file] = re.findall(r"requeue (\w+) --reload", site.run("--log-format=text", expect=1).stderr)[-1:]
+    assert site.ids() == [2]
+    site.program("requeue", file, "--reload")
+    site.run()
+    assert site.ids() == [1]
 
 
 @pytest.mark.parametrize("ending", ["dismissed", "outdated"])

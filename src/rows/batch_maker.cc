@@ -86,6 +86,7 @@ class BatchMaker : public PieceMaker {
 
   // A delete need not have the column, and a refused record has lost its cells.
   void note_presence() {
+    keep_first_fault_of_each_row();
     const bool rows_differ = plan_.reading.format == pipeline::Format::kNdjson && !plan_.discards_values;
     for (size_t i = 0; i < presence_.size(); ++i) {
       Presence& presence = presence_[i];

@@ -3,9 +3,12 @@ renames and corrects Files. `./dev soak` runs it in full.
 """
 
 import collections
+import datetime
 import gzip
+import hashlib
 import os
 import random
+import re
 import signal
 import subprocess
 import time
@@ -73,8 +76,10 @@ class Partner:
         self.site, self.rng = site, rng
         self.files = {}  # the rows that each name holds now
         self.unseen_names = set()
+        self.unseen_corrections = set()
         self.row_count = 0
         self.changes = collections.Counter()
+        self.diary = []
 
     def new_rows(self, count):
         self.row_count += count
@@ -96,10 +101,16 @@ class Partner:
 
     def change_a_file(self, wait):
         # Once a file has a new name, only a run that has seen it there can tell whose place a later one takes.
-        self.unseen_names -= {path for (path,) in self.site.audit.query("SELECT path FROM etl_file_paths")}
+        seen = dict(self.site.audit.query("SELECT path, content_hash FROM etl_file_paths"))
+        self.unseen_names -= seen.keys()
         name = self.rng.choice([name for name in self.files if name not in self.unseen_names][-12:])
-        change = self.rng.choice(["grow", "rename", "resend"] + ([] if name.endswith(".gz") else ["gzip"]))
+        # Likewise, nothing ties a correction to its File if it gets a new name before any run has seen it.
+        if seen.get(name) == hashlib.sha256((self.site.inbox / name).read_bytes()).hexdigest():
+            self.unseen_corrections.discard(name)
+        changes = ["grow", "resend"] + ([] if name.endswith(".gz") else ["gzip"])
+        change = self.rng.choice(changes + ([] if name in self.unseen_corrections else ["rename"]))
         self.changes[change] += 1
+        self.diary.append((datetime.datetime.now(datetime.UTC).isoformat(), name, change))
         rows = self.files.pop(name)
         if change == "grow":
             more = self.new_rows(self.rng.choice([1, 50]))
@@ -110,6 +121,7 @@ class Partner:
                 wait()
                 file.write(added[-3:])
         elif change == "resend":
+            self.unseen_corrections.add(name)
             self.send(name, [rows[0], *((number, text + "!") for number, text in rows[1:-1]), *self.new_rows(1)])
         else:
             new_name = name + ".gz" if change == "gzip" else "moved-" + name
@@ -121,6 +133,20 @@ class Partner:
 
     def all_rows(self):
         return sorted(row for rows in self.files.values() for row in rows)
+
+
+def history_of_wrong_rows(site, partner):
+    """What the partner and the workers did with the Files whose rows differ from the model's."""
+    found, expected = collections.Counter(site.rows("id, name")), collections.Counter(partner.all_rows())
+    wrong = {number for number, _ in (found - expected) + (expected - found)}
+    paths = [name for name, rows in partner.files.items() if wrong & dict(rows).keys()]
+    stems = {re.search(r"\d+", path)[0] for path in paths}
+    events = site.audit.query(
+        "SELECT e.occurred_at::text, coalesce(e.path, a.delivered_path), e.kind, left(a.content_hash, 8), "
+        "left(a.follows, 8), e.detail FROM etl_file_events e JOIN etl_file_audit a USING (content_hash)"
+    )
+    lines = [line for line in partner.diary + events if re.search(r"\d+", line[1])[0] in stems]
+    return "\n".join(" ".join(map(str, line)) for line in sorted(lines, key=lambda line: line[0].replace(" ", "T")))
 
 
 def test_every_row_lands_once_and_no_file_is_charged(postgres, postgres_site):
@@ -148,7 +174,7 @@ def test_every_row_lands_once_and_no_file_is_charged(postgres, postgres_site):
     site.run()
 
     query, expected = site.destination.query, partner.all_rows()
-    assert site.rows("id, name") == expected
+    assert site.rows("id, name") == expected, history_of_wrong_rows(site, partner)
     in_table = dict(query("SELECT _source_file_hash, count(*) FROM t GROUP BY 1"))
     assert sorted(in_table.values()) == sorted(map(len, partner.files.values()))
     assert dict(query("SELECT content_hash, row_count FROM _filedge_ledger WHERE row_count > 0")) == in_table

@@ -11,6 +11,7 @@ from tests.loading.site import changes, column, counts, csv_of, ndjson_of
 from tests.support.fault_proxy import Reply, matching
 from tests.support.programs import wait_for
 from tests.warehouses.suite import DATABRICKS, load_keys_that_differ_in_case
+from tests.warehouses.test_protocol import ledger
 
 pytestmark = DATABRICKS
 
@@ -91,7 +92,7 @@ def test_an_undo_that_cannot_be_finished_leaves_the_ledger_true(databricks, cras
     site.configure(columns=site.settings["columns"][::-1])
     assert ("rows are still in the table" in site.run().stderr) == bool(ids)
     assert site.ids() == ids
-    assert site.destination.query("SELECT state, row_count FROM _filedge_ledger_t WHERE state <> 'head'") == [entry]
+    assert ledger(site, "state, row_count") == [entry]
     site.program(*undo)
     site.program("verify", "--config", "pipeline.yaml")
 
@@ -147,7 +148,7 @@ def test_a_token_a_ledger_too_large_to_come_inline_and_an_abandoned_file(databri
 
     error = {"error_code": "BAD_REQUEST", "message": "Inline byte limit exceeded. Use disposition=EXTERNAL_LINKS."}
     too_large = json.dumps({"status": {"state": "FAILED", "error": error}}).encode()
-    warehouse.proxy.answer(200, body=too_large, when=matching(body=b"WHERE TRUE.*INLINE"), times=math.inf)
+    warehouse.proxy.answer(200, body=too_large, when=matching(body=b"WHERE state <> 'fact'.*INLINE"), times=math.inf)
     site.run()
     assert {request.status for request in filter(matching(path="^/storage/"), warehouse.proxy.requests)} == {200}
 

@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.29)
 project(filedge VERSION 1.0.0 LANGUAGES C CXX)
 
-option(FILEDGE_SANITIZE "Build only the unit tests of the libraries marked PARSES_INPUT" OFF)
+option(FILEDGE_SANITIZE "The flags name a sanitizer, under which warnings are no errors" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -11,6 +11,7 @@ set(CMAKE_BUILD_RPATH "${CMAKE_PREFIX_PATH}/lib")
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -fno-semantic-interposition)
 add_link_options(LINKER:--as-needed)
 
+find_package(fmt CONFIG REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(GTest CONFIG REQUIRED)
@@ -20,7 +21,7 @@ include(cmake/layers.cmake)
 include(cmake/targets.cmake)
 include(cmake/fuzz.cmake)
 
-file(GLOB folders CONFIGURE_DEPENDS src/*/CMakeLists.txt apps/*/CMakeLists.txt)
+file(GLOB_RECURSE folders CONFIGURE_DEPENDS src/CMakeLists.txt apps/CMakeLists.txt)
 foreach(list_file IN LISTS folders)
   cmake_path(GET list_file PARENT_PATH folder)
   add_subdirectory("${folder}")

@@ -9,9 +9,12 @@ dependencies:
   - ccache
   - mold
   - pkg-config
-  # RE2 comes with it.
-  - libarrow=25
-  - libparquet=25
+  - libarrow>=23,<26
+  - libparquet>=23,<26
+  # Arrow links these two as well, so the solver takes the latest Arrow whose SDKs come with their headers.
+  - aws-sdk-cpp
+  - libgoogle-cloud-storage-devel
+  - re2
   - libduckdb=1.5.1
   - duckdb-cli=1.5.1
   - libadbc-driver-manager
@@ -19,13 +22,11 @@ dependencies:
   - simdjson=4
   - simdutf
   - fast_float
-  - libhwy
   - fmt=12
   - yaml-cpp>=0.8
   - cli11
   - nlohmann_json
   - cpp-httplib
-  - inja
   - libzip
   - expat
   - libiconv

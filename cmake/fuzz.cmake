@@ -1,15 +1,16 @@
 add_library(fuzz_replay OBJECT EXCLUDE_FROM_ALL tools/fuzz_replay.cc)
 
-# filedge_fuzzers(LIBRARY)
+# filedge_fuzzers(LIBRARY...)
 #
 # Builds each fuzz/NAME_fuzz.cc of this folder. The fuzz preset links it with libFuzzer; the sanitize preset makes
 # a test of it that replays fuzz/corpus/NAME.
-function(filedge_fuzzers library)
+function(filedge_fuzzers)
+  list(TRANSFORM ARGN PREPEND filedge_ OUTPUT_VARIABLE libraries)
   file(GLOB fuzzers CONFIGURE_DEPENDS fuzz/*_fuzz.cc)
   foreach(source IN LISTS fuzzers)
     cmake_path(GET source STEM target)
     add_executable(${target} EXCLUDE_FROM_ALL "${source}")
-    target_link_libraries(${target} PRIVATE filedge_${library} crash_points_off)
+    target_link_libraries(${target} PRIVATE ${libraries} crash_points_off)
     set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/test-bin")
     if(FILEDGE_FUZZ)
       target_link_options(${target} PRIVATE -fsanitize=fuzzer)

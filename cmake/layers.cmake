@@ -2,15 +2,12 @@
 set(FILEDGE_LAYERS
     "base"
     "sql http config"
-    "cloud"
-    "store"
-    "schema manifest"
-    "project"
-    "pipeline"
-    "read delivery"
-    "rows"
-    "dest audit land kafka"
-    "ingest infer report queue fetch compact deploy"
+    "store schema manifest pipeline"
+    "format project landing"
+    "rows delivery queue fetch"
+    "dest audit kafka"
+    "pipeline_yaml infer report compact deploy"
+    "ingest"
     "proof"
     "cli")
 

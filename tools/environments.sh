@@ -72,6 +72,7 @@ use_build_environment() {
   ensure_environment "$FILEDGE_BUILD_ENV" environment.yml
   export FILEDGE_BUILD_ENV PATH=$FILEDGE_BUILD_ENV/bin:$PATH
   export CCACHE_DIR=$FILEDGE_CACHE/ccache CCACHE_BASEDIR=$PWD CCACHE_NOHASHDIR=1
+  export CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
 }
 
 use_tools_environment() {

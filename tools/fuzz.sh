@@ -1,11 +1,11 @@
 # shellcheck shell=bash
-# ./dev fuzz NAME [SECONDS]: runs src/*/fuzz/NAME_fuzz.cc under libFuzzer, on one core.
+# ./dev fuzz NAME [SECONDS]: runs src/*/*/fuzz/NAME_fuzz.cc under libFuzzer, on one core.
 # New inputs gather in build/fuzz/found/NAME. Copy one that failed to the kept corpus, which ./dev test replays.
 
 fuzz() {
   local name=${1:-} seconds=${2:-300}
-  local sources=(src/*/fuzz/"$name"_fuzz.cc)
-  [[ -f ${sources[0]} ]] || fail "name a fuzzer: $(basename -s _fuzz.cc src/*/fuzz/*_fuzz.cc | xargs)"
+  local sources=(src/*/*/fuzz/"$name"_fuzz.cc)
+  [[ -f ${sources[0]} ]] || fail "name a fuzzer: $(basename -s _fuzz.cc src/*/*/fuzz/*_fuzz.cc | xargs)"
   local folder=${sources[0]%/*}
   FILEDGE_FUZZ_ENV=$FILEDGE_CACHE/envs/fuzz-$(definition_hash tools/fuzz-environment.yml)
   export FILEDGE_FUZZ_ENV

@@ -41,7 +41,11 @@ def clang_flags(command: str) -> list[str]:
     compiler, *words = shlex.split(command)
     toolchain = pathlib.Path(compiler).parent.parent
     sysroot = next(toolchain.glob("*-conda-linux-gnu/sysroot"))
-    flags = [word for word in words[: words.index("-o")] if not word.startswith(("-W", "-f"))]
+    words = words[: words.index("-o")]
+    # Without the precompiled headers, so that an include which a file lacks is noticed.
+    if "-include" in words:
+        del words[words.index("-include") : words.index("-include") + 2]
+    flags = [word for word in words if not word.startswith(("-W", "-f"))]
     flags += ["-isystem", str(toolchain / "include")]
     return [*flags, f"--target={sysroot.parent.name}", f"--sysroot={sysroot}", f"--gcc-toolchain={toolchain}"]
 

@@ -4,13 +4,13 @@
 #include <cstdlib>
 #include <sstream>
 
+#include "base/http/authorities.h"
 #include "base/log.h"
 #include "base/secret.h"
 #include "base/stop.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/completion.h"
-#include "http/authorities.h"
 
 namespace filedge::cli {
 namespace {

@@ -1,13 +1,13 @@
 #include <cstdio>
 
+#include "base/config/variables.h"
+#include "base/config/yaml.h"
 #include "base/log.h"
 #include "base/random.h"
 #include "base/stop.h"
 #include "cli/source_flags.h"
-#include "config/variables.h"
-#include "config/yaml.h"
-#include "fetch/fetch.h"
 #include "output.h"
+#include "source/fetch/fetch.h"
 
 namespace filedge::app {
 namespace {
@@ -15,9 +15,9 @@ namespace {
 int run(const cli::SourceFlags& flags) {
   const config::Node root = config::load_yaml(flags.config);
   const fetch::ApiSource source =
-      fetch::parse_api_source(config::with_variables(land::find_source(root, flags.source)),
+      fetch::parse_api_source(config::with_variables(landing::find_source(root, flags.source)),
                               flags.dry_run ? fetch::Secrets::kLeaveOut : fetch::Secrets::kResolve);
-  fetch::Report report{.run_id = random_hex(32)};
+  fetch::FetchReport report{.run_id = random_hex(32)};
   const bool shows_progress = flags.start_log("filedge.fetch", report.run_id);
   if (flags.dry_run) {
     report.cursor = fetch::cursor_to_go_on_from(source);

@@ -6,7 +6,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "base/time.h"
-#include "fetch/file_names.h"
+#include "source/fetch/file_names.h"
 
 namespace filedge::app {
 namespace {
@@ -17,13 +17,13 @@ std::string shown(const std::optional<std::string>& cursor) { return cursor ? "'
 
 }  // namespace
 
-std::string describe_plan(const fetch::ApiSource& source, const fetch::Report& report) {
+std::string describe_plan(const fetch::ApiSource& source, const fetch::FetchReport& report) {
   return fmt::format("[dry-run] {}: would fetch from cursor {}; target file ~ {}\nGET {}", printable(source.name),
                      shown(report.cursor), fetch::file_name(source, report.cursor, std::nullopt, "DRYRUN").plain(),
                      source.shown_url());
 }
 
-std::string summary_text(const fetch::ApiSource& source, const fetch::Report& report) {
+std::string summary_text(const fetch::ApiSource& source, const fetch::FetchReport& report) {
   const std::string name = printable(source.name);
   if (report.files.empty()) {
     return fmt::format("{}: no new records since cursor {}; nothing promoted.", name, shown(report.cursor));
@@ -37,7 +37,7 @@ std::string summary_text(const fetch::ApiSource& source, const fetch::Report& re
   return join(lines, "\n");
 }
 
-std::string summary_json(const fetch::ApiSource& source, const fetch::Report& report, bool dry_run,
+std::string summary_json(const fetch::ApiSource& source, const fetch::FetchReport& report, bool dry_run,
                          const std::optional<std::string>& error) {
   Json paths = Json::array();
   int64_t records = 0;

@@ -4,13 +4,13 @@
 #include <optional>
 #include <string>
 
-#include "fetch/fetch.h"
+#include "source/fetch/fetch.h"
 
 namespace filedge::app {
 
-std::string describe_plan(const fetch::ApiSource& source, const fetch::Report& report);
-std::string summary_text(const fetch::ApiSource& source, const fetch::Report& report);
-std::string summary_json(const fetch::ApiSource& source, const fetch::Report& report, bool dry_run,
+std::string describe_plan(const fetch::ApiSource& source, const fetch::FetchReport& report);
+std::string summary_text(const fetch::ApiSource& source, const fetch::FetchReport& report);
+std::string summary_json(const fetch::ApiSource& source, const fetch::FetchReport& report, bool dry_run,
                          const std::optional<std::string>& error = std::nullopt);
 
 // Redraws a line on a terminal, else logs one every few seconds.

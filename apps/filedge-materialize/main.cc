@@ -1,16 +1,19 @@
+#include <fmt/format.h>
 #include <sys/resource.h>
 
 #include <cstdio>
 #include <map>
 
+#include "base/config/variables.h"
+#include "base/config/yaml.h"
 #include "base/random.h"
 #include "base/stop.h"
+#include "base/text.h"
 #include "cli/source_flags.h"
-#include "config/variables.h"
-#include "config/yaml.h"
 #include "metrics_file.h"
 #include "output.h"
-#include "queue/materialize.h"
+#include "source/kafka/source.h"
+#include "source/queue/materialize.h"
 
 namespace filedge::app {
 namespace {
@@ -24,6 +27,18 @@ struct Flags : cli::SourceFlags {
   bool accept_new_topic = false;
   bool accept_truncation = false;
 };
+
+// The table of brokers.
+queue::QueueSource parse_entry(const config::Node& entry, queue::Secrets secrets) {
+  const std::map<std::string, decltype(&kafka::parse_kafka_source)> parsers = {{"kafka", kafka::parse_kafka_source}};
+  const config::Node& type = entry.at("type");
+  if (const auto parser = parsers.find(type.as_name()); parser != parsers.end()) return parser->second(entry, secrets);
+  std::vector<std::string> names;
+  names.reserve(parsers.size());
+  for (const auto& [name, parser] : parsers) names.push_back(quote(name));
+  type.fail(fmt::format("this source is of the type {}; filedge-materialize reads only {}.", quote(type.text),
+                        join(names, ", ")));
+}
 
 queue::Decisions decisions_in(const Flags& flags) {
   using Start = queue::Decisions::Start;
@@ -47,30 +62,28 @@ void allow_many_open_files() {
   ::setrlimit(RLIMIT_NOFILE, &limit);
 }
 
-void run_job(const Flags& flags, const queue::KafkaSource& source, MetricsFile& metrics, queue::Report& report) {
+void run_job(const Flags& flags, const queue::QueueSource& source, MetricsFile& metrics, queue::QueueReport& report) {
   const bool shows_progress = flags.start_log("filedge.materialize", report.run_id);
   allow_many_open_files();
   stop_on_signals();
   ProgressDisplay progress(source.name, shows_progress);
-  queue::materialize(
-      {.source = source,
-       .decisions = decisions_in(flags),
-       .connect = [&] { return kafka::join_group(source.connection, source.topic, source.consumer_group); },
-       .on_progress =
-           [&](const queue::Report& so_far) {
-             progress.show(so_far);
-             metrics.update(so_far);
-           }},
-      report);
+  queue::materialize({.source = source,
+                      .decisions = decisions_in(flags),
+                      .on_progress =
+                          [&](const queue::QueueReport& so_far) {
+                            progress.show(so_far);
+                            metrics.update(so_far);
+                          }},
+                     report);
 }
 
 int run(const Flags& flags) {
   const config::Node root = config::load_yaml(flags.config);
-  const config::Node& entry = land::find_source(root, flags.source);
-  const queue::KafkaSource source = queue::parse_kafka_source(
-      config::with_variables(entry), flags.dry_run ? queue::Secrets::kLeaveOut : queue::Secrets::kResolve);
+  const config::Node& entry = landing::find_source(root, flags.source);
+  const queue::QueueSource source =
+      parse_entry(config::with_variables(entry), flags.dry_run ? queue::Secrets::kLeaveOut : queue::Secrets::kResolve);
   queue::check_group_is_own(entry, root.at("sources"));
-  queue::Report report{.run_id = random_hex(32)};
+  queue::QueueReport report{.run_id = random_hex(32)};
   if (flags.dry_run) {
     std::puts((flags.json ? summary_json(source, report, true) : describe_plan(source)).c_str());
     return 0;

@@ -14,18 +14,18 @@ constexpr double kUpdateEverySeconds = 1;
 
 }  // namespace
 
-MetricsFile::MetricsFile(std::string path, const queue::KafkaSource& source) : path_(std::move(path)), source_(source) {
+MetricsFile::MetricsFile(std::string path, const queue::QueueSource& source) : path_(std::move(path)), source_(source) {
   write({}, false);
 }
 
-void MetricsFile::update(const queue::Report& report) {
+void MetricsFile::update(const queue::QueueReport& report) {
   const double now = steady_seconds();
   if (updated_at_ && now - *updated_at_ < kUpdateEverySeconds) return;
   updated_at_ = now;
   finish(report, false);
 }
 
-void MetricsFile::finish(const queue::Report& report, bool failed) {
+void MetricsFile::finish(const queue::QueueReport& report, bool failed) {
   try {
     write(report, failed);
     has_warned_ = false;
@@ -34,7 +34,7 @@ void MetricsFile::finish(const queue::Report& report, bool failed) {
   }
 }
 
-void MetricsFile::write(const queue::Report& report, bool failed) const {
+void MetricsFile::write(const queue::QueueReport& report, bool failed) const {
   if (path_.empty()) return;
   Metrics metrics;
   const Metrics::Labels labels{{"source", source_.name}, {"topic", source_.topic}};

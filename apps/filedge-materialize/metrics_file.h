@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "queue/materialize.h"
+#include "source/queue/materialize.h"
 
 namespace filedge::app {
 
@@ -12,18 +12,18 @@ namespace filedge::app {
 class MetricsFile {
  public:
   // Writes the file once, so that a bad path stops the run before it starts. Throws FileError.
-  MetricsFile(std::string path, const queue::KafkaSource& source);
+  MetricsFile(std::string path, const queue::QueueSource& source);
 
   // These only warn of a failure: messages matter more than their metrics.
   // At most once a second.
-  void update(const queue::Report& report);
-  void finish(const queue::Report& report, bool failed);
+  void update(const queue::QueueReport& report);
+  void finish(const queue::QueueReport& report, bool failed);
 
  private:
-  void write(const queue::Report& report, bool failed) const;
+  void write(const queue::QueueReport& report, bool failed) const;
 
   std::string path_;
-  const queue::KafkaSource& source_;
+  const queue::QueueSource& source_;
   std::optional<double> updated_at_;
   bool has_warned_ = false;
 };

@@ -14,12 +14,12 @@ constexpr double kLogEverySeconds = 5;
 
 }  // namespace
 
-std::string describe_plan(const queue::KafkaSource& source) {
+std::string describe_plan(const queue::QueueSource& source) {
   return fmt::format("[dry-run] {}: would {} topic '{}' into {}", printable(source.name),
                      source.continuous ? "follow" : "drain", source.topic, printable(source.watched_directory));
 }
 
-std::string summary_text(const queue::KafkaSource& source, const queue::Report& report) {
+std::string summary_text(const queue::QueueSource& source, const queue::QueueReport& report) {
   const std::string name = printable(source.name);
   if (report.files == 0) return fmt::format("{}: no new records on '{}'; nothing promoted.", name, source.topic);
   std::string text =
@@ -36,7 +36,7 @@ std::string summary_text(const queue::KafkaSource& source, const queue::Report& 
   return text;
 }
 
-std::string summary_json(const queue::KafkaSource& source, const queue::Report& report, bool dry_run,
+std::string summary_json(const queue::QueueSource& source, const queue::QueueReport& report, bool dry_run,
                          const std::optional<std::string>& error) {
   Json partitions = Json::array();
   for (const auto& [id, progress] : report.partitions) {
@@ -63,7 +63,7 @@ std::string summary_json(const queue::KafkaSource& source, const queue::Report& 
 
 ProgressDisplay::~ProgressDisplay() { log::set_status_line(""); }
 
-void ProgressDisplay::show(const queue::Report& report) {
+void ProgressDisplay::show(const queue::QueueReport& report) {
   const std::string line =
       fmt::format("{}: {} in {}; {} behind", source_name_, count_of(report.counts.records, "record"),
                   count_of(report.files, "File"), count_of(report.lag(), "offset"));

@@ -4,13 +4,13 @@
 #include <optional>
 #include <string>
 
-#include "queue/materialize.h"
+#include "source/queue/materialize.h"
 
 namespace filedge::app {
 
-std::string describe_plan(const queue::KafkaSource& source);
-std::string summary_text(const queue::KafkaSource& source, const queue::Report& report);
-std::string summary_json(const queue::KafkaSource& source, const queue::Report& report, bool dry_run,
+std::string describe_plan(const queue::QueueSource& source);
+std::string summary_text(const queue::QueueSource& source, const queue::QueueReport& report);
+std::string summary_json(const queue::QueueSource& source, const queue::QueueReport& report, bool dry_run,
                          const std::optional<std::string>& error = std::nullopt);
 
 // A line that is redrawn on a terminal, else a log line every few seconds.
@@ -21,7 +21,7 @@ class ProgressDisplay {
   ProgressDisplay& operator=(const ProgressDisplay&) = delete;
   ~ProgressDisplay();
 
-  void show(const queue::Report& report);
+  void show(const queue::QueueReport& report);
 
  private:
   std::string source_name_;

@@ -1,1 +1,1 @@
-filedge_program(filedge USES pipeline rows store audit infer ingest report compact proof)
+filedge_program(filedge USES pipeline_yaml rows store audit infer ingest report compact proof)

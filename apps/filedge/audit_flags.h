@@ -3,9 +3,9 @@
 
 #include <vector>
 
-#include "audit/queries.h"
 #include "cli/command.h"
-#include "pipeline/registry.h"
+#include "ingest/audit/queries.h"
+#include "ingest/pipeline/yaml/registry.h"
 
 namespace filedge::app {
 

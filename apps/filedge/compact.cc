@@ -1,4 +1,4 @@
-#include "compact/compact.h"
+#include "source/compact/compact.h"
 
 #include <fmt/format.h>
 
@@ -20,7 +20,7 @@ struct Flags {
   bool json = false;
 };
 
-std::string summary_text(const compact::Report& report) {
+std::string summary_text(const compact::CompactReport& report) {
   std::string text =
       fmt::format("Batches written: {}  Files compacted: {}", report.batches.size(), report.files_compacted);
   if (report.already_loaded > 0) text += fmt::format("  Already loaded: {}", report.already_loaded);
@@ -29,7 +29,7 @@ std::string summary_text(const compact::Report& report) {
   return text;
 }
 
-std::string summary_json(const compact::Report& report) {
+std::string summary_json(const compact::CompactReport& report) {
   return dump_json({{"batches", report.batches},
                     {"files_compacted", report.files_compacted},
                     {"records", report.records},
@@ -78,7 +78,7 @@ int run(const Flags& flags) {
   }
 
   stop_on_signals();
-  compact::Report report;
+  compact::CompactReport report;
   const auto print_summary = [&] { fmt::println("{}", flags.json ? summary_json(report) : summary_text(report)); };
   try {
     compact::compact(request, report);

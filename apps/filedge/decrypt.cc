@@ -8,10 +8,10 @@
 #include "base/base64.h"
 #include "base/text.h"
 #include "commands.h"
-#include "pipeline/pipeline.h"
-#include "rows/protection/ciphers.h"
-#include "rows/protection/keys.h"
-#include "rows/record_writer.h"
+#include "format/rows/protection/ciphers.h"
+#include "format/rows/protection/keys.h"
+#include "format/rows/record_writer.h"
+#include "ingest/pipeline/yaml/pipeline_yaml.h"
 
 namespace filedge::app {
 namespace {

@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
-#include "audit/failures.h"
 #include "audit_flags.h"
 #include "base/text.h"
 #include "commands.h"
+#include "ingest/audit/failures.h"
 
 namespace filedge::app {
 namespace {

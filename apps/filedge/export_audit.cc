@@ -4,7 +4,7 @@
 #include "base/output_file.h"
 #include "base/text.h"
 #include "commands.h"
-#include "report/export.h"
+#include "ingest/report/export.h"
 #include "site_flags.h"
 
 namespace filedge::app {

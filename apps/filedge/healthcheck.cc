@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "commands.h"
 #include "ingest/health.h"
+#include "ingest/pipeline/yaml/pipeline_yaml.h"
 
 namespace filedge::app {
 namespace {

@@ -6,11 +6,13 @@
 #include "base/new_file.h"
 #include "base/text.h"
 #include "commands.h"
-#include "infer/sample_path.h"
-#include "infer/write_yaml.h"
-#include "manifest/file_names.h"
-#include "pipeline/registration.h"
+#include "format/infer/sample_path.h"
+#include "format/infer/write_yaml.h"
+#include "format/manifest/file_names.h"
+#include "ingest/pipeline/yaml/pipeline_yaml.h"
+#include "ingest/pipeline/yaml/registration.h"
 #include "sample_flags.h"
+#include "store/store.h"
 
 namespace filedge::app {
 namespace {
@@ -75,10 +77,11 @@ std::string registry_entry(const Places& places, const std::string& workspace) {
 }
 
 void print_next_steps(const Flags& flags, const Places& places) {
-  const infer::Destination& destination = flags.sample.destination();
+  const dest::Kind& destination = flags.sample.destination();
   std::vector<std::string> variables;
-  variables.reserve(destination.variables.size());
-  for (const auto& [key, variable] : destination.variables) variables.push_back(variable);
+  for (const dest::ConnectorKey& key : destination.keys) {
+    if (!key.variable.empty()) variables.push_back(key.variable);
+  }
   if (!variables.empty()) {
     fmt::println("Set {}, or edit the connector: block.", join(variables, ", "));
   }
@@ -107,14 +110,13 @@ int init(const Flags& flags) {
   if (inference.fault) {
     throw ConfigError("run would refuse this File, so nothing was written: " + printable(inference.fault->to_string()));
   }
-  const infer::Destination& destination = flags.sample.destination();
+  const dest::Kind& destination = flags.sample.destination();
   const std::string yaml =
       pipeline_yaml(inference, flags.file, {places.table, &destination, flags.registers ? places.folder : ""});
   // Nothing is written that `filedge run` would refuse. A warehouse's variables may be set later.
-  const infer::Destination stand_in{.type = "postgres", .most_columns = SIZE_MAX};
+  const dest::Kind stand_in{.name = "postgres"};
   pipeline::parse_pipeline(
-      destination.variables.empty() ? yaml : pipeline_yaml(inference, flags.file, {places.table, &stand_in}),
-      places.config);
+      destination.local_file ? yaml : pipeline_yaml(inference, flags.file, {places.table, &stand_in}), places.config);
   std::optional<pipeline::Registration> registration;
   if (flags.registers) {
     const std::string workspace = flags.workspace.value_or(".");
@@ -129,7 +131,7 @@ int init(const Flags& flags) {
   if (registration) registration->write();
 
   fmt::println("Wrote {}, for the table {} in {}: {}, from {} {}.", printable(places.config), quote(places.table),
-               destination.file.empty() ? destination.title : destination.file,
+               destination.new_file.empty() ? destination.title : destination.new_file,
                count_of(std::ssize(inference.notes), "column"), inference.saw_all_rows ? "the File's" : "the first",
                count_of(inference.rows, "row"));
   print_doubts(inference);

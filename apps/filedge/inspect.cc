@@ -6,9 +6,10 @@
 #include "base/output_file.h"
 #include "base/text.h"
 #include "commands.h"
-#include "infer/sample_path.h"
-#include "infer/write_yaml.h"
+#include "format/infer/sample_path.h"
+#include "format/infer/write_yaml.h"
 #include "sample_flags.h"
+#include "store/store.h"
 #include "text_table.h"
 
 namespace filedge::app {

@@ -4,7 +4,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "commands.h"
-#include "manifest/merged_offsets.h"
+#include "format/manifest/merged_offsets.h"
 
 namespace filedge::app {
 namespace {

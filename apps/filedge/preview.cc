@@ -6,11 +6,14 @@
 
 #include "base/text.h"
 #include "commands.h"
-#include "pipeline/redrop.h"
-#include "read/table.h"
+#include "dest/kinds.h"
+#include "format/rows/file_reader.h"
+#include "format/rows/value_text.h"
+#include "format/table.h"
+#include "ingest/pipeline/redrop.h"
+#include "ingest/pipeline/yaml/pipeline_yaml.h"
 #include "read_flags.h"
-#include "rows/file_reader.h"
-#include "rows/value_text.h"
+#include "store/store.h"
 #include "text_table.h"
 
 namespace filedge::app {
@@ -42,13 +45,14 @@ struct Preview {
 Preview preview_as_written(const Flags& flags, const pipeline::Reading& reading, const store::Input& input) {
   Preview preview;
   const int64_t last_row = std::min(flags.start_row, INT64_MAX / 2) + std::min(flags.rows, INT64_MAX / 2) - 1;
-  const auto table = read::open_table({.reading = reading, .input = input, .records_to_name = last_row});
+  const auto table = format::open_table({.reading = reading, .input = input, .records_to_name = last_row});
   for (const std::string& name : table->column_names()) preview.table.head[0].push_back(name);
 
-  read::for_each_block(*table, [&](read::CellBlock& block, int64_t lines_before) {
+  format::for_each_block(*table, [&](format::CellBlock& block, int64_t lines_before) {
     for (size_t row = 0; row < block.rows() && preview.rows_passed < last_row; ++row) {
       if (flags.is_before(++preview.rows_passed)) continue;
-      if (const auto bad = std::ranges::find(block.faults(), row, &read::RowFault::row); bad != block.faults().end()) {
+      if (const auto bad = std::ranges::find(block.faults(), row, &format::RowFault::row);
+          bad != block.faults().end()) {
         DataFault& fault = preview.bad_rows.emplace_back(bad->fault);
         fault.row = preview.rows_passed;
         fault.line = lines_before + block.line(row);
@@ -56,7 +60,7 @@ Preview preview_as_written(const Flags& flags, const pipeline::Reading& reading,
       }
       std::vector<std::string>& cells = preview.table.body.emplace_back(1, std::to_string(preview.rows_passed));
       for (size_t i = 0; i < block.width(); ++i)
-        cells.push_back(read::text_of(block.at(row, i)).substr(0, kMostCellBytes));
+        cells.push_back(format::text_of(block.at(row, i)).substr(0, kMostCellBytes));
     }
     return preview.rows_passed < last_row;
   });
@@ -80,7 +84,7 @@ class TypedPreviewer {
       : flags_(flags),
         columns_(pipeline.reading.columns),
         reader_(pipeline.reading, input,
-                {.accepts_nan = pipeline.connector.type != pipeline::ConnectorType::kSqlite,
+                {.accepts_nan = pipeline.connector.kind->stores_nan,
                  .masks_secrets = true,
                  .is_redrop = pipeline::is_redrop(pipeline, flags.file),
                  .shows_file_text = true,

@@ -3,23 +3,24 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "infer/file_format.h"
-#include "rows/file_reader.h"
+#include "format/excel/excel.h"
+#include "format/infer/file_format.h"
+#include "format/rows/file_reader.h"
 
 namespace filedge::app {
 namespace {
 
-using pipeline::Format;
-
-constexpr Format kFormats[] = {Format::kCsv, Format::kNdjson, Format::kParquet, Format::kFixedWidth, Format::kExcel};
+using format::Format;
 
 }  // namespace
 
 std::vector<cli::Option> ReadFlags::options() {
-  std::vector<std::string> formats;
-  for (const Format each : kFormats) formats.push_back(to_string(each));
   return {
-      {.names = "--format", .target = &format, .help = "The File's format", .value_name = "FORMAT", .choices = formats},
+      {.names = "--format",
+       .target = &format,
+       .help = "The File's format",
+       .value_name = "FORMAT",
+       .choices = format::format_names()},
       {.names = "--encoding",
        .target = &encoding,
        .help = "The encoding of a text File, such as cp1252",
@@ -32,12 +33,13 @@ std::vector<cli::Option> ReadFlags::options() {
 }
 
 pipeline::Reading ReadFlags::applied_to(pipeline::Reading reading) const {
-  for (const Format each : kFormats) {
-    if (format == to_string(each)) reading.format = each;
+  if (format && format != reading.format->name) {
+    reading.format = format_of("");
+    reading.layout = {};
   }
   const bool has_widths =
       std::ranges::any_of(reading.columns, [](const pipeline::Column& column) { return column.width > 0; });
-  if (reading.format == Format::kFixedWidth && !has_widths) {
+  if (reading.format->has_fixed_widths && !has_widths) {
     throw ConfigError(
         "a fixed-width File can only be read with a pipeline.yaml that gives each column's start and width.");
   }
@@ -46,7 +48,7 @@ pipeline::Reading ReadFlags::applied_to(pipeline::Reading reading) const {
     reading.encoding_location = {.file = "--encoding"};
   }
   if (sheet) {
-    if (reading.format != Format::kExcel) throw cli::UsageError("--sheet is only for the excel format.");
+    if (reading.format != &format::kExcel) throw cli::UsageError("--sheet is only for the excel format.");
     reading.excel.sheet = *sheet;
     if (!sheet->empty() && sheet->size() < 10 && sheet->find_first_not_of("0123456789") == std::string::npos) {
       reading.excel.sheet = int64_t{std::stoi(*sheet)};
@@ -58,9 +60,9 @@ pipeline::Reading ReadFlags::applied_to(pipeline::Reading reading) const {
 
 pipeline::Reading ReadFlags::for_file(const std::string& path) const { return applied_to({.format = format_of(path)}); }
 
-Format ReadFlags::format_of(const std::string& path) const {
-  for (const Format each : kFormats) {
-    if (format == to_string(each)) return each;
+const Format* ReadFlags::format_of(const std::string& path) const {
+  for (const Format* each : format::all_formats()) {
+    if (format == each->name) return each;
   }
   return infer::format_of(path, encoding);
 }

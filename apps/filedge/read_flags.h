@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "cli/command.h"
-#include "pipeline/pipeline.h"
+#include "ingest/pipeline/pipeline.h"
 
 namespace filedge::app {
 
@@ -25,7 +25,7 @@ struct ReadFlags {
   pipeline::Reading for_file(const std::string& path) const;
 
   // Without --format, the File's name or first bytes decide.
-  pipeline::Format format_of(const std::string& path) const;
+  const format::Format* format_of(const std::string& path) const;
 };
 
 }  // namespace filedge::app

@@ -5,7 +5,7 @@
 #include "audit_flags.h"
 #include "base/text.h"
 #include "commands.h"
-#include "ingest/redrop.h"
+#include "ingest/quarantine/redrop.h"
 
 namespace filedge::app {
 namespace {

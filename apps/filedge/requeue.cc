@@ -1,10 +1,11 @@
-#include "audit/requeue.h"
+#include "ingest/audit/requeue.h"
 
 #include <fmt/format.h>
 
 #include "audit_flags.h"
 #include "base/text.h"
 #include "commands.h"
+#include "ingest/pipeline/yaml/pipeline_yaml.h"
 #include "ingest/reconcile.h"
 
 namespace filedge::app {

@@ -13,7 +13,8 @@
 #include "base/text.h"
 #include "base/time.h"
 #include "commands.h"
-#include "ingest/watch.h"
+#include "ingest/pipeline/yaml/pipeline_yaml.h"
+#include "ingest/watch/watch.h"
 #include "run_output.h"
 
 namespace filedge::app {

@@ -4,11 +4,11 @@
 
 #include <cstdio>
 
-#include "audit/metrics.h"
 #include "base/json.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "base/time.h"
+#include "ingest/audit/metrics.h"
 
 namespace filedge::app {
 namespace {

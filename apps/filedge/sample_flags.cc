@@ -6,11 +6,15 @@
 #include <charconv>
 
 #include "base/text.h"
+#include "format/csv/csv.h"
+#include "format/excel/excel.h"
+#include "format/fixed_width/fixed_width.h"
+#include "format/parquet/parquet.h"
 
 namespace filedge::app {
 namespace {
 
-using pipeline::Format;
+using format::Format;
 
 char one_character(const std::string& text, std::string_view flag) {
   if (text.size() != 1 || text == "\n" || text == "\r")
@@ -39,20 +43,20 @@ std::vector<pipeline::Column> parse_fields(const std::string& text) {
   return columns;
 }
 
-void refuse_misplaced(const SampleFlags& flags, Format format) {
-  const auto only_for = [&](bool is_given, std::string_view flag, const std::vector<Format>& formats) {
+void refuse_misplaced(const SampleFlags& flags, const Format* format) {
+  const auto only_for = [&](bool is_given, std::string_view flag, const std::vector<const Format*>& formats) {
     if (!is_given || std::ranges::count(formats, format) > 0) return;
-    throw cli::UsageError(fmt::format("{} does not apply to the {} format.", flag, to_string(format)));
+    throw cli::UsageError(fmt::format("{} does not apply to the {} format.", flag, format->name));
   };
   only_for(flags.delimiter || flags.quote || flags.escape || flags.unnamed,
-           "--delimiter, --quote, --escape or --unnamed", {Format::kCsv});
-  only_for(flags.header.has_value(), "--header or --no-header", {Format::kCsv, Format::kExcel});
+           "--delimiter, --quote, --escape or --unnamed", {&format::kCsv});
+  only_for(flags.header.has_value(), "--header or --no-header", {&format::kCsv, &format::kExcel});
   only_for(flags.skip_rows || flags.skip_footer, "--skip-rows or --skip-footer",
-           {Format::kCsv, Format::kExcel, Format::kFixedWidth});
+           {&format::kCsv, &format::kExcel, &format::kFixedWidth});
   only_for(flags.fields || flags.unit || flags.record_length, "--fields, --unit or --record-length",
-           {Format::kFixedWidth});
-  only_for(flags.binary.has_value(), "--binary", {Format::kParquet});
-  if (format == Format::kFixedWidth && !flags.fields) {
+           {&format::kFixedWidth});
+  only_for(flags.binary.has_value(), "--binary", {&format::kParquet});
+  if (format == &format::kFixedWidth && !flags.fields) {
     throw ConfigError(
         "a fixed-width File does not show where its columns are. Pass their names and widths, as in --fields "
         "id:5,name:20.");
@@ -73,16 +77,14 @@ pipeline::CsvOptions csv_options(const SampleFlags& flags) {
 
 pipeline::Reading reading_for(const SampleFlags& flags, const std::string& path) {
   pipeline::Reading reading{.format =
-                                flags.fields && !flags.read.format ? Format::kFixedWidth : flags.read.format_of(path)};
+                                flags.fields && !flags.read.format ? &format::kFixedWidth : flags.read.format_of(path)};
   refuse_misplaced(flags, reading.format);
   const pipeline::TableLayout layout{
       .header = flags.header.value_or(true), .skip_rows = flags.skip_rows, .skip_footer = flags.skip_footer};
-  if (reading.format == Format::kCsv) {
+  if (reading.format->is_grid) reading.layout = layout;
+  if (reading.format == &format::kCsv) {
     reading.csv = csv_options(flags);
-    reading.csv.layout = layout;
-  } else if (reading.format == Format::kExcel) {
-    reading.excel.layout = layout;
-  } else if (reading.format == Format::kFixedWidth) {
+  } else if (reading.format == &format::kFixedWidth) {
     reading.columns = parse_fields(*flags.fields);
     reading.fixed_width = {flags.unit == "bytes", flags.skip_rows.value_or(0), flags.skip_footer, flags.record_length};
   }
@@ -93,13 +95,11 @@ pipeline::Reading reading_for(const SampleFlags& flags, const std::string& path)
 }  // namespace
 
 std::vector<cli::Option> SampleFlags::options_after(std::vector<cli::Option> own) {
-  std::vector<std::string> connectors;
-  for (const infer::Destination& each : infer::destinations()) connectors.push_back(each.type);
   own.push_back({.names = "--connector",
                  .target = &connector,
                  .help = "The Destination (default: sqlite)",
                  .value_name = "TYPE",
-                 .choices = connectors});
+                 .choices = dest::kind_names()});
   for (cli::Option& option : read.options()) own.push_back(std::move(option));
   own.insert(own.end(),
              {
@@ -140,8 +140,8 @@ std::vector<cli::Option> SampleFlags::options_after(std::vector<cli::Option> own
   return own;
 }
 
-const infer::Destination& SampleFlags::destination() const {
-  return *std::ranges::find(infer::destinations(), connector, &infer::Destination::type);
+const dest::Kind& SampleFlags::destination() const {
+  return **std::ranges::find(dest::all_kinds(), connector, &dest::Kind::name);
 }
 
 infer::Inference SampleFlags::infer(const store::Input& sample, std::optional<int64_t> sample_rows) const {

@@ -1,8 +1,8 @@
 // The flags by which init and inspect are told what a sample cannot show.
 #pragma once
 
-#include "infer/destination.h"
-#include "infer/infer.h"
+#include "dest/kinds.h"
+#include "format/infer/infer.h"
 #include "read_flags.h"
 
 namespace filedge::app {
@@ -27,7 +27,7 @@ struct SampleFlags {
   // The command's own options, then these, which point into this object.
   std::vector<cli::Option> options_after(std::vector<cli::Option> own);
 
-  const infer::Destination& destination() const;
+  const dest::Kind& destination() const;
   // Throws UsageError, and what infer_reading throws.
   infer::Inference infer(const store::Input& sample, std::optional<int64_t> sample_rows) const;
 };

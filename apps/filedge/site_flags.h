@@ -2,7 +2,7 @@
 #pragma once
 
 #include "audit_flags.h"
-#include "report/site.h"
+#include "ingest/report/site.h"
 
 namespace filedge::app {
 

@@ -1,4 +1,4 @@
-#include "proof/undo.h"
+#include "ingest/proof/undo.h"
 
 #include <fmt/format.h>
 
@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "commands.h"
+#include "ingest/pipeline/yaml/pipeline_yaml.h"
 
 namespace filedge::app {
 namespace {

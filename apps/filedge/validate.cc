@@ -7,10 +7,12 @@
 #include "base/text.h"
 #include "commands.h"
 #include "dest/connector.h"
-#include "ingest/file_rows.h"
-#include "pipeline/redrop.h"
+#include "format/rows/file_reader.h"
+#include "ingest/load/file_rows.h"
+#include "ingest/pipeline/redrop.h"
+#include "ingest/pipeline/yaml/pipeline_yaml.h"
 #include "read_flags.h"
-#include "rows/file_reader.h"
+#include "store/store.h"
 
 namespace filedge::app {
 namespace {
@@ -42,7 +44,7 @@ class Validator {
         pipeline_(pipeline),
         last_row_(flags.sample_rows.value_or(std::numeric_limits<int64_t>::max())),
         reader_(pipeline.reading, input,
-                {.accepts_nan = dest::traits_of(pipeline.connector.type).stores_nan,
+                {.accepts_nan = pipeline.connector.kind->stores_nan,
                  .masks_secrets = true,
                  .discards_values = true,
                  .is_redrop = pipeline::is_redrop(pipeline, flags.file),
@@ -91,7 +93,7 @@ class Validator {
 
   void check_whole_file() {
     try {
-      const ingest::Sidecar sidecar(flags_.file, pipeline_.source_manifest);
+      const ingest::ManifestFile sidecar(flags_.file, pipeline_.source_manifest);
       sidecar.check_validity();
       ingest::check_row_count(pipeline_, reader_.rows_read());
       if (reader_.rows_read() < last_row_) sidecar.check_record_count(reader_.rows_read());

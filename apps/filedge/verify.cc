@@ -1,4 +1,4 @@
-#include "proof/verify.h"
+#include "ingest/proof/verify.h"
 
 #include <fmt/format.h>
 
@@ -6,6 +6,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "commands.h"
+#include "ingest/pipeline/yaml/pipeline_yaml.h"
 
 namespace filedge::app {
 namespace {
@@ -24,7 +25,7 @@ struct Flags {
 
 Json text_or_null(const std::string& text) { return text.empty() ? Json(nullptr) : Json(text); }
 
-void print_json(const pipeline::Pipeline& pipeline, const proof::Report& report) {
+void print_json(const pipeline::Pipeline& pipeline, const proof::Verification& report) {
   Json findings = Json::array();
   for (const proof::Finding& finding : report.findings) {
     findings.push_back({{"kind", finding.kind},
@@ -68,7 +69,7 @@ void print_json(const pipeline::Pipeline& pipeline, const proof::Report& report)
   fmt::println("{}", dump_json(document, 2));
 }
 
-void print_facts(const pipeline::Pipeline& pipeline, const proof::Report& report, bool had_directory) {
+void print_facts(const pipeline::Pipeline& pipeline, const proof::Verification& report, bool had_directory) {
   const auto print = [](const char* label, const std::string& text) { fmt::println("{:<12}{}", label, text); };
   const auto also = [](int64_t count, const char* what) {
     return count > 0 ? fmt::format(", {} {}", count, what) : "";
@@ -114,7 +115,7 @@ int verify(const Flags& flags) {
   for (const std::string& seal : flags.expected_seals) options.expected_seals.push_back(audit::Seal::parse(seal));
   for (const std::string& gap : flags.allowed_gaps) options.allowed_gaps.push_back(proof::AllowedGap::parse(gap));
   const pipeline::Pipeline pipeline = pipeline::load_pipeline(flags.audit.config(flags.config));
-  const proof::Report report = proof::verify(pipeline, *flags.audit.open(sql::Access::kRead), options);
+  const proof::Verification report = proof::verify(pipeline, *flags.audit.open(sql::Access::kRead), options);
   if (flags.json) {
     print_json(pipeline, report);
   } else {

@@ -1,1 +1,1 @@
-filedge_program(streamt USES project pipeline deploy)
+filedge_program(streamt USES project pipeline_yaml deploy)

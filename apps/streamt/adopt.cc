@@ -4,8 +4,8 @@
 #include <memory>
 
 #include "base/text.h"
-#include "deploy/apply.h"
 #include "deploying.h"
+#include "streamt/deploy/apply.h"
 
 namespace filedge::streamt {
 namespace {

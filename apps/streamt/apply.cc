@@ -1,12 +1,12 @@
-#include "deploy/apply.h"
+#include "streamt/deploy/apply.h"
 
 #include <fmt/format.h>
 
 #include <memory>
 
 #include "base/text.h"
-#include "deploy/plan_file.h"
 #include "deploying.h"
+#include "streamt/deploy/plan_file.h"
 
 namespace filedge::streamt {
 namespace {

@@ -1,4 +1,4 @@
-#include "project/compile.h"
+#include "streamt/project/compile.h"
 
 #include <fmt/format.h>
 

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
-#include "deploy/registered_schemas.h"
+#include "streamt/deploy/registered_schemas.h"
 
 namespace filedge::streamt {
 

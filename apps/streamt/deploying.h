@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "deploy/plan.h"
 #include "invocation.h"
+#include "streamt/deploy/plan.h"
 
 namespace filedge::streamt {
 

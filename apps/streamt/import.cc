@@ -1,4 +1,4 @@
-#include "deploy/import.h"
+#include "streamt/deploy/import.h"
 
 #include <fmt/format.h>
 
@@ -9,7 +9,7 @@
 #include "base/stop.h"
 #include "base/text.h"
 #include "invocation.h"
-#include "project/describe.h"
+#include "streamt/project/describe.h"
 
 namespace filedge::streamt {
 namespace {

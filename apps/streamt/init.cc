@@ -5,7 +5,7 @@
 #include "base/new_file.h"
 #include "base/text.h"
 #include "invocation.h"
-#include "project/generated_schema.h"
+#include "streamt/project/generated_schema.h"
 
 namespace filedge::streamt {
 namespace {

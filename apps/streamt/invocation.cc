@@ -10,7 +10,7 @@
 #include "base/log.h"
 #include "base/stop.h"
 #include "base/text.h"
-#include "schema/schema.h"
+#include "format/schema/schema.h"
 
 namespace filedge::streamt {
 namespace {

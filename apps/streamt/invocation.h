@@ -8,7 +8,7 @@
 
 #include "base/json.h"
 #include "commands.h"
-#include "project/project.h"
+#include "streamt/project/project.h"
 
 namespace filedge::streamt {
 

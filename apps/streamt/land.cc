@@ -9,11 +9,11 @@
 #include "base/secret.h"
 #include "base/stop.h"
 #include "base/text.h"
-#include "deploy/landing.h"
+#include "ingest/pipeline/names.h"
+#include "ingest/pipeline/yaml/pipeline_yaml.h"
 #include "invocation.h"
-#include "pipeline/names.h"
-#include "pipeline/pipeline.h"
 #include "pipelines.h"
+#include "streamt/deploy/landing.h"
 
 namespace filedge::streamt {
 namespace {

@@ -1,4 +1,4 @@
-#include "project/lineage.h"
+#include "streamt/project/lineage.h"
 
 #include <memory>
 

@@ -4,11 +4,11 @@
 #include <filesystem>
 #include <set>
 
+#include "base/config/variables.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "config/variables.h"
-#include "pipeline/contract.h"
-#include "project/contract.h"
+#include "ingest/pipeline/yaml/contract.h"
+#include "streamt/project/contract.h"
 
 namespace filedge::streamt {
 namespace {

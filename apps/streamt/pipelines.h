@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "project/landed_table.h"
-#include "project/project.h"
+#include "streamt/project/landed_table.h"
+#include "streamt/project/project.h"
 
 namespace filedge::streamt {
 

@@ -2,8 +2,8 @@
 
 #include "base/output_file.h"
 #include "base/text.h"
-#include "deploy/plan_file.h"
 #include "deploying.h"
+#include "streamt/deploy/plan_file.h"
 
 namespace filedge::streamt {
 namespace {

@@ -5,10 +5,10 @@
 #include <set>
 
 #include "base/text.h"
-#include "deploy/checks/checks.h"
-#include "deploy/services.h"
 #include "invocation.h"
-#include "project/describe.h"
+#include "streamt/deploy/checks/checks.h"
+#include "streamt/deploy/services.h"
+#include "streamt/project/describe.h"
 
 namespace filedge::streamt {
 namespace {

@@ -5,8 +5,8 @@
 #include <set>
 
 #include "base/text.h"
-#include "deploy/registered_schemas.h"
 #include "invocation.h"
+#include "streamt/deploy/registered_schemas.h"
 
 namespace filedge::streamt {
 namespace {

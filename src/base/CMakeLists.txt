@@ -1,9 +1,7 @@
-find_package(fmt CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 find_package(OpenSSL REQUIRED)
 
-filedge_library(base LINKS fmt::fmt nlohmann_json::nlohmann_json OpenSSL::Crypto Threads::Threads
-                EXCLUDE "^crash_point_" PARSES_INPUT)
+filedge_library(base LINKS fmt::fmt nlohmann_json::nlohmann_json OpenSSL::Crypto Threads::Threads ${CMAKE_DL_LIBS})
 
 foreach(mode on off)
   add_library(crash_points_${mode} OBJECT crash_point_${mode}.cc)

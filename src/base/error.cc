@@ -26,4 +26,11 @@ std::string DataFault::to_string() const {
   return place.empty() ? explanation() : join(place, ", ") + ": " + explanation();
 }
 
+void refuse_later_format(std::string_view what, int64_t found, int64_t known, const Location& where) {
+  if (found <= known) return;
+  const std::string message =
+      fmt::format("{} has format {}, and this Filedge knows only {}. Upgrade Filedge.", what, found, known);
+  throw where.file.empty() ? ConfigError(message) : ConfigError(where, message);
+}
+
 }  // namespace filedge

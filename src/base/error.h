@@ -5,6 +5,7 @@
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 
 namespace filedge {
 
@@ -22,6 +23,9 @@ class ConfigError : public std::runtime_error {
   explicit ConfigError(const std::string& message) : std::runtime_error(message) {}
   ConfigError(const Location& where, const std::string& message);
 };
+
+// Throws ConfigError if something that is stored has a later format than this release knows.
+void refuse_later_format(std::string_view what, int64_t found, int64_t known, const Location& where = {});
 
 // What is wrong with a File, and where. Fields that do not apply stay empty.
 struct DataFault {

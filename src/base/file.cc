@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -85,6 +86,26 @@ void File::sync() const {
   checked("sync", path_, [&] { return ::fsync(descriptor_); });
 }
 
+std::optional<File> File::open_if_exists(const std::string& path) {
+  try {
+    return open(path);
+  } catch (const FileError& error) {
+    if (error.error_number() == ENOENT) return std::nullopt;
+    throw;
+  }
+}
+
+void File::for_each_chunk(const std::function<void(std::string_view)>& take) const {
+  std::string chunk(128 << 10, '\0');
+  for (uint64_t offset = 0; const size_t count = read_at(offset, chunk); offset += count) take({chunk.data(), count});
+}
+
+bool File::try_lock() const {
+  if (::flock(descriptor_, LOCK_EX | LOCK_NB) == 0) return true;
+  if (errno == EWOULDBLOCK || errno == EINTR) return false;
+  throw FileError("lock", path_, errno);
+}
+
 bool path_exists(const std::string& path) {
   struct stat status{};
   if (::stat(path.c_str(), &status) == 0) return true;
@@ -111,6 +132,10 @@ std::string canonical_path(const std::string& path) {
   if (!error) result = std::filesystem::weakly_canonical(result, error);
   if (error) throw FileError("resolve", path, error.value());
   return result.has_filename() ? result : result.parent_path();
+}
+
+void rename_file(const std::string& from, const std::string& to) {
+  checked("rename", from, [&] { return ::rename(from.c_str(), to.c_str()); });
 }
 
 void sync_folder(const std::string& path) { File::open(path, O_RDONLY | O_DIRECTORY).sync(); }

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -27,6 +29,8 @@ class File {
   // `flags` and `mode` are those of open(2).
   static File open(const std::string& path, int flags, int mode = 0666);
 
+  static std::optional<File> open_if_exists(const std::string& path);
+
   File(File&& other) noexcept;
   File& operator=(File&& other) noexcept;
   ~File();
@@ -37,6 +41,10 @@ class File {
   std::string read_up_to(size_t limit) const;
   void write(std::string_view bytes) const;
   void sync() const;
+  // Hands over the whole file, always cut at the same places.
+  void for_each_chunk(const std::function<void(std::string_view)>& take) const;
+  // An exclusive flock, without waiting. It lasts until the file is closed or the process dies.
+  bool try_lock() const;
 
   int descriptor() const { return descriptor_; }
   const std::string& path() const { return path_; }
@@ -56,6 +64,7 @@ std::string parent_folder(std::string_view path);
 // Absolute, and free of symbolic links as far as the path exists.
 std::string canonical_path(const std::string& path);
 
+void rename_file(const std::string& from, const std::string& to);
 // Makes the names in a folder durable.
 void sync_folder(const std::string& path);
 // Creates the folder and any missing parents, durably.

@@ -30,6 +30,12 @@ std::string Sha256::finish_hex() {
   return to_hex(digest);
 }
 
+std::string Sha256::hex_so_far() const {
+  Sha256 copy;
+  check(EVP_MD_CTX_copy_ex(copy.context_.get(), context_.get()));
+  return copy.finish_hex();
+}
+
 std::string sha256_hex(std::string_view bytes) {
   Sha256 hash;
   hash.update(bytes);

@@ -14,6 +14,8 @@ class Sha256 {
   void update(std::string_view bytes);
   // 64 lower-case digits. Call once.
   std::string finish_hex();
+  // The same for the bytes so far, after which more may come.
+  std::string hex_so_far() const;
 
  private:
   std::unique_ptr<evp_md_ctx_st, void (*)(evp_md_ctx_st*)> context_;

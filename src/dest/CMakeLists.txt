@@ -1,4 +1,2 @@
 # Not linked to DuckDB or Arrow: they are slow to start, so only a run that needs one loads it.
-filedge_library(dest USES base sql http store pipeline delivery rows LINKS ${CMAKE_DL_LIBS} EXCLUDE "^warehouse/parquet_module/")
-
-add_subdirectory(warehouse/parquet_module)
+filedge_library(dest USES base sql http store pipeline delivery rows LINKS)

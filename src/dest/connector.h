@@ -10,10 +10,11 @@
 #include <unordered_map>
 #include <vector>
 
-#include "delivery/decision.h"
-#include "pipeline/pipeline.h"
-#include "rows/batch.h"
-#include "sql/connection.h"
+#include "base/sql/connection.h"
+#include "dest/delivery/decision.h"
+#include "dest/kinds.h"
+#include "format/rows/batch.h"
+#include "ingest/pipeline/pipeline.h"
 
 namespace filedge::dest {
 
@@ -101,17 +102,9 @@ class Connector {
   virtual bool undo(const std::string& hash, int64_t generation, const Facts& facts) = 0;
 };
 
-struct Traits {
-  bool stores_nan = true;
-  bool has_parallel_writers = false;
-};
-
-Traits traits_of(pipeline::ConnectorType type);
-
-// The database's file, for those that are one. Throws ConfigError.
-std::optional<std::string> local_file_of(const pipeline::Connector& connector);
-
 // Throws ConfigError for a bad address or a missing secret, but does not connect yet. `pipeline` must outlive it.
-std::unique_ptr<Connector> make_connector(const pipeline::Pipeline& pipeline, sql::Access access);
+inline std::unique_ptr<Connector> make_connector(const pipeline::Pipeline& pipeline, sql::Access access) {
+  return pipeline.connector.kind->open(pipeline, access);
+}
 
 }  // namespace filedge::dest

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "sql/connection.h"
+#include "base/sql/connection.h"
 
 namespace filedge::dest {
 

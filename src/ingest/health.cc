@@ -1,9 +1,9 @@
 #include "ingest/health.h"
 
+#include "base/sql/writable.h"
 #include "base/time.h"
+#include "format/rows/file_reader.h"
 #include "ingest/reconcile.h"
-#include "rows/file_reader.h"
-#include "sql/writable.h"
 
 namespace filedge::ingest {
 namespace {

@@ -1,7 +1,7 @@
 // Whether a run could start. Writes nothing.
 #pragma once
 
-#include "pipeline/pipeline.h"
+#include "ingest/pipeline/pipeline.h"
 
 namespace filedge::ingest {
 

@@ -8,9 +8,9 @@
 #include "base/retry.h"
 #include "base/secret.h"
 #include "base/text.h"
-#include "delivery/facts.h"
-#include "ingest/describe.h"
-#include "ingest/replaced.h"
+#include "dest/delivery/facts.h"
+#include "ingest/load/describe.h"
+#include "ingest/load/replaced.h"
 
 namespace filedge::ingest {
 namespace {

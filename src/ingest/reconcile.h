@@ -1,9 +1,9 @@
 // Keeps the Audit DB and the Destination's ledger in step. Where they differ, the ledger is right.
 #pragma once
 
-#include "audit/intake.h"
 #include "dest/connector.h"
-#include "ingest/scan.h"
+#include "ingest/audit/intake.h"
+#include "ingest/discover/scan.h"
 
 namespace filedge::ingest {
 

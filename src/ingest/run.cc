@@ -5,21 +5,22 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "audit/failures.h"
 #include "base/allocator.h"
 #include "base/file.h"
 #include "base/retry.h"
+#include "base/sql/sqlite.h"
 #include "base/text.h"
 #include "base/time.h"
-#include "delivery/names.h"
-#include "ingest/catch_up.h"
-#include "ingest/describe.h"
-#include "ingest/partition.h"
+#include "dest/delivery/names.h"
+#include "format/excel/excel.h"
+#include "ingest/audit/failures.h"
+#include "ingest/discover/partition.h"
+#include "ingest/load/describe.h"
+#include "ingest/load/schedule.h"
 #include "ingest/reconcile.h"
 #include "ingest/safeguards.h"
-#include "ingest/schedule.h"
-#include "sql/sqlite.h"
-#include "store/location.h"
+#include "ingest/takeover/catch_up.h"
+#include "store/store.h"
 
 namespace filedge::ingest {
 namespace {
@@ -91,14 +92,14 @@ class Run {
     if (!scan.may_start_early()) scan.start(own_files(pipeline_, options_.audit_url));
     reconciler.compare();
     scan.look(reconciler.records(), reconciler.ledger(), table);
-    if (pipeline_.reading.format == pipeline::Format::kExcel) {
+    if (pipeline_.reading.format == &format::kExcel) {
       std::vector<std::string> hashes;
       for (const auto& [file, hash] : scan.loaded_files(reconciler.ledger())) hashes.push_back(hash);
       reconciler.refuse_if_name_is_shared(hashes);
     }
     if (memory->is_blank() && catch_up(scan, reconciler.ledger())) memory.emplace(pipeline_, *connector_);
 
-    Workshop workshop{
+    LoadContext context{
         pipeline_, options_.directory, identity_.directory, origin_of(pipeline_), worker, intake, *memory, progress_,
         summary_};
     const int64_t workers = choose_worker_count(pipeline_, options_.workers);
@@ -109,7 +110,7 @@ class Run {
       int64_t bytes = 0;
       for (const Job& job : jobs) bytes += static_cast<int64_t>(job.file->size);
       progress_.start_phase("loading", std::ssize(jobs), bytes);
-      load_jobs(workshop, *connector_, jobs, workers);
+      load_jobs(context, *connector_, jobs, workers);
       progress_.finish_phase();
       for (const Job& job : jobs) {
         if (job.was_claimed) attempted_.insert(job.record.id);
@@ -202,9 +203,10 @@ class Run {
 Summary run(const pipeline::Pipeline& pipeline, const RunOptions& options) { return Run(pipeline, options).execute(); }
 
 std::vector<std::string> own_files(const pipeline::Pipeline& pipeline, const std::string& audit_url) {
+  const auto local_file = pipeline.connector.kind->local_file;
   std::vector<std::string> paths;
-  for (const auto& path :
-       {std::optional(pipeline.file), sql::sqlite_path(audit_url), dest::local_file_of(pipeline.connector)}) {
+  for (const auto& path : {std::optional(pipeline.file), sql::sqlite_path(audit_url),
+                           local_file ? std::optional(local_file(pipeline.connector)) : std::nullopt}) {
     if (path && !path->starts_with("/dev/")) paths.push_back(canonical_path(*path));
   }
   return paths;

@@ -1,10 +1,10 @@
 // One pass over a Watched Directory. docs/guarantees.md explains why no order of crashes loses or repeats a row.
 #pragma once
 
-#include "audit/record.h"
-#include "ingest/file_choice.h"
+#include "ingest/audit/record.h"
+#include "ingest/discover/file_choice.h"
+#include "ingest/pipeline/pipeline.h"
 #include "ingest/summary.h"
-#include "pipeline/pipeline.h"
 
 namespace filedge::ingest {
 

@@ -5,7 +5,7 @@
 #include <unordered_map>
 
 #include "base/text.h"
-#include "rows/protection/keys.h"
+#include "format/rows/protection/keys.h"
 
 namespace filedge::ingest {
 namespace {

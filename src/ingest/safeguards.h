@@ -1,7 +1,7 @@
 // What protected columns and quarantine need, checked before a run touches anything.
 #pragma once
 
-#include "pipeline/pipeline.h"
+#include "ingest/pipeline/pipeline.h"
 
 namespace filedge::ingest {
 

@@ -1,3 +1,3 @@
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
-filedge_library(store USES base cloud LINKS PkgConfig::xxhash)
+filedge_library(store USES base http LINKS PkgConfig::xxhash)

@@ -3,16 +3,13 @@
 #include <xxhash.h>
 
 #include <algorithm>
-#include <cerrno>
 
 #include "base/file.h"
 #include "base/random.h"
 #include "base/sha256.h"
 #include "base/stop.h"
 #include "base/time.h"
-#include "store/local_input.h"
-#include "store/location.h"
-#include "store/object_input.h"
+#include "store/local/local_input.h"
 #include "store/read_ahead.h"
 
 namespace filedge::store {
@@ -21,7 +18,6 @@ namespace {
 constexpr size_t kBlockBytes = kReadAlignment;
 
 [[noreturn]] void throw_changed() { throw FileChanged("it changed while it was being read"); }
-[[noreturn]] void throw_removed() { throw FileChanged("it was removed"); }
 
 std::string_view block_at(std::span<const char> bytes, size_t start) {
   return std::string_view(bytes.data(), bytes.size()).substr(start, kBlockBytes);
@@ -33,17 +29,14 @@ Fingerprint::Checksum checksum(std::string_view block) {
   return {sum.low64, sum.high64};
 }
 
-std::unique_ptr<LocalInput> open_if_still_there(const std::string& path) {
-  try {
-    return std::make_unique<LocalInput>(path);
-  } catch (const FileError& error) {
-    if (error.error_number() == ENOENT || error.error_number() == ENOTDIR) throw_removed();
-    throw;
-  }
+std::shared_ptr<const StoredInput> open_if_still_there(const std::string& path) {
+  std::shared_ptr<const StoredInput> input = store_of(path).open(path);
+  if (!input) throw FileChanged("it was removed");
+  return input;
 }
 
-Fingerprint fingerprint_of(const Input& input, const Stamp& stamp, const std::function<void(size_t)>& on_progress) {
-  Fingerprint result{.stamp = stamp};
+Fingerprint fingerprint_of(const StoredInput& input, const std::function<void(size_t)>& on_progress) {
+  Fingerprint result{.stamp = input.version().stamp, .tag = input.version().tag};
   Sha256 hash;
   const auto note_blocks = [&](std::string_view piece) {
     for (size_t at = 0; at < piece.size(); at += kBlockBytes) result.blocks.push_back(checksum(block_at(piece, at)));
@@ -59,28 +52,20 @@ Fingerprint fingerprint_of(const Input& input, const Stamp& stamp, const std::fu
   return result;
 }
 
-Fingerprint fingerprint_object(const std::string& url, const std::function<void(size_t)>& on_progress) {
-  const int64_t started = now_micros();
-  std::shared_ptr<const ObjectInput> copy = open_object(url);
-  if (!copy) throw_removed();
-  Fingerprint result = fingerprint_of(*copy, copy->stamp(), on_progress);
-  result.stamp_is_proof = result.stamp.is_proof_at(started);
-  result.version = copy->version();
-  result.copy = std::move(copy);
-  return result;
-}
-
 }  // namespace
 
 Fingerprint fingerprint_file(const std::string& path, const std::function<void(size_t)>& on_progress) {
-  if (is_remote(path)) return fingerprint_object(path, on_progress);
   const int64_t started = now_micros();
-  const std::unique_ptr<LocalInput> input = open_if_still_there(path);
-  Fingerprint result = fingerprint_of(*input, input->stamp(), on_progress);
-  // In this order, a writer that has just ended is seen by what it wrote.
-  result.writers = input->writers();
-  if (input->has_changed()) throw_changed();
+  const std::shared_ptr<const StoredInput> input = open_if_still_there(path);
+  Fingerprint result = fingerprint_of(*input, on_progress);
   result.stamp_is_proof = result.stamp.is_proof_at(started);
+  if (const auto* local = dynamic_cast<const LocalInput*>(input.get())) {
+    // In this order, a writer that has just ended is seen by what it wrote.
+    result.writers = local->writers();
+    if (local->has_changed()) throw_changed();
+  } else {
+    result.copy = input;
+  }
   return result;
 }
 

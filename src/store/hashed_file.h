@@ -8,9 +8,8 @@
 #include <functional>
 #include <vector>
 
-#include "store/input.h"
-#include "store/listing.h"
-#include "store/writers.h"
+#include "store/local/writers.h"
+#include "store/store.h"
 
 namespace filedge::store {
 
@@ -20,13 +19,12 @@ struct Fingerprint {
   std::string sha256;
   std::string first_bytes;  // enough to tell whether it is packed
   Stamp stamp;
+  std::string tag;  // as in a Version
   // The file was old enough that another write must change its stamp.
   bool stamp_is_proof = false;
   Writers writers = Writers::kUnknown;  // just after it was hashed
   std::vector<Checksum> blocks;         // keyed per process, so never stored
-  // Of an object only. The copy has all its bytes, and takes room until it is dropped.
-  std::string version;
-  std::shared_ptr<const Input> copy;
+  std::shared_ptr<const Input> copy;    // of an object: all its bytes, which take room until it is dropped
 };
 
 // `on_progress` gets the size of each piece read. Throws FileChanged, Unavailable or Stopped.

@@ -1,11 +1,6 @@
 #include "store/input.h"
 
-#include <cerrno>
-
-#include "base/file.h"
-#include "store/local_input.h"
-#include "store/location.h"
-#include "store/object_input.h"
+#include <algorithm>
 
 namespace filedge::store {
 namespace {
@@ -33,11 +28,10 @@ std::string Input::first_bytes() const {
   return block.substr(0, std::min(read_at(0, block), kFirstBytes));
 }
 
-std::unique_ptr<Input> open_input(const std::string& path) {
-  if (!is_remote(path)) return std::make_unique<LocalInput>(path);
-  std::unique_ptr<Input> object = open_object(path);
-  if (!object) throw FileError("open", path, ENOENT);
-  return object;
+std::string read_up_to(const Input& input, uint64_t limit) {
+  std::string bytes(std::min(input.size(), limit), '\0');
+  input.read_at(0, bytes);
+  return bytes;
 }
 
 std::unique_ptr<Input> memory_input(std::string path, std::string bytes) {

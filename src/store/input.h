@@ -7,6 +7,8 @@
 #include <stdexcept>
 #include <string>
 
+#include "base/error.h"
+
 namespace filedge::store {
 
 // The file no longer holds the bytes that were opened or hashed, or is gone. It is not a bad File:
@@ -14,6 +16,12 @@ namespace filedge::store {
 class FileChanged : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
+};
+
+// The store will not give out this one object, as when it is archived. Its neighbours may be fine.
+class Withheld : public Unavailable {
+ public:
+  explicit Withheld(const std::string& message) : Unavailable(message, Retry::kPointless) {}
 };
 
 // Reads that start and end on a multiple of this are the cheapest.
@@ -35,8 +43,8 @@ class Input {
   virtual std::string first_bytes() const;
 };
 
-// Throws FileError, also for anything but a regular file and for an object that is not there, and Unavailable.
-std::unique_ptr<Input> open_input(const std::string& path);
+// Its first `limit` bytes, or all of them.
+std::string read_up_to(const Input& input, uint64_t limit);
 
 std::unique_ptr<Input> memory_input(std::string path, std::string bytes);
 

@@ -97,6 +97,7 @@ def test_a_lost_copy_stops_the_run_and_says_what_to_do(new_scene):
     scene = under_way(new_scene)
     scene.fetch(crash_at="fetch.intent_recorded")
     (scene.folder / "state/api.pending.tmp").unlink()
+    shutil.rmtree(scene.folder / "staging")
     assert 'take "intent" out of' in scene.fetch(expect=1).stderr
     assert len(scene.files()) == 1
 

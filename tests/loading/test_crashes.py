@@ -34,7 +34,7 @@ def assert_all_committed_uncharged(site):
 
 
 def test_these_tests_know_every_crash_point():
-    sources = [path for folder in ("audit", "dest", "ingest") for path in (ROOT / "src" / folder).rglob("*.cc")]
+    sources = [path for folder in ("dest", "ingest") for path in (ROOT / "src" / folder).rglob("*.cc")]
     sources = [path for path in sources if not {"warehouse", "bigquery", "databricks"} & set(path.parts[-3:])]
     in_code = {name for path in sources for name in re.findall(r'crash_point\("(.+?)"\)', path.read_text())}
     # Other commands' and features' points are in their own tests.

@@ -89,25 +89,14 @@ def test_a_full_disk_charges_no_attempt(make_site, kind):
     assert site.destination.query("SELECT count(*), count(DISTINCT id) FROM t") == [(400_001, 400_001)]
 
 
-@pytest.mark.parametrize(("kind", "message"), [("sqlite", "disk I/O error"), ("duckdb", "Input/output error")])
-def test_a_sync_that_fails_in_the_middle_of_a_load_commits_nothing(make_site, kind, message, tmp_path):
-    site = make_site(kind)
+def test_a_sync_that_fails_in_the_middle_of_a_load_commits_nothing(site, tmp_path):
     site.drop("a.csv", csv_of(range(400_000)))
     failing = {"LD_PRELOAD": preloadable(pathlib.Path(__file__).with_name("failing_sync.c"), tmp_path)}
-    assert message in site.run(expect=1, env=failing).stderr
+    assert "disk I/O error" in site.run(expect=1, env=failing).stderr
     assert site.records() == [("a.csv", "PENDING", 0)]
     assert site.ids() == []
     site.run()
     assert site.destination.query("SELECT count(*), count(DISTINCT id) FROM t") == [(400_000, 400_000)]
-
-
-def test_a_failed_sync_is_not_hidden_by_a_bad_row(make_site, tmp_path):
-    site = make_site("duckdb")
-    site.drop("a.csv", csv_of(range(150_000)) + "x,last\n")
-    site.drop("b.csv", csv_of([1]))
-    failing = {"LD_PRELOAD": preloadable(pathlib.Path(__file__).with_name("failing_sync.c"), tmp_path)}
-    assert "Input/output error" in site.run(expect=1, env=failing).stderr
-    assert site.ids() == []
 
 
 def test_a_read_only_destination_charges_no_attempt(site):

@@ -57,6 +57,6 @@ def test_a_newer_version_is_refused(new_scene, store):
     scene.send(1)
     store(scene)
     error = scene.run(expect=1).stderr
-    assert "is of version 2" in error
+    assert "has format 2" in error
     assert "Upgrade" in error
     assert scene.files() == []

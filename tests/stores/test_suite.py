@@ -39,7 +39,7 @@ def test_only_the_directorys_own_files_are_chosen(any_site):
     assert any_site.ids() == [1]
     assert len(warnings) == 1
     # Arrow's listing of GCS leaves out folders.
-    assert ("'deep' (a folder" in warnings[0]) == (any_site.bucket.scheme != "gs")
+    assert "'deep' (a folder" in warnings[0]
     assert "'e.txt' (not named" in warnings[0]
 
 

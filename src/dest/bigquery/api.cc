@@ -4,12 +4,12 @@
 
 #include <algorithm>
 
+#include "base/http/google_credentials.h"
 #include "base/random.h"
 #include "base/retry.h"
 #include "base/secret.h"
 #include "base/stop.h"
 #include "base/text.h"
-#include "http/google_credentials.h"
 
 namespace filedge::dest::bigquery {
 namespace {

@@ -1,10 +1,10 @@
 // BigQuery's REST API, for one dataset.
 #pragma once
 
+#include "base/http/credentials.h"
 #include "base/json.h"
 #include "dest/bigquery/dialect.h"
 #include "dest/warehouse/service.h"
-#include "http/credentials.h"
 
 namespace filedge::dest::bigquery {
 

@@ -7,6 +7,7 @@
 #include "dest/bigquery/api.h"
 #include "dest/bigquery/upload.h"
 #include "dest/table_name.h"
+#include "dest/warehouse/warehouse_connector.h"
 
 namespace filedge::dest::bigquery {
 namespace {
@@ -144,9 +145,7 @@ class Transactions : public warehouse::Committer {
   warehouse::Service& service_;
 };
 
-}  // namespace
-
-warehouse::Warehouse make_warehouse(const pipeline::Pipeline& pipeline) {
+std::unique_ptr<Connector> open(const pipeline::Pipeline& pipeline, sql::Access /*access*/) {
   const auto& options = pipeline.connector.options;
   const TableName name = TableName::parse(pipeline.dest_table);
   if (name.table.find('.') != std::string::npos) {
@@ -157,7 +156,15 @@ warehouse::Warehouse make_warehouse(const pipeline::Pipeline& pipeline) {
   warehouse::Warehouse warehouse{.dialect = make_dialect(address)};
   warehouse.service = std::make_unique<BigQuery>(pipeline, address, *warehouse.dialect);
   warehouse.committer = std::make_unique<Transactions>(*warehouse.service);
-  return warehouse;
+  return make_warehouse_connector(pipeline, std::move(warehouse));
 }
 
+}  // namespace
 }  // namespace filedge::dest::bigquery
+
+const filedge::dest::Kind filedge::dest::kBigQuery{
+    .name = "bigquery",
+    .title = "BigQuery",
+    .keys = {{"project", "BIGQUERY_PROJECT"}, {"dataset", "BIGQUERY_DATASET"}},
+    .open = bigquery::open,
+    .most_columns = 10'000};

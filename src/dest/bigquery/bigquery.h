@@ -1,10 +1,9 @@
 #pragma once
 
-#include "dest/warehouse/warehouse_connector.h"
+#include "dest/kinds.h"
 
-namespace filedge::dest::bigquery {
+namespace filedge::dest {
 
-// Throws ConfigError, but does not connect yet.
-warehouse::Warehouse make_warehouse(const pipeline::Pipeline& pipeline);
+extern const Kind kBigQuery;
 
-}  // namespace filedge::dest::bigquery
+}  // namespace filedge::dest

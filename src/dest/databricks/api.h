@@ -1,9 +1,9 @@
 // A Databricks workspace's REST API.
 #pragma once
 
+#include "base/http/credentials.h"
 #include "base/json.h"
-#include "http/credentials.h"
-#include "pipeline/pipeline.h"
+#include "ingest/pipeline/pipeline.h"
 
 namespace filedge::dest::databricks {
 

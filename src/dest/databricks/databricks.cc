@@ -9,6 +9,7 @@
 #include "dest/databricks/intents.h"
 #include "dest/databricks/staging_area.h"
 #include "dest/databricks/statements.h"
+#include "dest/warehouse/warehouse_connector.h"
 
 namespace filedge::dest::databricks {
 namespace {
@@ -79,15 +80,23 @@ class Databricks : public warehouse::Service {
   StagingArea area_;
 };
 
-}  // namespace
-
-warehouse::Warehouse make_warehouse(const pipeline::Pipeline& pipeline, sql::Access access) {
+std::unique_ptr<Connector> open(const pipeline::Pipeline& pipeline, sql::Access access) {
   const auto& options = pipeline.connector.options;
   warehouse::Warehouse warehouse{.dialect =
                                      make_dialect(options.at("catalog"), options.at("schema"), pipeline.dest_table)};
   warehouse.service = std::make_unique<Databricks>(pipeline, *warehouse.dialect, access);
   warehouse.committer = make_intent_committer(*warehouse.service);
-  return warehouse;
+  return make_warehouse_connector(pipeline, std::move(warehouse));
 }
 
+}  // namespace
 }  // namespace filedge::dest::databricks
+
+const filedge::dest::Kind filedge::dest::kDatabricks{.name = "databricks",
+                                                     .title = "Databricks",
+                                                     .keys = {{"server_hostname", "DATABRICKS_SERVER_HOSTNAME"},
+                                                              {"http_path", "DATABRICKS_HTTP_PATH"},
+                                                              {"catalog", "DATABRICKS_CATALOG"},
+                                                              {"schema", "DATABRICKS_SCHEMA"},
+                                                              {.name = "staging_location", .is_required = false}},
+                                                     .open = databricks::open};

@@ -1,10 +1,9 @@
 #pragma once
 
-#include "dest/warehouse/warehouse_connector.h"
+#include "dest/kinds.h"
 
-namespace filedge::dest::databricks {
+namespace filedge::dest {
 
-// Throws ConfigError, but does not connect yet.
-warehouse::Warehouse make_warehouse(const pipeline::Pipeline& pipeline, sql::Access access);
+extern const Kind kDatabricks;
 
-}  // namespace filedge::dest::databricks
+}  // namespace filedge::dest

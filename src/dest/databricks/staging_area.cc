@@ -10,8 +10,7 @@
 #include "base/sha256.h"
 #include "base/text.h"
 #include "base/time.h"
-#include "store/location.h"
-#include "store/output.h"
+#include "store/store.h"
 
 namespace filedge::dest::databricks {
 namespace {
@@ -97,7 +96,9 @@ std::unique_ptr<warehouse::Upload> StagingArea::start_upload(warehouse::Service&
 }
 
 void StagingArea::put(const std::string& path, std::string bytes) {
-  if (!is_in_volume(path)) return store::put_object(path, *store::memory_input(path, std::move(bytes)));
+  // The name is random, so only an earlier try of this call can have taken it.
+  if (!is_in_volume(path))
+    return void(store::store_of(path).create(path, *store::memory_input(path, std::move(bytes))));
   Api::expect_success(api_.send({.method = "PUT",
                                  .url = url_of("files", path) + "?overwrite=true",
                                  .headers = {{"Content-Type", "application/octet-stream"}},
@@ -107,7 +108,7 @@ void StagingArea::put(const std::string& path, std::string bytes) {
 void StagingArea::remove(const warehouse::Stage& stage) {
   for (const std::string& path : stage) {
     if (!base_name(path).starts_with("filedge_") || !path.ends_with(".parquet")) continue;
-    if (store::is_remote(path)) store::remove_file(path);
+    if (store::is_remote(path)) store::store_of(path).remove(path);
     if (!is_in_volume(path)) continue;
     const http::Response response = api_.send({.method = "DELETE", .url = url_of("files", path)});
     if (response.status != kNotFound) Api::expect_success(response);

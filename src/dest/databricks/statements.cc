@@ -100,7 +100,7 @@ Json Statements::wait_for(Json answer) {
   for (double pause = 0.1; state_of(answer) == "PENDING" || state_of(answer) == "RUNNING";
        pause = std::min(pause * 1.3, kLongestPause)) {
     sleep_unless_stopped(pause);
-    answer = Api::body_of(api_.send({.url = std::string(kPath) + "/" + http::escape(unsettled_id_)}));
+    answer = Api::body_of(api_.send({.url = fmt::format("{}/{}", kPath, http::escape(unsettled_id_))}));
   }
   unsettled_id_.clear();
   return answer;

@@ -1,11 +1,11 @@
-// DuckDB, through its ADBC driver. The library is loaded on first use.
+// DuckDB, through its C interface. The library is loaded on first use.
 #pragma once
 
 #include <set>
 
-#include "dest/duckdb/arrow_export.h"
-#include "sql/connection.h"
-#include "sql/second_descriptor.h"
+#include "base/sql/connection.h"
+#include "dest/arrow_export.h"
+#include "dest/duckdb/c_api.h"
 
 namespace filedge::dest {
 
@@ -29,8 +29,6 @@ class DuckDbConnection : public sql::Connection {
   const std::string& path() const { return path_; }
 
  private:
-  class Statement;
-
   void begin() override;
   void commit() override;
   void roll_back() noexcept override;
@@ -39,16 +37,14 @@ class DuckDbConnection : public sql::Connection {
   void open();
   void try_to_open();
   void close() noexcept;
-  void check(AdbcStatusCode status);
+  int64_t run_on(duckdb::Connection connection, const std::string& statement, const sql::Row& parameters = {},
+                 const RowHandler& on_row = {}) const;
   [[noreturn]] void fail(std::string message) const;
 
   std::string path_;
   sql::Options options_;
-  const AdbcDriver* driver_ = nullptr;
-  AdbcDatabase database_{};
-  AdbcConnection connection_{};
-  AdbcError error_{};
-  std::optional<sql::SecondDescriptor> second_descriptor_;
+  duckdb::Database database_ = nullptr;
+  duckdb::Connection connection_ = nullptr;
   // The views read whatever feed is here.
   BatchFeed feed_;
   ArrowArrayStream stream_ = export_stream(feed_);

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "read/buffer.h"
+#include "format/buffer.h"
 
 namespace filedge::dest {
 namespace {
@@ -84,7 +84,7 @@ class JoinedColumn {
   std::vector<uint8_t> validity_;
   std::vector<uint8_t> values_;
   std::vector<int32_t> offsets_;
-  read::Buffer text_;
+  format::Buffer text_;
 };
 
 // Copies each batch as it comes, so that the reader can use its memory again.

@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "rows/batch.h"
+#include "format/rows/batch.h"
 
 namespace filedge::dest {
 

@@ -6,7 +6,7 @@
 #include <bit>
 
 #include "base/time.h"
-#include "rows/decimal_text.h"
+#include "format/rows/decimal_text.h"
 
 namespace filedge::dest {
 namespace {

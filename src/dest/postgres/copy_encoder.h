@@ -1,7 +1,7 @@
 // PostgreSQL's binary COPY format.
 #pragma once
 
-#include "dest/engine.h"
+#include "dest/sql/engine.h"
 
 namespace filedge::dest {
 
@@ -22,7 +22,7 @@ class CopyEncoder {
 
   const Insertion& insertion_;
   std::vector<Wire> wires_;
-  std::optional<Piece> piece_;
+  std::optional<FileBatch> piece_;
   std::string provenance_;  // the last two fields of each of the piece's rows
   size_t row_ = 0;
   bool started_ = false;

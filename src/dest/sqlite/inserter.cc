@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/crash_point.h"
 #include "base/text.h"
 #include "base/time.h"
 
@@ -66,7 +67,7 @@ int64_t SqliteInserter::insert_records(sql::Connection& database, const Insertio
   RecordPage& page = pages_->page();
   page.clear();  // a load that failed leaves its rows there
   int64_t kept = 0;
-  while (std::optional<Piece> piece = insertion.next_piece()) {
+  while (std::optional<FileBatch> piece = insertion.next_piece()) {
     while (piece) {
       piece->batch.take_front(page.add(piece->batch, piece->hash, ingested_at));
       if (piece->batch.size == 0) break;
@@ -77,6 +78,7 @@ int64_t SqliteInserter::insert_records(sql::Connection& database, const Insertio
       } else {
         kept += database.execute(copy);
         page.clear();
+        crash_point("sqlite.page_copied");
       }
     }
   }

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "dest/engine.h"
+#include "dest/sql/engine.h"
 #include "dest/sqlite/page_database.h"
 #include "dest/sqlite/piece_table.h"
 

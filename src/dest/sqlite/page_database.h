@@ -5,8 +5,8 @@
 
 #include <string>
 
+#include "base/sql/connection.h"
 #include "dest/sqlite/record_page.h"
-#include "sql/connection.h"
 
 namespace filedge::dest {
 

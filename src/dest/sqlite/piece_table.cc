@@ -6,7 +6,7 @@
 #include <array>
 
 #include "base/time.h"
-#include "rows/decimal_text.h"
+#include "format/rows/decimal_text.h"
 
 namespace filedge::dest {
 namespace {
@@ -19,7 +19,7 @@ struct Table : sqlite3_vtab {
 
 struct Cursor : sqlite3_vtab_cursor {
   Feed* feed;
-  std::optional<Piece> piece;
+  std::optional<FileBatch> piece;
   size_t row = 0;
   std::string ingested_at;
   std::vector<std::array<char, std::max(rows::kMaxDecimalChars, kMaxTimestampChars)>> texts;  // one per column

@@ -4,7 +4,7 @@
 
 #include <exception>
 
-#include "dest/engine.h"
+#include "dest/sql/engine.h"
 
 struct sqlite3;
 

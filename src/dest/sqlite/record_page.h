@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "rows/batch.h"
+#include "format/rows/batch.h"
 
 namespace filedge::dest {
 

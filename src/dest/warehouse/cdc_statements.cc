@@ -56,7 +56,9 @@ Side tombstone_columns(const Target& target, const char* prefix = "") {
   return side;
 }
 
-Side buried(const Target& target, const char* prefix) { return comparable(target, tombstone_columns(target, prefix)); }
+Side tombstone(const Target& target, const char* prefix) {
+  return comparable(target, tombstone_columns(target, prefix));
+}
 
 std::string pairs(const Texts& left, const Texts& right, std::string_view separator) {
   Texts parts(left.size());
@@ -122,7 +124,7 @@ class Merges {
   }
 
   std::string into_tombstones() const {
-    const Side stone = buried(target_, "t.");
+    const Side stone = tombstone(target_, "t.");
     const Side change = staged(target_, "s.");
     const Side names = tombstone_columns(target_);
     const std::string is_stale = is_reloaded_tombstone("t");
@@ -154,7 +156,7 @@ class Merges {
   // The latest changes, less those that lose to a tombstone, or to a later File's row with the same sequence.
   std::string unbeaten() const {
     const Side change = staged(target_, "w.");
-    const Side stone = buried(target_, "d.");
+    const Side stone = tombstone(target_, "d.");
     std::string joins = fmt::format("LEFT JOIN {} AS d ON {}", tombstones(), equal(stone.keys, change.keys));
     std::string condition = fmt::format(
         "(NOT {} OR {})", above(plus(stone.sequence, {"d.file_position"}), plus(change.sequence, {"w.file_position"})),

@@ -5,10 +5,10 @@
 #include <algorithm>
 
 #include "base/random.h"
+#include "base/sql/connection.h"
 #include "base/stop.h"
 #include "base/text.h"
 #include "base/time.h"
-#include "sql/connection.h"
 
 namespace filedge::dest::warehouse {
 

@@ -1,7 +1,7 @@
 // Paces the tries of something that other workers keep overtaking.
 #pragma once
 
-#include "pipeline/pipeline.h"
+#include "ingest/pipeline/pipeline.h"
 
 namespace filedge::dest::warehouse {
 

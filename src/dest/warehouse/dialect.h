@@ -5,9 +5,9 @@
 #include <string_view>
 #include <vector>
 
-#include "dest/engine.h"
-#include "dest/schema_guard.h"
-#include "pipeline/pipeline.h"
+#include "dest/protocol/schema_guard.h"
+#include "dest/sql/engine.h"
+#include "ingest/pipeline/pipeline.h"
 
 namespace filedge::dest::warehouse {
 

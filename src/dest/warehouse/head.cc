@@ -64,10 +64,7 @@ std::string details_of(const Head& head) {
 Head parse_head(std::string revision, const std::string& details, const std::string& table) {
   try {
     const Json fields = Json::parse(details);
-    if (const int64_t version = fields.at("format_version"); version > kFormatVersion) {
-      throw ConfigError(fmt::format("the ledger of {} has format {}, and this Filedge knows only {}. Upgrade Filedge.",
-                                    quote(table), version, kFormatVersion));
-    }
+    refuse_later_format("the ledger of " + quote(table), fields.at("format_version"), kFormatVersion);
     Head head{.revision = std::move(revision),
               .taken_over = fields.at("taken_over"),
               .position = fields.at("position"),

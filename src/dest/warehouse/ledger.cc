@@ -27,7 +27,7 @@ enum Field : size_t {
 
 }  // namespace
 
-Ledger Snapshot::entries() const {
+Ledger LedgerReading::entries() const {
   Ledger ledger;
   for (const auto& [hash, file] : known.files) ledger[hash] = file.entry;
   return ledger;
@@ -66,8 +66,8 @@ std::string LedgerTable::selecting_entries() const {
   return selecting("state <> 'fact'", "CASE WHEN state = 'head' THEN details END AS details");
 }
 
-Snapshot LedgerTable::snapshot_of(const std::vector<sql::Row>& rows) const {
-  Snapshot snapshot;
+LedgerReading LedgerTable::snapshot_of(const std::vector<sql::Row>& rows) const {
+  LedgerReading snapshot;
   int64_t heads = 0;
   for (const sql::Row& row : rows) {
     const std::string state = row[kState].text();
@@ -100,9 +100,9 @@ Snapshot LedgerTable::snapshot_of(const std::vector<sql::Row>& rows) const {
   return snapshot;
 }
 
-Snapshot LedgerTable::read_entries() { return snapshot_of(service_.query(selecting_entries())); }
+LedgerReading LedgerTable::read_entries() { return snapshot_of(service_.query(selecting_entries())); }
 
-Snapshot LedgerTable::read(const delivery::Lookup& lookup) {
+LedgerReading LedgerTable::read(const delivery::Lookup& lookup) {
   // Past this a statement may be too long, and all rows are read.
   constexpr size_t kMostListBytes = 400'000;
   std::string list = kHead;
@@ -113,7 +113,7 @@ Snapshot LedgerTable::read(const delivery::Lookup& lookup) {
       service_.query(selecting(list.size() > kMostListBytes ? "TRUE" : "content_hash IN (" + list + ")")));
 }
 
-Snapshot LedgerTable::read_with_counts(std::unordered_map<std::string, int64_t>& counts) {
+LedgerReading LedgerTable::read_with_counts(std::unordered_map<std::string, int64_t>& counts) {
   std::vector<sql::Row> rows = service_.query(fmt::format(
       "{0} UNION ALL SELECT t.{1}, 'rows', 0, 0, COUNT(*), 0, NULL, NULL, NULL FROM {2} AS t GROUP BY t.{1}",
       selecting_entries(), pipeline::kHashColumn, table_));

@@ -10,7 +10,7 @@
 namespace filedge::dest::warehouse {
 
 // The head, and some entries and facts, at one moment.
-struct Snapshot {
+struct LedgerReading {
   Head head;
   delivery::Known known;
   std::unordered_map<std::string, std::string> written_by;  // a Write's id, by hash
@@ -32,10 +32,10 @@ class LedgerTable {
   void create(bool taken_over);
 
   // These throw NoSuchTable.
-  Snapshot read_entries();  // without their details
-  Snapshot read(const delivery::Lookup& lookup);
+  LedgerReading read_entries();  // without their details
+  LedgerReading read(const delivery::Lookup& lookup);
   // With the number of the table's rows for each hash.
-  Snapshot read_with_counts(std::unordered_map<std::string, int64_t>& counts);
+  LedgerReading read_with_counts(std::unordered_map<std::string, int64_t>& counts);
   // With a hash, only that File's rows count.
   bool has_rows_but_table_has_none(const std::optional<std::string>& hash);
 
@@ -48,7 +48,7 @@ class LedgerTable {
  private:
   std::string selecting(const std::string& condition, const char* details = "details") const;
   std::string selecting_entries() const;
-  Snapshot snapshot_of(const std::vector<sql::Row>& rows) const;
+  LedgerReading snapshot_of(const std::vector<sql::Row>& rows) const;
 
   const Dialect& dialect_;
   Service& service_;

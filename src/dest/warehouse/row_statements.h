@@ -1,7 +1,7 @@
 // The SQL that moves staged rows into the table. Running a Write's statements again changes nothing more.
 #pragma once
 
-#include "dest/common_rows.h"
+#include "dest/protocol/common_rows.h"
 #include "dest/warehouse/head.h"
 #include "dest/warehouse/staging.h"
 

@@ -3,8 +3,8 @@
 
 #include <memory>
 
+#include "base/sql/connection.h"
 #include "dest/warehouse/dialect.h"
-#include "sql/connection.h"
 
 namespace filedge::dest::warehouse {
 

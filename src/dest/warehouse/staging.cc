@@ -8,9 +8,9 @@
 
 #include "base/crash_point.h"
 #include "base/stop.h"
-#include "dest/duckdb/arrow_export.h"
+#include "dest/arrow_export.h"
 #include "dest/warehouse/parquet_writer.h"
-#include "rows/file_reader.h"
+#include "format/rows/file_reader.h"
 
 namespace filedge::dest::warehouse {
 namespace {

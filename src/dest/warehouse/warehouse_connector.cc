@@ -9,7 +9,7 @@
 #include "base/random.h"
 #include "base/text.h"
 #include "base/time.h"
-#include "dest/plan.h"
+#include "dest/protocol/plan.h"
 #include "dest/warehouse/cdc_statements.h"
 #include "dest/warehouse/contention.h"
 #include "dest/warehouse/parquet_writer.h"
@@ -40,10 +40,10 @@ std::vector<FileEntry> entries_of(const std::vector<Step>& steps) {
 
 // The steps of `write`, each of which may be taken several times.
 struct Writing {
-  std::function<Snapshot()> read;
-  std::function<std::vector<FileEntry>(const Snapshot&)> wanted;  // the entries, for the ledger as it is
-  std::function<void(Write&)> stage;                              // gives it its Stage and its counts
-  std::function<Facts(const Snapshot&)> facts;                    // after `stage`
+  std::function<LedgerReading()> read;
+  std::function<std::vector<FileEntry>(const LedgerReading&)> wanted;  // the entries, for the ledger as it is
+  std::function<void(Write&)> stage;                                   // gives it its Stage and its counts
+  std::function<Facts(const LedgerReading&)> facts;                    // after `stage`
 };
 
 class WarehouseConnector : public Connector {
@@ -97,7 +97,7 @@ class WarehouseConnector : public Connector {
 
   void add_facts(const Facts& facts) override {
     for (Contention contention(pipeline_);; contention.give_way()) {
-      const Snapshot now = settled(lookup_of(facts));
+      const LedgerReading now = settled(lookup_of(facts));
       const Facts missing = facts_not_among(facts, now.known.facts);
       if (missing.empty()) return;
       Head next = now.head;
@@ -122,18 +122,18 @@ class WarehouseConnector : public Connector {
     std::vector<Step> steps;
     std::unordered_map<std::string, delivery::Decision> decisions;  // the latest that meant to write, by hash
     Comparison comparison(*this, loads[0]);
-    const auto wanted = [&](const Snapshot& now) {
+    const auto wanted = [&](const LedgerReading& now) {
       steps = plan_commit(loads, pipeline_, now.known, [&](const KnownFile& file) { return comparison.finds(file); });
       for (const Step& step : steps) {
         if (step.changes_ledger()) decisions[step.load->hash] = step.decision;
       }
       return entries_of(steps);
     };
-    const Snapshot result =
+    const LedgerReading result =
         write({.read = [&] { return settled_for(loads); },
                .wanted = wanted,
                .stage = [&](Write& next) { stage(steps, comparison.take_stage(), next); },
-               .facts = [&](const Snapshot& now) { return facts_to_commit(steps, pipeline_, now.known.facts); }});
+               .facts = [&](const LedgerReading& now) { return facts_to_commit(steps, pipeline_, now.known.facts); }});
     std::vector<Receipt> receipts;
     for (const Step& step : steps) {
       const std::string& hash = step.load->hash;
@@ -153,17 +153,17 @@ class WarehouseConnector : public Connector {
   }
 
   bool undo(const std::string& hash, int64_t generation, const Facts& facts) override {
-    const auto wanted = [&](const Snapshot& now) -> std::vector<FileEntry> {
+    const auto wanted = [&](const LedgerReading& now) -> std::vector<FileEntry> {
       if (!can_undo(now.known.file(hash), generation)) return {};
       FileEntry file = *now.known.file(hash);
       if (std::ranges::count(own_writes_, now.written_by.at(hash)) > 0 && file.entry.state == State::kUndone) return {};
       file.entry = {.generation = generation, .position = file.entry.position, .state = State::kUndone};
       return {file};
     };
-    const Snapshot result = write({.read = [&] { return settled({.hashes = {hash}}); },
-                                   .wanted = wanted,
-                                   .stage = [&](Write& next) { next.stage = staged({}).stage; },
-                                   .facts = [&](const Snapshot&) { return facts; }});
+    const LedgerReading result = write({.read = [&] { return settled({.hashes = {hash}}); },
+                                        .wanted = wanted,
+                                        .stage = [&](Write& next) { next.stage = staged({}).stage; },
+                                        .facts = [&](const LedgerReading&) { return facts; }});
     const FileEntry* file = result.known.file(hash);
     return can_undo(file, generation) && file->entry.state == State::kUndone;
   }
@@ -224,21 +224,21 @@ class WarehouseConnector : public Connector {
   }
 
   // One whose head has no intent.
-  Snapshot settled(const delivery::Lookup& lookup) {
+  LedgerReading settled(const delivery::Lookup& lookup) {
     for (Contention contention(pipeline_);; contention.give_way()) {
-      Snapshot now = ledger_.read(lookup);
+      LedgerReading now = ledger_.read(lookup);
       if (!now.head.intent) return now;
       unless_overtaken([&] { return warehouse_.committer->settle(workspace(), now.head), true; });
     }
   }
 
   // It may take several reads. The head is the first one's, so no commit can rest on a ledger that changed between.
-  Snapshot settled_for(std::span<const Load> loads) {
-    std::optional<Snapshot> all;
+  LedgerReading settled_for(std::span<const Load> loads) {
+    std::optional<LedgerReading> all;
     delivery::Known known = look_up_for(loads, pipeline_, [&](const delivery::Lookup& lookup, delivery::Known& so_far) {
-      Snapshot some = settled(lookup);
+      LedgerReading some = settled(lookup);
       if (!all) {
-        all = Snapshot{.head = some.head};
+        all = LedgerReading{.head = some.head};
         so_far = {.head_position = some.head.position, .head_hash = some.head.hash};
       }
       so_far.files.merge(some.known.files);
@@ -250,7 +250,7 @@ class WarehouseConnector : public Connector {
   }
 
   // Commits the entries that are wanted for the ledger as it is, until none are. Returns the ledger then.
-  Snapshot write(const Writing& writing) {
+  LedgerReading write(const Writing& writing) {
     own_writes_.clear();
     std::optional<Write> offer;
     // For a step that may refuse the Files while their rows are staged.
@@ -265,7 +265,7 @@ class WarehouseConnector : public Connector {
       }
     };
     for (Contention contention(pipeline_);; contention.give_way()) {
-      Snapshot now = writing.read();
+      LedgerReading now = writing.read();
       const auto wanted = [&] { return or_withdraw([&] { return writing.wanted(now); }); };
       std::vector<FileEntry> files = wanted();
       // Another worker may have given up on the offer and removed its Stage, so only an atomic one is made again.
@@ -341,7 +341,7 @@ class WarehouseConnector : public Connector {
 
   void adopt_some(const Ledger& entries, const Texts& hashes) {
     for (Contention contention(pipeline_);; contention.give_way()) {
-      const Snapshot now = settled({.hashes = hashes});
+      const LedgerReading now = settled({.hashes = hashes});
       Head next = now.head;
       next.revision = random_hex(32);
       std::vector<FileEntry> files;
@@ -366,7 +366,7 @@ class WarehouseConnector : public Connector {
     Census census;
     const bool is_atomic = warehouse_.committer->is_atomic();
     const std::string before = is_atomic ? "" : ledger_.read({}).head.revision;
-    const Snapshot now = ledger_.read_with_counts(census.rows);
+    const LedgerReading now = ledger_.read_with_counts(census.rows);
     if (now.head.intent) {
       throw Unavailable(
           fmt::format("table {} is in the middle of a load. If none is running, `filedge run` finishes it.",

@@ -1,0 +1,64 @@
+#include "base/sql/connection.h"
+
+#include <charconv>
+
+#include "base/text.h"
+
+namespace filedge::sql {
+
+int64_t Value::integer() const {
+  if (const auto* number = std::get_if<int64_t>(&value_)) return *number;
+  int64_t number = 0;
+  if (const auto* digits = std::get_if<std::string>(&value_)) {
+    std::from_chars(digits->data(), digits->data() + digits->size(), number);
+  }
+  return number;
+}
+
+std::string Value::text() const {
+  if (const auto* string = std::get_if<std::string>(&value_)) return *string;
+  return is_null() ? "" : std::to_string(integer());
+}
+
+std::vector<Row> Connection::query(const std::string& statement, const Row& parameters) {
+  std::vector<Row> rows;
+  run(statement, parameters, [&](const Row& row) { rows.push_back(row); });
+  return rows;
+}
+
+Value Connection::query_value(const std::string& statement, const Row& parameters) {
+  const std::vector<Row> rows = query(statement, parameters);
+  return rows.empty() ? Value() : rows[0][0];
+}
+
+Transaction::Transaction(Connection& connection) : open_(&connection) {
+  try {
+    connection.begin();
+  } catch (...) {
+    connection.roll_back();
+    throw;
+  }
+}
+
+Transaction::~Transaction() {
+  if (open_) open_->roll_back();
+}
+
+void Transaction::commit() {
+  open_->commit();
+  open_ = nullptr;
+}
+
+std::string quote_name(std::string_view name) { return '"' + join(split(name, '"'), "\"\"") + '"'; }
+
+std::string add_parameters(Row& parameters, const Row& values) {
+  std::string placeholders;
+  for (const Value& value : values) {
+    parameters.push_back(value);
+    placeholders += placeholders.empty() ? "$" : ", $";
+    placeholders += std::to_string(parameters.size());
+  }
+  return placeholders;
+}
+
+}  // namespace filedge::sql

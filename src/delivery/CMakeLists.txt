@@ -1,1 +1,0 @@
-filedge_library(delivery USES base pipeline PARSES_INPUT)

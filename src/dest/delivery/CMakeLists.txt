@@ -1,0 +1,1 @@
+filedge_library(delivery USES base pipeline)

@@ -1,0 +1,118 @@
+#include "dest/delivery/decision.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <ranges>
+
+#include "base/text.h"
+#include "dest/delivery/case_internal.h"
+#include "dest/delivery/facts.h"
+#include "dest/delivery/names.h"
+
+namespace filedge::delivery {
+namespace {
+
+using pipeline::WriteMode;
+
+DataFault as_read_differently(const KnownFile& twin) {
+  return {.problem = fmt::format("{}, from another sheet or other columns: {} ({}). A table takes a File only once",
+                                 kReadDifferently, quote(twin.origin.pipeline), printable(twin.origin.config)),
+          .remedy = "Load it into a table of its own. If the rows are there as they should be, `filedge dismiss` it"};
+}
+
+const KnownFile* holder_if_all_members_are_known(const Case& subject) {
+  const std::vector<Piece>& members = subject.file.members;
+  const auto is_known = [&](const Piece& member) { return subject.holder_of(member.sha256) != nullptr; };
+  return !members.empty() && std::ranges::all_of(members, is_known) ? subject.holder_of(members[0].sha256) : nullptr;
+}
+
+Outcome by_what_is_known(Case& subject) {
+  const Delivery& file = subject.file;
+  const KnownFile* own = subject.own;
+  const WriteMode mode = subject.pipeline.write_mode;
+  const bool is_in = own && own->entry.generation >= file.generation;
+  const KnownFile* twin = own ? own : subject.holder_of(file.origin.text.sha256);
+  // A reload is how a pipeline comes to read its own File in a new way.
+  const bool is_own_reload = own && !is_in && own->origin.pipeline == file.origin.pipeline;
+  if (twin && !is_own_reload && is_read_differently(twin->origin, file.origin)) return as_read_differently(*twin);
+  if (is_in) return Decision{Kind::kAlreadyIn};
+  if (mode == WriteMode::kTruncate) return decide_snapshot(subject, twin);
+  if (!own && file.cause != Cause::kRequested) {
+    if (const KnownFile* original = twin ? twin : holder_if_all_members_are_known(subject)) {
+      return Decision{Kind::kDuplicate, *original};
+    }
+  }
+  if (mode == WriteMode::kCdc) return Decision{Kind::kNew};
+  if (own && own->entry.state == State::kLoaded) return Decision{Kind::kReloaded};
+  return decide_rows_to_append(subject, twin);
+}
+
+}  // namespace
+
+bool Case::ask(Question question) {
+  const auto answer = answers.find({question.about, question.hash});
+  if (answer != answers.end()) return answer->second;
+  if (!open_question) open_question = std::move(question);
+  return false;
+}
+
+const KnownFile* Case::holder_of(const std::string& text) const {
+  for (const KnownFile* holder :
+       {known.file_named_by(text_fact(text, file.partition)), known.file_named_by(text_fact(text)), known.file(text)}) {
+    if (!holder) continue;
+    // The ledger may not know its path.
+    const bool is_followed = std::ranges::count(file.follows, holder->hash, &Earlier::hash) > 0;
+    if (holder->origin.path.empty() ? file.partition.empty() || is_followed
+                                    : lies_in(holder->origin.path, file.partition)) {
+      return holder;
+    }
+  }
+  return nullptr;
+}
+
+std::string Case::then_requeue() const {
+  return fmt::format(". Then, if it has no attempt left, run `filedge requeue {}`", file.hash.substr(0, 12));
+}
+
+Outcome decide(const Delivery& file, const pipeline::Pipeline& pipeline, const Known& known, const Answers& answers) {
+  Case subject{file, pipeline, known, answers, known.file(file.hash)};
+  Outcome outcome = by_what_is_known(subject);
+  if (subject.open_question) return *subject.open_question;
+  return outcome;
+}
+
+KnownFile entry_after(const Delivery& file, const Decision& decision) {
+  KnownFile after{file.hash, {.generation = file.generation, .position = file.position}, file.origin};
+  if (decision.kind == Kind::kSuperseded) after.entry.state = State::kSuperseded;
+  if (decision.kind == Kind::kDuplicate) {
+    after.entry.state = State::kDuplicate;
+    after.rows_in = decision.other->hash;
+  }
+  return after;
+}
+
+Facts facts_after(const Delivery& file, const Decision& decision, const pipeline::Pipeline& pipeline) {
+  Facts facts;
+  if (decision.kind == Kind::kDuplicate) return facts;
+  if (file.is_packed() || decision.kind == Kind::kRepacked)
+    facts[text_fact(file.origin.text.sha256, file.partition)] = file.hash;
+  if (pipeline.write_mode != WriteMode::kAppend || !decision.writes_rows()) return facts;
+  for (const Piece& member : file.members) facts[text_fact(member.sha256, file.partition)] = file.hash;
+  // So many fit a warehouse's statement.
+  constexpr size_t kMostInputs = 2'000;
+  for (const Piece& input : file.merged | std::views::take(kMostInputs)) {
+    if (!input.name.empty()) facts[text_fact(input.sha256)] = file.hash;
+  }
+  if (!file.has_offsets && decision.kind != Kind::kReloaded) {
+    PathPast past{decision.path_past, file.directory};
+    past.hashes.insert(past.hashes.begin(), file.hash);
+    facts[path_fact(pipeline.name, file.origin.path)] = past.to_string();
+    for (const Earlier& earlier : file.follows) {
+      if (!earlier.was_committed) facts[follower_fact(earlier.hash)] = file.hash;
+    }
+  }
+  return facts;
+}
+
+}  // namespace filedge::delivery

@@ -1,0 +1,38 @@
+#include "dest/delivery/delivery.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/sha256.h"
+#include "base/text.h"
+
+namespace filedge::delivery {
+namespace {
+
+// A digest has the sheet's part, then the columns'.
+constexpr size_t kDigitsPerPart = 8;
+
+}  // namespace
+
+std::string reading_digest(const pipeline::Reading& reading) {
+  std::vector<std::string> parts;
+  parts.reserve(reading.columns.size());
+  for (const pipeline::Column& column : reading.columns) {
+    parts.push_back(fmt::format("{:?} {:?} {} {}", ascii_lower(column.dest), column.source, column.position.value_or(0),
+                                column.start));
+  }
+  std::ranges::sort(parts);
+  const std::string sheet = std::visit([](const auto& name) { return fmt::format("{}", name); }, reading.excel.sheet);
+  return sha256_hex(sheet).substr(0, kDigitsPerPart) + sha256_hex(join(parts, "\n")).substr(0, kDigitsPerPart);
+}
+
+// A pipeline's config may have been edited since. But two configs that name two sheets are two pipelines, even if
+// both are named after their table.
+bool is_read_differently(const Origin& loaded, const Origin& ours) {
+  if (loaded.reading.empty() || loaded.reading == ours.reading) return false;
+  return loaded.pipeline != ours.pipeline ||
+         (loaded.config != ours.config && !loaded.reading.starts_with(ours.reading.substr(0, kDigitsPerPart)));
+}
+
+}  // namespace filedge::delivery

@@ -1,0 +1,42 @@
+// The part of a table's ledger and facts that a decision rests on.
+#pragma once
+
+#include <set>
+#include <vector>
+
+#include "dest/delivery/delivery.h"
+
+namespace filedge::delivery {
+
+// Things to look up in the Destination.
+struct Lookup {
+  std::vector<std::string> hashes;
+  std::vector<std::string> facts;
+
+  bool empty() const { return hashes.empty() && facts.empty(); }
+};
+
+// Whatever was looked up and is not here does not exist.
+struct Known {
+  std::unordered_map<std::string, KnownFile> files;
+  Facts facts;
+  // Of the latest File that truncate or CDC applied.
+  int64_t head_position = 0;
+  std::string head_hash;
+
+  const KnownFile* file(const std::string& hash) const;
+  // Empty if there is none.
+  const std::string& fact(const std::string& name) const;
+  // The first File that a fact names.
+  const KnownFile* file_named_by(const std::string& fact_name) const;
+  // The one that has taken this File's place, however many steps on; else itself.
+  const KnownFile* standing_for(const KnownFile* start) const;
+};
+
+// What deciding about it needs, unless that turns out to name other Files.
+void add_lookups(const Delivery& file, const pipeline::Pipeline& pipeline, Lookup& lookup);
+
+// The hashes of the Files that these entries and facts name. Look those up too, until no new one comes.
+std::set<std::string> hashes_named_in(const Known& known);
+
+}  // namespace filedge::delivery

@@ -1,0 +1,150 @@
+#include "dest/duckdb/duckdb.h"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "base/file.h"
+#include "base/sql/writable.h"
+#include "base/text.h"
+#include "base/time.h"
+#include "dest/duckdb/duckdb_connection.h"
+#include "dest/duckdb/row_groups.h"
+#include "dest/sql/sql_connector.h"
+#include "dest/sql/table.h"
+#include "dest/table_name.h"
+
+namespace filedge::dest {
+namespace {
+
+using pipeline::TypeId;
+
+class DuckDbEngine : public Engine {
+ public:
+  DuckDbEngine(const std::string& path, const std::string& table, const sql::Options& options)
+      : name_(TableName::parse(table)), database_(path, options) {
+    if (name_.schema.empty()) name_.schema = "main";
+  }
+
+  sql::Connection& connection() override { return database_; }
+  bool database_exists() override { return path_exists(database_.path()); }
+  void check_writable() override { sql::check_file_is_writable(database_.path()); }
+
+  std::string table_key() override { return ascii_lower(name_.table); }
+  std::string table() override { return own_table(name_.table); }
+
+  // With the catalog, because a schema that is named like the file would be ambiguous.
+  std::string own_table(const std::string& name) override {
+    if (name_.schema == "main") return sql::quote_name(name);
+    if (catalog_.empty()) catalog_ = database_.query_value("SELECT current_database()").text();
+    return sql::quote_name(catalog_) + "." + TableName{name_.schema, name}.to_sql();
+  }
+
+  std::vector<TableColumn> describe(const std::string& name) override {
+    const sql::Row table = {name_.schema, name};
+    // duckdb_columns() would first build every system view.
+    if (database_
+            .query("SELECT 1 FROM duckdb_tables() WHERE database_name = current_database() "
+                   "AND lower(schema_name) = lower($1) AND lower(table_name) = lower($2)",
+                   table)
+            .empty()) {
+      return {};
+    }
+    std::vector<TableColumn> columns;
+    database_.run("DESCRIBE " + own_table(name), {},
+                  [&](const sql::Row& row) { columns.push_back({row[0].text(), row[1].text()}); });
+    return columns;
+  }
+
+  std::vector<std::string> types_for(const pipeline::ColumnType& type) const override {
+    switch (type.id) {
+      case TypeId::kString: return {"VARCHAR"};
+      case TypeId::kInteger: return {"BIGINT", "INTEGER"};
+      case TypeId::kFloat: return {"DOUBLE"};
+      case TypeId::kDecimal: return {fmt::format("DECIMAL({},{})", type.precision, type.scale)};
+      case TypeId::kBoolean: return {"BOOLEAN"};
+      case TypeId::kDate: return {"DATE"};
+      case TypeId::kTimestamp: return {"TIMESTAMP", "TIMESTAMP WITH TIME ZONE"};
+      case TypeId::kJson: return {"JSON", "VARCHAR"};
+    }
+    return {};
+  }
+
+  std::string create_row_id() override {
+    const std::string sequence = own_table(derived_name(*this, "id"));
+    database_.execute("CREATE SEQUENCE IF NOT EXISTS " + sequence);
+    return fmt::format("BIGINT PRIMARY KEY DEFAULT nextval('{}')", join(split(sequence, '\''), "''"));
+  }
+
+  void begin_setup() override {
+    if (name_.schema != "main") database_.execute("CREATE SCHEMA IF NOT EXISTS " + sql::quote_name(name_.schema));
+  }
+
+  // DuckDB's appender compresses on one thread; INSERT … SELECT from the batches can use every core.
+  int64_t insert(const Insertion& insertion) override {
+    std::optional<FileBatch> first = insertion.next_piece();
+    if (!first) return 0;
+    BatchFeed feed;
+    for (size_t i = 0; i < insertion.data_column_count(); ++i) {
+      feed.fields.push_back(
+          {fmt::format("c{}", i), first->batch.columns[i].type, insertion.columns[i].type.ends_with("ZONE")});
+    }
+    feed.fields.push_back({"file", {TypeId::kInteger}});
+
+    const int64_t threads = database_.limit_threads(row_groups_at_once(first->batch));
+    int64_t file = 0;
+    const NextBatch next = [&]() -> std::optional<rows::Batch> {
+      const std::optional<FileBatch> piece = first ? std::exchange(first, std::nullopt) : insertion.next_piece();
+      if (!piece) return std::nullopt;
+      while (insertion.ingested_at && insertion.hashes[file] != piece->hash) ++file;
+      return with_integers(piece->batch, std::vector<int64_t>(piece->batch.size, file));
+    };
+    feed.next_batch = threads > 1 ? in_row_groups(next, threads) : in_short_batches(next);
+
+    sql::Row parameters;
+    std::string provenance;
+    if (insertion.ingested_at) {
+      const std::string list =
+          sql::add_parameters(parameters, sql::Row(insertion.hashes.begin(), insertion.hashes.end()));
+      const std::string time = sql::add_parameters(parameters, {format_timestamp(*insertion.ingested_at)});
+      provenance = fmt::format(", {}, CAST({} AS {})", insertion.hashes.size() == 1 ? list : "[" + list + "][file + 1]",
+                               time, insertion.columns.back().type);
+    }
+    const int64_t inserted = database_.execute_from(fmt::format("INSERT INTO {} ({}) SELECT * EXCLUDE (file){}",
+                                                                insertion.table, insertion.column_list(), provenance),
+                                                    parameters, std::move(feed));
+    database_.limit_threads(INT64_MAX);
+    return inserted;
+  }
+
+  bool is_row_store() const override { return false; }
+
+ private:
+  TableName name_;
+  std::string catalog_;
+  DuckDbConnection database_;
+};
+
+std::string file_of(const pipeline::Connector& connector) {
+  std::string path = address_in(connector, "path");
+  if (path.starts_with(":memory:") || path.starts_with("md:") || path.find("://") != std::string::npos) {
+    throw ConfigError(connector.location, "the path must name a local file, such as orders.duckdb.");
+  }
+  return path;
+}
+
+std::unique_ptr<Connector> open(const pipeline::Pipeline& pipeline, sql::Access access) {
+  return make_sql_connector(pipeline, std::make_unique<DuckDbEngine>(file_of(pipeline.connector), pipeline.dest_table,
+                                                                     connection_options(pipeline, access)));
+}
+
+}  // namespace
+
+const Kind kDuckDb{.name = "duckdb",
+                   .title = "DuckDB",
+                   .keys = {{"path"}},
+                   .open = open,
+                   .local_file = file_of,
+                   .new_file = "dest.duckdb"};
+
+}  // namespace filedge::dest

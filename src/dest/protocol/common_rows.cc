@@ -1,0 +1,99 @@
+#include "dest/protocol/common_rows.h"
+
+#include <fmt/format.h>
+
+#include <list>
+#include <unordered_map>
+#include <utility>
+
+#include "base/base64.h"
+#include "base/sha256.h"
+#include "base/text.h"
+#include "format/rows/protection/ciphers.h"
+#include "format/rows/protection/keys.h"
+
+namespace filedge::dest {
+namespace {
+
+using Ciphers = std::list<rows::Cipher>;
+
+Ciphers ciphers_of(const pipeline::Column& column, const pipeline::KeyReference& key) {
+  Ciphers ciphers;
+  ciphers.emplace_back(rows::load_encryption_key(key));
+  for (const auto& previous : column.previous_keys) ciphers.emplace_back(rows::load_encryption_key(previous));
+  return ciphers;
+}
+
+std::string in_the_clear(const sql::Value& stored, Ciphers& ciphers) {
+  const std::string frame = from_base64(stored.text()).value_or("");
+  for (rows::Cipher& cipher : ciphers) {
+    if (auto text = cipher.decrypt(frame)) return std::move(*text);
+  }
+  return stored.text();
+}
+
+// Each row has its group, its File and its encrypted values. A group's rows come together.
+bool agree_in_the_clear(const std::string& query, std::vector<Ciphers>& ciphers, const RunQuery& run) {
+  bool found = false;
+  int64_t group = 0;
+  std::unordered_map<std::string, int64_t> file_by_digest;
+  run(query, [&](const sql::Row& row) {
+    if (found) return;
+    if (std::exchange(group, row[0].integer()) != row[0].integer()) file_by_digest = {};
+    Sha256 digest;
+    for (size_t i = 0; i < ciphers.size(); ++i) {
+      const std::string value = in_the_clear(row[i + 2], ciphers[i]);
+      digest.update(fmt::format("{}:{}", value.size(), value));
+    }
+    found = file_by_digest.emplace(digest.finish_hex(), row[1].integer()).first->second != row[1].integer();
+  });
+  return found;
+}
+
+std::vector<bool> columns_with_values(const RowsToCompare& file, const RunQuery& run) {
+  std::vector<bool> has_values;
+  run(fmt::format("SELECT COUNT({}) FROM {}", join(file.values, "), COUNT("), file.from), [&](const sql::Row& row) {
+    for (const sql::Value& count : row) has_values.push_back(count.integer() > 0);
+  });
+  return has_values;
+}
+
+}  // namespace
+
+bool have_a_row_in_common(const std::array<RowsToCompare, 2>& files, const pipeline::Reading& reading,
+                          const delivery::KnownFile& earlier, const RunQuery& run) {
+  const std::vector<pipeline::Column>& columns = reading.columns;
+  const bool is_read_alike =
+      earlier.origin.reading.empty() || earlier.origin.reading == delivery::reading_digest(reading);
+  const std::vector<bool> counts =
+      is_read_alike ? std::vector(columns.size(), true) : columns_with_values(files[1], run);
+  std::vector<std::string> clear;
+  std::vector<std::string> encrypted;
+  std::vector<Ciphers> ciphers;
+  for (size_t i = 0; i < columns.size(); ++i) {
+    if (!counts[i]) continue;
+    const std::optional<pipeline::KeyReference>& key = columns[i].encrypt;
+    (key ? encrypted : clear).push_back(fmt::format("v{}", i));
+    if (key) ciphers.push_back(ciphers_of(columns[i], *key));
+  }
+  const auto selecting = [&](size_t file) {
+    std::string list = fmt::format("{} AS file_number", file);
+    for (size_t i = 0; i < columns.size(); ++i) list += fmt::format(", {} AS v{}", files.at(file).values[i], i);
+    return fmt::format("SELECT {} FROM {}", list, files.at(file).from);
+  };
+  const std::string both = fmt::format("({} UNION ALL {}) AS both_files", selecting(0), selecting(1));
+
+  bool may_agree = clear.empty() && !encrypted.empty();
+  if (!clear.empty()) {
+    run(fmt::format("SELECT 1 AS found FROM {} GROUP BY {} HAVING MIN(file_number) < MAX(file_number) LIMIT 1", both,
+                    join(clear, ", ")),
+        [&](const sql::Row& /*row*/) { may_agree = true; });
+  }
+  if (!may_agree || encrypted.empty()) return may_agree;
+  const std::string group = clear.empty() ? "1" : fmt::format("DENSE_RANK() OVER (ORDER BY {})", join(clear, ", "));
+  return agree_in_the_clear(
+      fmt::format("SELECT {} AS row_group, file_number, {} FROM {} ORDER BY 1", group, join(encrypted, ", "), both),
+      ciphers, run);
+}
+
+}  // namespace filedge::dest

@@ -1,0 +1,98 @@
+// What differs between the SQL Destinations. The protocol on top is written once, in sql_connector.cc.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/sql/connection.h"
+#include "format/rows/batch.h"
+#include "ingest/pipeline/column.h"
+
+namespace filedge::dest {
+
+struct TableColumn {
+  std::string name;
+  std::string type;  // spelled as in Engine::types_for
+};
+
+// Rows of one File on their way into a table.
+struct FileBatch {
+  rows::Batch batch;
+  std::string_view hash;
+};
+
+struct Insertion {
+  std::string table;                 // as SQL
+  std::vector<TableColumn> columns;  // one for each column of the batches
+  // When set, the two provenance columns are written too, and follow the others in `columns`.
+  std::optional<int64_t> ingested_at;
+  std::vector<std::string> hashes;  // of the pieces' Files, in order
+  // Called by one thread at a time, but not always the same one.
+  std::function<std::optional<FileBatch>()> next_piece;
+
+  size_t data_column_count() const { return columns.size() - (ingested_at ? 2 : 0); }
+  // The quoted names, with commas.
+  std::string column_list() const;
+};
+
+// The batch with one more column.
+rows::Batch with_integers(rows::Batch batch, std::vector<int64_t> values);
+
+class Engine {
+ public:
+  virtual ~Engine() = default;
+
+  virtual sql::Connection& connection() = 0;
+  // False for a database file that has not been created yet.
+  virtual bool database_exists() = 0;
+  // Throws Unavailable.
+  virtual void check_writable() = 0;
+  virtual bool limits_waits_only_in_transactions() const { return false; }
+
+  // The destination table without its schema, spelled the same however the pipeline wrote it.
+  virtual std::string table_key() = 0;
+  // The destination table, as SQL.
+  virtual std::string table() = 0;
+  // A table of our own in the same schema, as SQL.
+  virtual std::string own_table(const std::string& name) = 0;
+  // The columns of a table in that schema; none if it does not exist.
+  virtual std::vector<TableColumn> describe(const std::string& name) = 0;
+  virtual bool ignores_case_of_names() const { return true; }
+
+  // The column types that can hold a declared type. New tables get the first.
+  virtual std::vector<std::string> types_for(const pipeline::ColumnType& type) const = 0;
+  virtual bool holds_only_32_bits(const std::string& type) const { return type == "INTEGER"; }
+  // The statements that give a column another type.
+  virtual std::vector<std::string> retype_statements(const std::string& column, const std::string& type);
+
+  // The definition of the `_id` column, after creating whatever it needs.
+  virtual std::string create_row_id() = 0;
+
+  // Inside a transaction: keeps other workers from creating the same tables, and creates their schema.
+  virtual void begin_setup() {}
+
+  // What follows INSERT or UPDATE so that no rule of the table removes other rows to make room.
+  virtual std::string conflict_clause() { return ""; }
+  // Inside a transaction: returns how many rows the table kept.
+  virtual int64_t insert(const Insertion& insertion) = 0;
+
+  // An expression that compares and sorts by the declared type, and text by its bytes.
+  virtual std::string comparable(const std::string& expression, const pipeline::ColumnType& /*type*/) const {
+    return expression;
+  }
+  // For a type that Python Filedge stored in several spellings: an expression that gives ours.
+  virtual std::optional<std::string> respelled(const std::string& /*expression*/,
+                                               const pipeline::ColumnType& /*type*/) const {
+    return std::nullopt;
+  }
+  // A row store finds rows through indexes and updates them in place; a column store scans, deletes and inserts.
+  virtual bool is_row_store() const { return true; }
+  // Inside a transaction: readies a temporary table that is about to be sorted or joined.
+  virtual void analyze(const std::string& /*temporary_table*/) {}
+  // Inside a transaction: makes deferred constraints fail at the statement that breaks them.
+  virtual void check_constraints_at_once() {}
+};
+
+}  // namespace filedge::dest

@@ -1,0 +1,261 @@
+#include "dest/sql/ledger_tables.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "base/text.h"
+#include "base/time.h"
+
+namespace filedge::dest {
+namespace {
+
+constexpr int64_t kFormatVersion = 2;
+// Statements come in powers of two up to these, so that few are prepared: in SQLite that takes the square of their
+// size.
+constexpr size_t kValuesPerQuery = 128;
+constexpr size_t kRowsPerInsert = 32;
+constexpr const char* kLedgerColumns =
+    "dest_table, content_hash, filename, generation, file_position, state, row_count, loaded_at, quarantined_count";
+
+constexpr const char* kEntryColumns = "content_hash, generation, file_position, row_count, state, quarantined_count";
+
+// Those that format 2 added.
+constexpr const char* kOriginColumns =
+    "path, pipeline, config, reading, text_hash, text_bytes, modified_micros, rows_in";
+
+LedgerEntry read_entry(const sql::Row& row) {
+  return {.generation = row[1].integer(),
+          .position = row[2].integer(),
+          .row_count = row[3].integer(),
+          .quarantined_count = row[5].integer(),
+          .state = delivery::parse_state(row[4].text())};
+}
+
+// From kEntryColumns, the filename and kOriginColumns.
+KnownFile read_file(const sql::Row& row) {
+  KnownFile file{.hash = row[0].text(),
+                 .entry = read_entry(row),
+                 .origin = {.filename = row[6].text(),
+                            .path = row[7].text(),
+                            .pipeline = row[8].text(),
+                            .config = row[9].text(),
+                            .reading = row[10].text(),
+                            .text = {row[11].text(), row[12].integer()},
+                            .modified_micros = row[13].integer()},
+                 .rows_in = row[14].text()};
+  if (row[11].is_null() && !row[12].is_null()) file.origin.text.sha256 = file.hash;
+  return file;
+}
+
+sql::Value null_if_empty(const std::string& text) { return text.empty() ? sql::Value() : text; }
+
+}  // namespace
+
+std::optional<Head> LedgerTables::head() {
+  if (engine_.describe("_filedge_tables").empty() || engine_.describe("_filedge_ledger").empty()) return std::nullopt;
+  const auto rows = database_.query(
+      fmt::format(
+          "SELECT format_version, taken_over, head_position, cdc_signature, head_hash FROM {} WHERE dest_table = $1",
+          heads()),
+      {engine_.table_key()});
+  if (rows.empty()) return std::nullopt;
+  refuse_later_format("the ledger of " + quote(engine_.table_key()), rows[0][0].integer(), kFormatVersion);
+  return Head{
+      .taken_over = rows[0][1].integer() != 0,
+      .position = rows[0][2].integer(),
+      .cdc_signature = rows[0][3].text(),
+      .hash = rows[0][4].text(),
+      .is_of_current_format = rows[0][0].integer() == kFormatVersion && !engine_.describe("_filedge_facts").empty()};
+}
+
+void LedgerTables::create_tables() {
+  const std::string time_type = engine_.types_for({pipeline::TypeId::kTimestamp})[0];
+  const std::vector<std::string> origin_columns = {
+      "path TEXT",         "pipeline TEXT",          "config TEXT", "reading TEXT", "text_hash TEXT",
+      "text_bytes BIGINT", "modified_micros BIGINT", "rows_in TEXT"};
+  database_.execute(fmt::format(
+      "CREATE TABLE IF NOT EXISTS {} (dest_table TEXT NOT NULL, content_hash TEXT NOT NULL, filename TEXT, "
+      "generation BIGINT NOT NULL, file_position BIGINT NOT NULL, state TEXT NOT NULL, row_count BIGINT NOT NULL, "
+      "loaded_at {}, quarantined_count BIGINT NOT NULL, {}, PRIMARY KEY (dest_table, content_hash))",
+      ledger(), time_type, join(origin_columns, ", ")));
+  const std::vector<TableColumn> present = engine_.describe("_filedge_ledger");
+  for (const std::string& column : origin_columns) {
+    if (std::ranges::count(present, column.substr(0, column.find(' ')), &TableColumn::name) > 0) continue;
+    database_.execute(fmt::format("ALTER TABLE {} ADD COLUMN {}", ledger(), column));
+  }
+  database_.execute(
+      fmt::format("CREATE TABLE IF NOT EXISTS {} (dest_table TEXT NOT NULL, name TEXT NOT NULL, value TEXT NOT NULL, "
+                  "PRIMARY KEY (dest_table, name))",
+                  facts()));
+  database_.execute(fmt::format(
+      "CREATE TABLE IF NOT EXISTS {} (dest_table TEXT NOT NULL PRIMARY KEY, format_version BIGINT NOT NULL, "
+      "taken_over BIGINT NOT NULL, head_position BIGINT NOT NULL, head_hash TEXT, cdc_signature TEXT)",
+      heads()));
+}
+
+void LedgerTables::migrate() {
+  create_tables();
+  database_.execute(fmt::format("UPDATE {} SET format_version = $2 WHERE dest_table = $1", heads()),
+                    {engine_.table_key(), kFormatVersion});
+}
+
+void LedgerTables::start(bool taken_over) {
+  create_tables();
+  const std::string key = engine_.table_key();
+  for (const std::string& table : {ledger(), facts(), heads()}) {
+    database_.execute(fmt::format("DELETE FROM {} WHERE dest_table = $1", table), {key});
+  }
+  database_.execute(fmt::format("INSERT INTO {} VALUES ($1, $2, $3, 0, NULL, NULL)", heads()),
+                    {key, kFormatVersion, int64_t{taken_over}});
+  database_.execute(
+      fmt::format("INSERT INTO {0} ({1}) SELECT CAST($1 AS TEXT), {2}, NULL, 1, 0, 'loaded', count(*), "
+                  "min({3}), 0 FROM {4} WHERE {2} IS NOT NULL GROUP BY {2}",
+                  ledger(), kLedgerColumns, pipeline::kHashColumn, pipeline::kIngestedAtColumn, engine_.table()),
+      {key});
+}
+
+void LedgerTables::set_cdc_signature(const std::string& signature) {
+  database_.execute(fmt::format("UPDATE {} SET cdc_signature = $2 WHERE dest_table = $1", heads()),
+                    {engine_.table_key(), signature});
+}
+
+void LedgerTables::lock_head() {
+  database_.execute(fmt::format("UPDATE {} SET head_position = head_position WHERE dest_table = $1", heads()),
+                    {engine_.table_key()});
+}
+
+void LedgerTables::advance_head(int64_t position, const std::string& hash) {
+  database_.execute(
+      fmt::format("UPDATE {} SET head_position = $2, head_hash = $3 WHERE dest_table = $1 AND head_position <= $2",
+                  heads()),
+      {engine_.table_key(), position, hash});
+}
+
+bool LedgerTables::has_rows_but_table_has_none(const std::optional<std::string>& hash) {
+  sql::Row parameters = {engine_.table_key()};
+  const std::string filter = hash ? " AND content_hash = " + sql::add_parameters(parameters, {*hash}) : "";
+  const std::string statement = fmt::format(
+      "SELECT 1 FROM {} WHERE dest_table = $1 AND row_count > 0{} AND NOT EXISTS (SELECT 1 FROM (SELECT 1 AS one FROM "
+      "{} LIMIT 1) AS any_row) LIMIT 1",
+      ledger(), filter, engine_.table());
+  return !database_.query(statement, parameters).empty();
+}
+
+Ledger LedgerTables::read() {
+  Ledger entries;
+  // For all of a table's entries, the primary key would only have the rows fetched in random order.
+  database_.run(fmt::format("SELECT {} FROM {} WHERE dest_table || '' = $1", kEntryColumns, ledger()),
+                {engine_.table_key()}, [&](const sql::Row& row) { entries[row[0].text()] = read_entry(row); });
+  return entries;
+}
+
+void LedgerTables::select_where_in(const std::string& query, const std::vector<std::string>& values,
+                                   const sql::Connection::RowHandler& on_row) {
+  for (size_t first = 0; first < values.size(); first += kValuesPerQuery) {
+    const auto some = std::span(values).subspan(first, std::min(kValuesPerQuery, values.size() - first));
+    sql::Row parameters = {engine_.table_key()};
+    sql::Row wanted(some.begin(), some.end());
+    wanted.resize(std::bit_ceil(some.size()), some.back());
+    const std::string list = sql::add_parameters(parameters, wanted);
+    database_.run(fmt::format("{} IN ({}) AND dest_table = $1", query, list), parameters, on_row);
+  }
+}
+
+void LedgerTables::look_up(const delivery::Lookup& lookup, delivery::Known& known) {
+  database_.run(fmt::format("SELECT head_position, head_hash FROM {} WHERE dest_table = $1", heads()),
+                {engine_.table_key()}, [&](const sql::Row& row) {
+                  known.head_position = row[0].integer();
+                  known.head_hash = row[1].text();
+                });
+  select_where_in(
+      fmt::format("SELECT {}, filename, {} FROM {} WHERE content_hash", kEntryColumns, kOriginColumns, ledger()),
+      lookup.hashes, [&](const sql::Row& row) { known.files[row[0].text()] = read_file(row); });
+  select_where_in(fmt::format("SELECT name, value FROM {} WHERE name", facts()), lookup.facts,
+                  [&](const sql::Row& row) { known.facts[row[0].text()] = row[1].text(); });
+}
+
+// Each row gets the table's key in front.
+void LedgerTables::insert(const std::string& into, const std::vector<sql::Row>& rows, const std::string& on_conflict) {
+  for (size_t first = 0, count = 0; first < rows.size(); first += count) {
+    count = std::bit_floor(std::min(kRowsPerInsert, rows.size() - first));
+    sql::Row parameters = {engine_.table_key()};
+    std::vector<std::string> tuples;
+    for (const sql::Row& row : std::span(rows).subspan(first, count)) {
+      tuples.push_back("($1, " + sql::add_parameters(parameters, row) + ")");
+    }
+    database_.execute(fmt::format("INSERT INTO {} VALUES {} ON CONFLICT {}", into, join(tuples, ", "), on_conflict),
+                      parameters);
+  }
+}
+
+void LedgerTables::write(const std::vector<const KnownFile*>& files, int64_t loaded_at) {
+  const std::string columns = fmt::format("{}, {}", kLedgerColumns, kOriginColumns);
+  std::vector<std::string> assignments;
+  for (const std::string& column : split(columns, ','))
+    assignments.push_back(fmt::format("{0} = excluded.{0}", trim(column)));
+  assignments.erase(assignments.begin(), assignments.begin() + 2);
+
+  const std::string time = format_timestamp(loaded_at);
+  std::vector<sql::Row> rows;
+  rows.reserve(files.size());
+  for (const KnownFile* file : files) {
+    const auto& [hash, entry, origin, rows_in] = *file;
+    rows.push_back({hash, origin.filename, entry.generation, entry.position, to_string(entry.state), entry.row_count,
+                    time, entry.quarantined_count, origin.path, origin.pipeline, origin.config, origin.reading,
+                    origin.text.sha256 == hash ? sql::Value() : origin.text.sha256, origin.text.size,
+                    origin.modified_micros, null_if_empty(rows_in)});
+  }
+  insert(fmt::format("{} ({})", ledger(), columns), rows,
+         "(dest_table, content_hash) DO UPDATE SET " + join(assignments, ", "));
+}
+
+void LedgerTables::write(const Facts& changed) {
+  std::vector<sql::Row> rows;
+  rows.reserve(changed.size());
+  for (const auto& [name, value] : changed) rows.push_back({name, value});
+  insert(facts(), rows, "(dest_table, name) DO UPDATE SET value = excluded.value");
+}
+
+void LedgerTables::set_state(const KnownFile& file) {
+  database_.execute(fmt::format("UPDATE {} SET state = $3, rows_in = $4, row_count = 0, quarantined_count = 0 "
+                                "WHERE dest_table = $1 AND content_hash = $2",
+                                ledger()),
+                    {engine_.table_key(), file.hash, to_string(file.entry.state), null_if_empty(file.rows_in)});
+}
+
+// One statement, so that it sees one moment at any isolation level.
+Census LedgerTables::census() {
+  Census census;
+  database_.run(fmt::format("SELECT {0}, 'ledger' FROM {1} WHERE dest_table = $1 "
+                            "UNION ALL SELECT {2}, 0, 0, count(*), '', 0, 'rows' FROM {3} GROUP BY {2} "
+                            "UNION ALL SELECT head_hash, 0, 0, 0, '', 0, 'head' FROM {4} WHERE dest_table = $1",
+                            kEntryColumns, ledger(), pipeline::kHashColumn, engine_.table(), heads()),
+                {engine_.table_key()}, [&](const sql::Row& row) {
+                  const std::string part = row.back().text();
+                  if (part == "ledger") census.ledger[row[0].text()] = read_entry(row);
+                  if (part == "rows") census.rows[row[0].text()] += row[3].integer();
+                  if (part == "head") census.head_hash = row[0].text();
+                });
+  return census;
+}
+
+void LedgerTables::adopt(const Ledger& entries) {
+  const std::string statement = fmt::format(
+      "INSERT INTO {} AS entry ({}) VALUES ($1, $2, NULL, 1, $3, 'loaded', $4, NULL, 0) "
+      "ON CONFLICT (dest_table, content_hash) DO UPDATE SET file_position = $3 WHERE entry.file_position = 0",
+      ledger(), kLedgerColumns);
+  for (const auto& [hash, entry] : entries) {
+    database_.execute(statement, {engine_.table_key(), hash, entry.position, entry.row_count});
+  }
+  const auto latest = std::ranges::max_element(entries, {}, [](const auto& pair) { return pair.second.position; });
+  if (latest != entries.end()) advance_head(latest->second.position, latest->first);
+}
+
+std::string LedgerTables::hashes_after(int64_t position, sql::Row& parameters) {
+  return fmt::format("SELECT content_hash FROM {} WHERE dest_table = {} AND file_position > {}", ledger(),
+                     sql::add_parameters(parameters, {engine_.table_key()}), position);
+}
+
+}  // namespace filedge::dest

@@ -1,0 +1,63 @@
+// Filedge's own tables in a Destination: the ledger, the facts, and a head row for each destination table.
+#pragma once
+
+#include "dest/connector.h"
+#include "dest/sql/engine.h"
+
+namespace filedge::dest {
+
+struct Head {
+  bool taken_over = false;
+  int64_t position = 0;
+  std::string cdc_signature;  // which keys and sequence the table's tombstones are for
+  std::string hash;
+  bool is_of_current_format = true;
+};
+
+// Sees only the entries of the engine's table. The writing calls belong inside a transaction.
+class LedgerTables {
+ public:
+  explicit LedgerTables(Engine& engine) : engine_(engine), database_(engine.connection()) {}
+
+  // Nothing for a table without a ledger. Throws ConfigError for one that a later release wrote.
+  std::optional<Head> head();
+  // Starts the ledger afresh, with the Files whose rows are in the table now.
+  void start(bool taken_over);
+  // Brings a ledger of an earlier format up to date. Until then only `head`, `read` and `census` work.
+  void migrate();
+  void set_cdc_signature(const std::string& signature);
+
+  // Waits for the table's other writers. Every change to its entries or facts is made under this lock.
+  void lock_head();
+  void advance_head(int64_t position, const std::string& hash);
+
+  // With a hash, only that File's rows count.
+  bool has_rows_but_table_has_none(const std::optional<std::string>& hash);
+  Ledger read();
+  void look_up(const delivery::Lookup& lookup, delivery::Known& known);
+
+  Census census();
+
+  void write(const std::vector<const KnownFile*>& files, int64_t loaded_at);
+  void write(const Facts& changed);
+  void adopt(const Ledger& entries);
+  // Of a File whose rows have been taken out.
+  void set_state(const KnownFile& file);
+
+  // A subquery for the hashes of the Files after `position`.
+  std::string hashes_after(int64_t position, sql::Row& parameters);
+
+ private:
+  void create_tables();
+  void select_where_in(const std::string& query, const std::vector<std::string>& values,
+                       const sql::Connection::RowHandler& on_row);
+  void insert(const std::string& into, const std::vector<sql::Row>& rows, const std::string& on_conflict);
+  std::string ledger() { return engine_.own_table("_filedge_ledger"); }
+  std::string facts() { return engine_.own_table("_filedge_facts"); }
+  std::string heads() { return engine_.own_table("_filedge_tables"); }
+
+  Engine& engine_;
+  sql::Connection& database_;
+};
+
+}  // namespace filedge::dest

@@ -1,0 +1,148 @@
+#include "dest/sqlite/sqlite.h"
+
+#include <fmt/format.h>
+#include <sqlite3.h>
+
+#include <utility>
+
+#include "base/file.h"
+#include "base/sql/sqlite.h"
+#include "base/sql/writable.h"
+#include "base/text.h"
+#include "base/time.h"
+#include "dest/sql/sql_connector.h"
+#include "dest/sqlite/inserter.h"
+#include "dest/sqlite/write_behind.h"
+
+namespace filedge::dest {
+namespace {
+
+using pipeline::TypeId;
+using sql::quote_name;
+
+// Decimals of one column have the same scale and no leading zeros, so the longer text is the larger number.
+int compare_decimals(void* /*context*/, int left_size, const void* left_data, int right_size, const void* right_data) {
+  const std::string_view left(static_cast<const char*>(left_data), left_size);
+  const std::string_view right(static_cast<const char*>(right_data), right_size);
+  const bool negative = left.starts_with('-');
+  if (negative != right.starts_with('-')) return negative ? -1 : 1;
+  const int magnitude = left_size != right_size ? left_size - right_size : left.compare(right);
+  return negative ? -magnitude : magnitude;
+}
+
+void respell_timestamp(sqlite3_context* context, int /*count*/, sqlite3_value** arguments) {
+  const auto* text = reinterpret_cast<const char*>(sqlite3_value_text(arguments[0]));
+  const std::optional<int64_t> micros = text ? parse_timestamp(text) : std::nullopt;
+  if (!micros) return sqlite3_result_value(context, arguments[0]);
+  char ours[kMaxTimestampChars];
+  sqlite3_result_text(context, ours, static_cast<int>(write_timestamp(ours, *micros) - ours), SQLITE_TRANSIENT);
+}
+
+// SQLite stores by a column's affinity, so VARCHAR(20) is as good as TEXT. These are its rules.
+std::string affinity_of(const std::string& declared) {
+  const std::string type = ascii_lower(declared);
+  const auto has = [&](const char* part) { return type.find(part) != std::string::npos; };
+  if (has("int")) return "INTEGER";
+  if (has("char") || has("clob") || has("text")) return "TEXT";
+  if (!has("blob") && (has("real") || has("floa") || has("doub"))) return "REAL";
+  return declared;
+}
+
+class SqliteEngine : public Engine {
+ public:
+  SqliteEngine(const std::string& path, std::string table, const sql::Options& options)
+      : table_(std::move(table)),
+        database_(path, options, [this](sqlite3* handle) { extend(handle); }, write_behind_vfs()) {}
+
+  sql::Connection& connection() override { return database_; }
+  bool database_exists() override { return path_exists(database_.path()); }
+  void check_writable() override { sql::check_file_is_writable(database_.path()); }
+
+  std::string table_key() override { return ascii_lower(table_); }
+  std::string table() override { return quote_name(table_); }
+  std::string own_table(const std::string& name) override { return quote_name(name); }
+
+  std::vector<TableColumn> describe(const std::string& name) override {
+    std::vector<TableColumn> columns;
+    database_.run("SELECT name, type FROM pragma_table_info($1, 'main')", {name},
+                  [&](const sql::Row& row) { columns.push_back({row[0].text(), affinity_of(row[1].text())}); });
+    return columns;
+  }
+
+  std::vector<std::string> types_for(const pipeline::ColumnType& type) const override {
+    if (type.id == TypeId::kInteger || type.id == TypeId::kBoolean) return {"INTEGER"};
+    return {type.id == TypeId::kFloat ? "REAL" : "TEXT"};
+  }
+
+  bool holds_only_32_bits(const std::string& /*type*/) const override { return false; }
+
+  std::vector<std::string> retype_statements(const std::string& column, const std::string& type) override {
+    const std::string name = quote_name(column);
+    const std::string old = quote_name(column + "_old");
+    return {fmt::format("ALTER TABLE {} RENAME COLUMN {} TO {};", table(), name, old),
+            fmt::format("ALTER TABLE {} ADD COLUMN {} {};", table(), name, type),
+            fmt::format("UPDATE {} SET {} = {};", table(), name, old),
+            fmt::format("ALTER TABLE {} DROP COLUMN {};", table(), old)};
+  }
+
+  std::string create_row_id() override { return "INTEGER PRIMARY KEY"; }
+
+  // Only where it is needed, because it also overrides the conflict clauses inside the user's triggers.
+  std::string conflict_clause() override {
+    const char* replaces =
+        "SELECT 1 FROM sqlite_master WHERE type = 'table' AND name = $1 COLLATE NOCASE AND sql LIKE "
+        "'%conflict%replace%'";
+    return database_.query(replaces, {table_}).empty() ? "" : " OR ABORT";
+  }
+
+  int64_t insert(const Insertion& insertion) override {
+    return inserter_.insert(database_, insertion, conflict_clause());
+  }
+
+  std::string comparable(const std::string& expression, const pipeline::ColumnType& type) const override {
+    return type.id == TypeId::kDecimal ? expression + " COLLATE filedge_decimal" : expression;
+  }
+
+  std::optional<std::string> respelled(const std::string& expression, const pipeline::ColumnType& type) const override {
+    if (type.id != TypeId::kTimestamp) return std::nullopt;
+    return "filedge_timestamp(" + expression + ")";
+  }
+
+ private:
+  void extend(sqlite3* handle) {
+    inserter_.extend(handle);
+    sqlite3_create_collation(handle, "filedge_decimal", SQLITE_UTF8, nullptr, compare_decimals);
+    sqlite3_create_function(handle, "filedge_timestamp", 1, SQLITE_UTF8 | SQLITE_DETERMINISTIC, nullptr,
+                            respell_timestamp, nullptr, nullptr);
+    // Takes effect only in a new database. Larger pages mean fewer system calls.
+    database_.execute("PRAGMA page_size = 32768");
+  }
+
+  std::string table_;
+  SqliteInserter inserter_{table_};
+  sql::Sqlite database_;
+};
+
+std::string file_of(const pipeline::Connector& connector) {
+  if (auto path = sql::sqlite_path(address_in(connector, "url"))) return *path;
+  throw ConfigError(connector.location, "write the url as sqlite:///orders.db, or sqlite:////data/orders.db.");
+}
+
+std::unique_ptr<Connector> open(const pipeline::Pipeline& pipeline, sql::Access access) {
+  return make_sql_connector(pipeline, std::make_unique<SqliteEngine>(file_of(pipeline.connector), pipeline.dest_table,
+                                                                     connection_options(pipeline, access)));
+}
+
+}  // namespace
+
+const Kind kSqlite{.name = "sqlite",
+                   .title = "SQLite",
+                   .keys = {{"url"}},
+                   .open = open,
+                   .local_file = file_of,
+                   .new_file = "dest.db",
+                   .file_scheme = "sqlite:///",
+                   .most_columns = 2'000,
+                   .stores_nan = false};
+
+}  // namespace filedge::dest

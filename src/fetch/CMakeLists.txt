@@ -1,1 +1,0 @@
-filedge_library(fetch USES base config http land manifest read store)

@@ -1,0 +1,40 @@
+#include "format/excel/excel.h"
+
+#include "base/text.h"
+#include "format/excel/excel_table.h"
+
+namespace filedge::format {
+namespace {
+
+constexpr std::string_view kExtensions[] = {".xlsx"};
+
+void parse_options(const config::Node* block, pipeline::Reading& reading) {
+  if (!block) {
+    throw ConfigError(reading.format_location,
+                      "format: excel needs a block that names the sheet, such as excel: {sheet: Orders}.");
+  }
+  block->allow_keys({"sheet", "header", "skip_rows", "skip_footer"});
+  reading.layout = parse_layout(*block);
+  const config::Node& sheet = block->at("sheet");
+  if (!sheet.quoted && sheet.as_name().find_first_not_of("0123456789") == std::string::npos) {
+    reading.excel.sheet = sheet.as_integer(0);
+  } else {
+    reading.excel.sheet = sheet.as_name();
+  }
+}
+
+}  // namespace
+
+constinit const Format kExcel{.name = "excel",
+                              .extensions = kExtensions,
+                              .open = open_excel,
+                              .parse_options = parse_options,
+                              .is_zip = true,
+                              .is_grid = true};
+
+bool names_another_workbook(std::string_view name) {
+  const std::string lower = ascii_lower(name);
+  return lower.ends_with(".xls") || lower.ends_with(".xlsb") || lower.ends_with(".ods");
+}
+
+}  // namespace filedge::format

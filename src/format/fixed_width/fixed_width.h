@@ -1,0 +1,9 @@
+#pragma once
+
+#include "format/format.h"
+
+namespace filedge::format {
+
+extern const Format kFixedWidth;
+
+}  // namespace filedge::format

@@ -1,0 +1,1 @@
+filedge_library(manifest USES base)

@@ -1,0 +1,78 @@
+#include "format/manifest/offsets.h"
+
+#include <charconv>
+#include <limits>
+
+#include "base/text.h"
+#include "base/time.h"
+#include "format/manifest/json_internal.h"
+
+namespace filedge::manifest {
+namespace {
+
+// Some producers quote their 64-bit numbers. The largest is refused so that last + 1 cannot overflow.
+std::optional<int64_t> count_in(const Json& value) {
+  int64_t count = -1;
+  if (value.is_number_unsigned()) {
+    count = value.get<int64_t>();
+  } else if (value.is_string()) {
+    const auto& text = value.get_ref<const std::string&>();
+    if (std::from_chars(text.data(), text.data() + text.size(), count).ptr != text.data() + text.size()) count = -1;
+  }
+  return count >= 0 && count < std::numeric_limits<int64_t>::max() ? std::optional(count) : std::nullopt;
+}
+
+std::string text_in(const Json& value) {
+  return value.is_string() ? storable(value.get_ref<const std::string&>()) : "";
+}
+
+std::optional<OffsetRange> range_in(const Json& facets, std::optional<int64_t> record_count) {
+  const Json& range = dig(facets, {"_sourceRange"});
+  const auto partition = count_in(dig(range, {"partition"}));
+  const auto start = count_in(dig(range, {"start_offset"}));
+  const auto end = count_in(dig(range, {"end_offset"}));
+  if (!partition || !start || !end) return std::nullopt;
+
+  const Json& batch = dig(facets, {"_kafkaBatch"});
+  const bool is_exclusive = dig(batch, {"end_inclusive"}) != true && record_count == *end - *start;
+  const int64_t last = is_exclusive ? *end - 1 : *end;
+  if (last < *start) return std::nullopt;
+  std::string topic_id = text_in(dig(batch, {"topic_id"}));
+  // After a log truncation the same offsets hold other messages, as in a new topic.
+  if (const auto count = count_in(dig(batch, {"truncations"})); count > 0) topic_id += "+" + std::to_string(*count);
+  return OffsetRange{.topic = text_in(dig(range, {"topic"})),
+                     .topic_id = std::move(topic_id),
+                     .partition = *partition,
+                     .first = *start,
+                     .last = last,
+                     .record_count = record_count,
+                     .dead_letters = count_in(dig(batch, {"dead_letters"})).value_or(0)};
+}
+
+}  // namespace
+
+std::vector<OffsetRange> offset_ranges(std::string_view payload) {
+  std::vector<OffsetRange> ranges;
+  const Json root = Json::parse(payload, nullptr, /*allow_exceptions=*/false);
+  const Json& inputs = dig(root, {"inputs"});
+  if (!inputs.is_array()) return ranges;
+  const auto file_count = count_in(dig(root, {"run", "facets", "_filedgeManifest", "record_count"}));
+  for (const Json& input : inputs) {
+    const Json& facets = dig(input, {"facets"});
+    auto record_count = count_in(dig(facets, {"_filedgeInput", "record_count"}));
+    if (!record_count) record_count = file_count;
+    if (auto range = range_in(facets, record_count)) ranges.push_back(std::move(*range));
+  }
+  return ranges;
+}
+
+std::optional<int64_t> newest_message_time(std::string_view payload) {
+  std::optional<int64_t> newest;
+  const Json root = Json::parse(payload, nullptr, /*allow_exceptions=*/false);
+  for (const Json& input : dig(root, {"inputs"})) {
+    newest = std::max(newest, parse_timestamp(text_in(dig(input, {"facets", "_kafkaBatch", "newest_timestamp"}))));
+  }
+  return newest;
+}
+
+}  // namespace filedge::manifest

@@ -1,0 +1,1 @@
+filedge_module(parquet USES format LINKS parquet arrow)

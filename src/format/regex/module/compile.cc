@@ -1,0 +1,15 @@
+#include <re2/re2.h>
+
+#include <memory>
+
+#include "format/regex/regex.h"
+
+[[gnu::visibility("default")]] void filedge_compile_regex(const std::string& pattern, filedge::format::Regex& regex) {
+  const auto compiled = std::make_shared<const RE2>(pattern, RE2::Quiet);
+  regex.error = compiled->error();
+  if (!compiled->ok()) return;
+  regex.is_in = [compiled](std::string_view text) { return RE2::PartialMatch(text, *compiled); };
+  regex.replace_all = [compiled](std::string& text, std::string_view with) {
+    RE2::GlobalReplace(&text, *compiled, with);
+  };
+}

@@ -1,0 +1,148 @@
+#include "format/rows/read_plan.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "format/layout.h"
+#include "format/ndjson/ndjson.h"
+#include "format/rows/conventions.h"
+#include "format/rows/folder_values.h"
+#include "format/rows/null_markers.h"
+#include "format/rows/protection/ciphers.h"
+#include "format/secrecy.h"
+
+namespace filedge::rows {
+namespace {
+
+using format::Cell;
+using format::CellKind;
+using pipeline::Column;
+using pipeline::Reading;
+
+ColumnRules rules_for(Column column, const Reading& reading, const ReadOptions& options, const ReadPlan& plan) {
+  column.null_values.insert(column.null_values.end(), reading.null_values.begin(), reading.null_values.end());
+  column.binary_as_base64 &= !options.is_redrop;  // its sidecar has encoded it
+  const bool is_protected = column.is_protected();
+  // A redrop File was written by hand, in no producer's conventions.
+  Conventions remembered =
+      options.memory && !options.is_redrop ? recall_conventions(column, *options.memory) : Conventions();
+  // A few rows out of their File say too little about its conventions for 1.250 to be taken at its face.
+  return {.column = std::move(column),
+          .zone = plan.zone.get(),
+          .suggests_decimal_comma = options.is_redrop,
+          .accepts_nan = options.accepts_nan || is_protected,
+          .accepts_infinity = options.accepts_infinity || is_protected,
+          .always_accepts_iso = options.is_redrop,
+          .withholds_values = plan.has_secrets,
+          .quotes_other_cells = plan.shows_file_text,
+          .keeps_empty_text = reading.format->has_nested_values,
+          .remembered = std::move(remembered)};
+}
+
+// Returns the operation's column.
+size_t ask_for_changes(Reading& reading, std::vector<ColumnRules>& columns) {
+  const std::string& name = reading.cdc->operation_column;
+  const size_t operation = std::ranges::find(reading.columns, name, &Column::source) - reading.columns.begin();
+  if (operation == reading.columns.size()) reading.columns.push_back({.source = name});
+  for (Column& column : reading.columns) column.required = false;
+  reading.columns[operation].required = true;
+  for (const auto* identifying : {&reading.cdc->keys, &reading.cdc->sequence}) {
+    for (const size_t index : *identifying) reading.columns[index].required = columns[index].column.required = true;
+  }
+  return operation;
+}
+
+Cell folder_cell(const std::string& value, format::CellBlock& block) {
+  if (value.empty()) return Cell::null();
+  const bool is_text = format::is_utf8(value) && value.find('\0') == std::string::npos;
+  return Cell::of_text(block.keep(value), is_text ? CellKind::kText : CellKind::kBinary);
+}
+
+}  // namespace
+
+std::unique_ptr<TimeZone> find_zone(const Reading& reading) {
+  if (!reading.timezone || reading.timezone == "UTC") return nullptr;
+  if (auto zone = TimeZone::find(*reading.timezone)) return zone;
+  throw ConfigError(
+      reading.timezone_location,
+      fmt::format("unknown timezone {}. Use a name such as Europe/Berlin, or an offset such as \"+02:00\".{}",
+                  quote(*reading.timezone), did_you_mean(*reading.timezone, TimeZone::names())));
+}
+
+ReadPlan::ReadPlan(const Reading& declared, const ReadOptions& options)
+    : reading(declared),
+      zone(find_zone(declared)),
+      declared_format(declared.format),
+      is_redrop(options.is_redrop),
+      describes_bad_rows(options.on_bad_record != nullptr),
+      discards_values(options.discards_values),
+      shows_file_text(options.shows_file_text && !format::has_secrets(declared)),
+      relative_path(options.relative_path),
+      has_secrets(format::has_secrets(declared)),
+      masks_secrets(options.masks_secrets) {
+  columns.reserve(declared.columns.size());
+  keys.reserve(declared.columns.size());
+  for (const Column& column : declared.columns) {
+    columns.push_back(rules_for(column, declared, options, *this));
+    if (!masks_secrets) keys.push_back(load_keys(column));
+  }
+  if (reading.cdc) operation_column = ask_for_changes(reading, columns);
+  if (reading.cdc && has_secrets) {
+    nonce_key.resize(kKeyBytes);
+    fill_randomly(nonce_key);
+  }
+  folder_values = folder_value_by_column(reading.columns, relative_path);
+  for (Column& column : reading.columns) {
+    std::erase(column.other_sources, "");
+    if (is_redrop) column.position.reset();
+  }
+  if (is_redrop) {
+    reading.format = &format::kNdjson;
+    reading.layout = {};
+    reading.encoding.reset();
+    reading.trailer.reset();
+  }
+}
+
+std::unique_ptr<format::Table> ReadPlan::open(const store::Input& input, size_t block_bytes) {
+  try {
+    format::TableRequest request{.reading = reading, .input = input, .block_bytes = block_bytes};
+    for (const auto& value : folder_values) request.supplied.push_back(value.has_value());
+    auto table = format::open_table(request);
+    for (ColumnRules& rules : columns) rules.suggests_decimal_comma |= table->suggests_decimal_comma();
+    return table;
+  } catch (const DataError& error) {
+    throw DataError(presentable(error.fault(), Quoted::kOtherText));
+  }
+}
+
+void ReadPlan::complete(format::CellBlock& block) const {
+  for (size_t i = 0; i < folder_values.size(); ++i) {
+    if (!folder_values[i]) continue;
+    const Cell value = folder_cell(*folder_values[i], block);
+    std::ranges::replace(block.column(i), CellKind::kAbsent, value, &Cell::kind);
+  }
+  for (size_t i = 0; i < columns.size(); ++i) {
+    if (i != operation_column) apply_null_markers(block.column(i), columns[i].column);
+  }
+}
+
+DataFault ReadPlan::presentable(DataFault fault, Quoted quoted) const {
+  if (fault.value && (has_secrets || (quoted == Quoted::kOtherText && !shows_file_text))) {
+    const char* subject = fault.column.empty() ? "the record " : "the text ";
+    fault.problem.insert(0, has_secrets ? "the text (withheld) " : subject);
+    fault.value.reset();
+  }
+  if (!has_secrets) return fault;
+  const std::string name = format::loose_name(fault.column);
+  const auto is_named = [&](const std::string& source) { return format::loose_name(source) == name; };
+  const auto column = std::ranges::find_if(reading.columns, [&](const Column& each) {
+    return is_named(each.source) || std::ranges::any_of(each.other_sources, is_named);
+  });
+  if (column == reading.columns.end()) fault.column.clear();
+  return fault;
+}
+
+}  // namespace filedge::rows

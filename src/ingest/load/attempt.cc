@@ -1,0 +1,343 @@
+#include "ingest/load/attempt.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "base/file.h"
+#include "base/retry.h"
+#include "base/stop.h"
+#include "base/text.h"
+#include "ingest/discover/partition.h"
+#include "ingest/load/describe.h"
+#include "ingest/load/replaced.h"
+#include "ingest/reconcile.h"
+
+namespace filedge::ingest {
+namespace {
+
+using Kind = audit::Verdict::Kind;
+
+constexpr size_t kMostBytesHeld = 24 << 20;
+
+// Of several paths with the same bytes: one with a manifest, and if possible the one that was recorded.
+std::pair<const ChosenFile*, ManifestFile> choose_copy(const Job& job, const LoadContext& context) {
+  std::vector<const ChosenFile*> copies = job.copies;
+  std::ranges::sort(copies, natural_less, &ChosenFile::path);
+  std::ranges::stable_partition(copies,
+                                [&](const ChosenFile* copy) { return storable(copy->path) == job.record.path; });
+  std::optional<std::pair<const ChosenFile*, ManifestFile>> first;
+  for (const ChosenFile* copy : copies) {
+    const auto downloaded = job.file->sidecars.find(copy->path);
+    const ManifestFile sidecar =
+        downloaded != job.file->sidecars.end()
+            ? downloaded->second
+            : ManifestFile(join_path(context.directory, copy->path), context.pipeline.source_manifest);
+    if (sidecar.manifest()) return {copy, sidecar};
+    if (!first) first.emplace(copy, sidecar);
+  }
+  return *first;
+}
+
+// Why the rows of the earlier File were taken out.
+const char* reason_for(delivery::Kind kind) {
+  if (kind == delivery::Kind::kGrown) return "has grown from it";
+  return kind == delivery::Kind::kResent ? "corrects it, under resend: replace" : "has the same text, and was requeued";
+}
+
+// The object that replaced it may have been registered first, by another worker, and would then count as older.
+void confirm_is_latest(const store::Fingerprint& object) {
+  const std::string& url = object.copy->path();
+  if (const auto now = store::store_of(url).find(url); now && now->tag != object.tag)
+    throw store::FileChanged("it was replaced after it was hashed");
+}
+
+}  // namespace
+
+void Attempt::run(std::span<Job> jobs) {
+  try {
+    claim(jobs);
+    const log::Burst burst;
+    while (load_next_group()) continue;
+  } catch (const std::exception& error) {
+    turn_.leave(std::current_exception());
+    if (!items_.empty()) release_the_rest(error.what());
+    throw;
+  }
+  turn_.leave();
+  record_verdicts();
+}
+
+void Attempt::claim(std::span<Job> jobs) {
+  std::vector<std::pair<const ChosenFile*, ManifestFile>> choices;
+  choices.reserve(jobs.size());
+  claims_.reserve(jobs.size());
+  for (const Job& job : jobs) {
+    const auto& [copy, sidecar] = choices.emplace_back(choose_copy(job, context_));
+    claims_.push_back({job.record, storable(copy->path), sidecar.manifest()});
+  }
+  context_.worker.claim(claims_);
+  for (size_t i = 0; i < jobs.size(); ++i) {
+    jobs[i].was_claimed = !claims_[i].token.empty();
+    if (!jobs[i].was_claimed) continue;
+    auto& [copy, sidecar] = choices[i];
+    items_.emplace_back(&jobs[i], &claims_[i], copy, join_path(context_.directory, copy->path), std::move(sidecar));
+  }
+}
+
+// Each File is read by what those before it in the group have taught, as if they were already in.
+bool Attempt::load_next_group() {
+  const SharedMemoryState stored = context_.memory.latest();
+  SharedMemoryState memory_state = stored;
+  std::vector<Item*> group;
+  size_t held_bytes = 0;
+  try {
+    for (Item& item : items_) {
+      if (item.is_decided) continue;
+      throw_if_stop_requested();
+      if (!group.empty() && !is_small(*item.job)) break;
+      std::optional<size_t> held;
+      judge(item, [&] { held = open(item, memory_state); });
+      if (item.is_decided) continue;
+      if (!held && !group.empty()) break;
+      group.push_back(&item);
+      memory_state = item.rows->memory_state();
+      held_bytes += held.value_or(kMostBytesHeld);
+      if (held_bytes >= kMostBytesHeld) break;
+    }
+    if (group.empty()) return false;
+  } catch (const Outdated&) {
+    if (group.empty()) return true;
+  }
+
+  log::flush();
+  // What an earlier File teaches comes first. Files that teach the same go side by side.
+  if (memory_state != stored) turn_.reading->wait_for_those_before(turn_.place);
+  const bool is_agreed = memory_state == stored || context_.memory.propose(*memory_state);
+  turn_.reading->leave(turn_.place);
+  if (turn_.shares_connector || !is_agreed) turn_.line->wait_for_those_before(turn_.place);
+  try {
+    load_group(group);
+  } catch (const Outdated&) {
+    log::write(log::Level::kDebug, "pipeline.memory", "reading Files again, by what others have taught meanwhile");
+  }
+  return true;
+}
+
+void Attempt::describe(Item& item) {
+  context_.progress.log_action("file_start", {{"path", item.path}});
+  if (items_.size() == 1) log::flush();  // it may take long, or be what kills its workers
+  item.sidecar.check_validity();
+  const audit::Record& record = item.job->record;
+  if (!item.job->file->fingerprint) {
+    item.fingerprint = store::fingerprint_file(item.path);
+    const std::string& sha256 = item.fingerprint->sha256;
+    const std::string& expected = item.job->file->stand_in.empty() ? record.hash : item.job->file->stand_in;
+    if (sha256 != expected && hash_in_folders(sha256, item.copy->path) != expected)
+      throw store::FileChanged("it changed after it was hashed");
+  }
+  delivery::Delivery file{.hash = record.hash,
+                          .generation = record.generation,
+                          .position = record.position,
+                          .cause = record.cause,
+                          .origin = context_.origin,
+                          .directory = context_.canonical_directory,
+                          .follows = item.job->follows,
+                          .later_hash = item.job->later_hash};
+  file.origin.filename = record.filename;
+  file.origin.path = item.claim->path;
+  file.origin.modified_micros = item.copy->stamp.modified_nanos / 1000;
+  describe_contents(file, item.path, item.current_fingerprint(), context_.pipeline);
+  if (item.sidecar.manifest()) describe_by_manifest(file, *item.sidecar.manifest(), context_.pipeline);
+  item.load = {std::move(file)};
+}
+
+std::optional<size_t> Attempt::open(Item& item, SharedMemoryState memory_state) {
+  item.read_by = memory_state;
+  if (!item.load) describe(item);
+  const pipeline::Pipeline& pipeline = context_.pipeline;
+  const store::Fingerprint& fingerprint = item.current_fingerprint();
+  if (fingerprint.copy && pipeline.write_mode == pipeline::WriteMode::kTruncate) confirm_is_latest(fingerprint);
+  item.load->rows =
+      &item.rows.emplace(FileRows::Sources{pipeline, *item.load, item.job->record, item.path, fingerprint, item.sidecar,
+                                           context_.memory, context_.intake, context_.progress},
+                         std::move(memory_state), reader_threads_);
+  // Under truncate the Destination first says whether the File is still wanted.
+  if (!is_small(*item.job) || pipeline.write_mode == pipeline::WriteMode::kTruncate) return std::nullopt;
+  return item.rows->try_to_hold(kMostBytesHeld);
+}
+
+// Where several are refused together, fewer are tried, until the one at fault is alone.
+void Attempt::load_group(std::span<Item* const> items) {
+  for (size_t most = items.size(); !items.empty();) {
+    const auto some = items.first(std::min(most, items.size()));
+    size_t decided = 0;
+    const auto split_up = [](const std::exception& error) {
+      log::write(log::Level::kDebug, "pipeline.group",
+                 fmt::format("loading fewer Files together, after: {}", error.what()));
+    };
+    if (some.size() == 1) {
+      judge(*some[0], [&] { commit(some); });
+      decided = 1;
+    } else {
+      try {
+        decided = commit(some);
+      } catch (const DataError& error) {
+        split_up(error);
+      } catch (const store::FileChanged& change) {
+        split_up(change);
+      }
+    }
+    most = decided == 0 ? some.size() / 2 : 2 * decided;
+    items = items.subspan(decided);
+  }
+}
+
+size_t Attempt::commit(std::span<Item* const> items) {
+  std::vector<dest::Load> loads;
+  loads.reserve(items.size());
+  for (const Item* item : items) loads.push_back(*item->load);
+  const std::vector<dest::Receipt> receipts =
+      with_retries(context_.pipeline.outage_timeout_seconds, [&] { return connector_.load(loads); });
+  for (size_t i = 0; i < receipts.size(); ++i) {
+    if (receipts[i].decision.writes_rows()) context_.memory.note_stored(items[i]->rows->memory_state());
+  }
+  // The next in line can write while these are logged and freed.
+  if (items[receipts.size() - 1] == &items_.back()) turn_.leave();
+  for (size_t i = 0; i < receipts.size(); ++i) decide(*items[i], receipts[i]);
+  return receipts.size();
+}
+
+void Attempt::judge(Item& item, const std::function<void()>& step) {
+  try {
+    step();
+  } catch (const DataError& error) {
+    // An earlier File may yet settle what this one leaves open.
+    turn_.line->wait_for_those_before(turn_.place);
+    if (item.read_by->text != context_.memory.latest()->text) throw Outdated();
+    decide(item, Kind::kFailed, error.what());
+  } catch (const store::FileChanged& change) {
+    decide(item, Kind::kGone, change.what());
+  } catch (const store::Withheld& refusal) {
+    decide(item, Kind::kReleased, refusal.what());
+  }
+}
+
+void Attempt::decide(Item& item, const dest::Receipt& receipt) {
+  const auto& [entry, decision] = receipt;
+  const std::string other = decision.other ? decision.other->describe() : "a later File";
+  if (entry.state == dest::State::kSuperseded)
+    return decide(item, Kind::kSuperseded, other + " is later, and already in the table", entry);
+  if (decision.kind == delivery::Kind::kDuplicate) {
+    new_duplicates_ += item.job->is_new ? 1 : 0;
+    decide(item, Kind::kDuplicate, "it unpacks to the same as " + other, entry);
+    if (decision.other && decision.other->may_have_text(item.load->origin.text))
+      verdicts_.back().outcome.same_as = decision.other->hash;
+    return;
+  }
+  std::string detail = count_of(entry.row_count, "row");
+  if (!decision.writes_rows()) return decide(item, Kind::kAlreadyLoaded, detail, entry);
+
+  if (decision.replaces()) detail += fmt::format(", in place of those of {}: it {}", other, reason_for(decision.kind));
+  tell_of_earlier_file(item, decision);
+  std::vector<std::string> columns = item.rows->new_columns();
+  for (std::string& column : columns) column = quote(column);
+  if (!columns.empty()) {
+    log::warning("pipeline.columns",
+                 fmt::format("{}: has {} that no earlier File had, and the pipeline does not load: {}.",
+                             printable(item.path), count_of(std::ssize(columns), "column"), join(columns, ", ")),
+                 {{"path", item.path}});
+  }
+  decide(item, Kind::kCommitted, detail, entry);
+  verdicts_.back().new_columns = join(columns, ", ");
+}
+
+void Attempt::tell_of_earlier_file(const Item& item, const delivery::Decision& decision) {
+  if (!decision.other) return;
+  const auto tell = [&](log::Level level, const std::string& news) {
+    log::write(level, "pipeline.changed", fmt::format("{}: {}", printable(item.path), news), {{"path", item.path}});
+  };
+  const std::string other = decision.other->describe();
+  if (decision.replaces()) {
+    const std::string why =
+        fmt::format("{} ({}) {}", quote(item.claim->path), item.load->hash.substr(0, 12), reason_for(decision.kind));
+    record_replacement(context_.pipeline, context_.intake, *decision.other, why);
+    return tell(log::Level::kInfo,
+                fmt::format("its rows replace those of {}: it {}.", other, reason_for(decision.kind)));
+  }
+  const bool expected_to_replace = context_.pipeline.resend == pipeline::Resend::kReplace;
+  tell(
+      expected_to_replace ? log::Level::kWarning : log::Level::kInfo,
+      fmt::format("has new content, and the rows of {} stay.{}", other,
+                  expected_to_replace ? " The two have no row in common; if it is a correction, undo that File." : ""));
+}
+
+void Attempt::decide(Item& item, Kind kind, std::string detail, const dest::LedgerEntry& entry) {
+  item.is_decided = true;
+  item.rows.reset();
+
+  Progress& progress = context_.progress;
+  log::Fields fields = {{"path", item.path}, {"rows", kind == Kind::kCommitted ? entry.row_count : 0}};
+  const std::string name = printable(item.path);
+  if (kind == Kind::kFailed) {
+    fields.push_back({"error", detail});
+    progress.log_action("file_finish", fields, log::Level::kError, name + ": " + printable(detail));
+  } else if (kind == Kind::kGone) {
+    progress.log_action("file_finish", fields, log::Level::kWarning, name + ": put off, because " + detail + ".");
+  } else if (kind == Kind::kReleased) {
+    progress.log_action("file_finish", fields, log::Level::kWarning, detail);
+  } else if (kind == Kind::kDuplicate) {
+    progress.log_action("file_finish", fields, log::Level::kInfo, name + ": not loaded again; " + detail + ".");
+  } else if (kind == Kind::kSuperseded) {
+    progress.log_action("file_finish", fields, log::Level::kWarning,
+                        fmt::format("{}: superseded; {}. To load it all the same: filedge requeue {} --reload", name,
+                                    detail, item.job->record.hash.substr(0, 12)));
+  } else {
+    progress.log_action("file_finish", fields);
+  }
+  progress.finish_file(item.path);
+  verdicts_.push_back({item.claim, kind, std::move(detail), outcome_of(entry, item.job->record, context_.pipeline)});
+}
+
+void Attempt::record_verdicts() {
+  const std::vector<bool> held = context_.worker.finish(verdicts_);
+  const std::scoped_lock lock(context_.summary_mutex);
+  Summary& summary = context_.summary;
+  summary.new_files -= new_duplicates_;
+  for (size_t i = 0; i < verdicts_.size(); ++i) {
+    const audit::Verdict& verdict = verdicts_[i];
+    if (!held[i]) {
+      log::warning("pipeline.claim",
+                   printable(verdict.claim->path) + ": another worker took over its claim; no row is written twice.");
+    }
+    if (!held[i] && verdict.kind != Kind::kCommitted) continue;
+    if (verdict.claim->record.state == audit::State::kFailed && verdict.kind != Kind::kReleased) ++summary.retried;
+    switch (verdict.kind) {
+      case Kind::kCommitted:
+        summary.rows_committed += verdict.outcome.row_count;
+        summary.quarantined_rows += verdict.outcome.quarantined_count;
+        ++summary.committed;
+        break;
+      case Kind::kAlreadyLoaded: ++summary.already_loaded, ++summary.committed; break;
+      case Kind::kSuperseded: ++summary.superseded; break;
+      case Kind::kDuplicate: ++summary.duplicates; break;
+      case Kind::kFailed: ++summary.failed; break;
+      case Kind::kReleased:
+      case Kind::kGone: ++summary.put_off; break;
+    }
+  }
+}
+
+void Attempt::release_the_rest(const std::string& reason) {
+  for (Item& item : items_) {
+    if (!item.is_decided) verdicts_.push_back({item.claim, Kind::kReleased, reason});
+  }
+  try {
+    record_verdicts();
+  } catch (const std::exception& error) {
+    log::warning("pipeline.claim", fmt::format("the next run will free this run's claims: {}", error.what()));
+  }
+}
+
+}  // namespace filedge::ingest

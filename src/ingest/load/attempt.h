@@ -1,0 +1,107 @@
+// One try at a few Files: claim them, load them, and record what became of each.
+#pragma once
+
+#include <deque>
+#include <mutex>
+#include <span>
+
+#include "dest/connector.h"
+#include "ingest/audit/worker.h"
+#include "ingest/discover/scan.h"
+#include "ingest/load/file_rows.h"
+#include "ingest/load/line.h"
+
+namespace filedge::ingest {
+
+struct Job {
+  audit::Record record;
+  const Present* file;
+  std::vector<const ChosenFile*> copies;  // those of its own partition; at least one
+  std::vector<delivery::Earlier> follows;
+  std::string later_hash;
+  bool is_new = false;  // the summary has counted it as such
+  bool was_claimed = false;
+};
+
+inline bool is_small(const Job& job) { return job.file->size <= kSmallFileBytes; }
+
+// What the workers of a run share.
+struct LoadContext {
+  const pipeline::Pipeline& pipeline;
+  std::string directory;
+  std::string canonical_directory;
+  delivery::Origin origin;  // what its Files have in common
+  audit::Worker& worker;
+  audit::Intake& intake;
+  Memory& memory;
+  Progress& progress;
+  Summary& summary;
+  std::mutex summary_mutex;
+};
+
+struct Turn {
+  Line* line = nullptr;     // left once its Files are committed
+  Line* reading = nullptr;  // left once the first of them are read
+  size_t place = 0;
+  bool shares_connector = false;  // with other threads, which then use it in the order of the line
+
+  void leave(const std::exception_ptr& failure = nullptr) const {
+    reading->leave(place);
+    line->leave(place, failure);
+  }
+};
+
+class Attempt {
+ public:
+  Attempt(LoadContext& context, dest::Connector& connector, int reader_threads, Turn turn)
+      : context_(context), connector_(connector), reader_threads_(reader_threads), turn_(turn) {}
+
+  // Bad Files are recorded as failed. On any other error it frees its claims, uncharged, and throws. Call once.
+  void run(std::span<Job> jobs);
+
+ private:
+  struct Item {
+    const Job* job;
+    const audit::Claim* claim;
+    const ChosenFile* copy;
+    std::string path;
+    ManifestFile sidecar;
+    std::optional<store::Fingerprint> fingerprint;  // unless the scan has kept it
+    std::optional<dest::Load> load;
+    SharedMemoryState read_by;
+    std::optional<FileRows> rows;
+    bool is_decided = false;
+
+    const store::Fingerprint& current_fingerprint() const {
+      return fingerprint ? *fingerprint : *job->file->fingerprint;
+    }
+  };
+
+  void claim(std::span<Job> jobs);
+  // Opens and loads the undecided Files, from the first, as far as they can be held at once. False if there are none.
+  bool load_next_group();
+  void describe(Item& item);
+  // Returns the bytes of its rows if they are held in memory.
+  std::optional<size_t> open(Item& item, SharedMemoryState memory_state);
+  void load_group(std::span<Item* const> items);
+  // Returns how many of them, from the first, were decided.
+  size_t commit(std::span<Item* const> items);
+  // Runs the step, and decides the File if it turns out bad or changed. Throws Outdated if it may be good by now.
+  void judge(Item& item, const std::function<void()>& step);
+  void decide(Item& item, audit::Verdict::Kind kind, std::string detail, const dest::LedgerEntry& entry = {});
+  void decide(Item& item, const dest::Receipt& receipt);
+  void tell_of_earlier_file(const Item& item, const delivery::Decision& decision);
+  void record_verdicts();
+  void release_the_rest(const std::string& reason);
+
+  LoadContext& context_;
+  dest::Connector& connector_;
+  int reader_threads_;
+  Turn turn_;
+  std::vector<audit::Claim> claims_;
+  std::deque<Item> items_;
+  std::vector<audit::Verdict> verdicts_;
+  int64_t new_duplicates_ = 0;  // that the summary has counted as new Files
+};
+
+}  // namespace filedge::ingest

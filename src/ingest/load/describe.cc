@@ -1,0 +1,94 @@
+#include "ingest/load/describe.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/file.h"
+#include "base/sha256.h"
+#include "base/text.h"
+#include "format/container/contents.h"
+#include "format/manifest/inputs.h"
+#include "format/manifest/offsets.h"
+#include "ingest/discover/partition.h"
+#include "ingest/pipeline/redrop.h"
+#include "store/store.h"
+
+namespace filedge::ingest {
+namespace {
+
+// The same for the same members, whatever their names and order.
+delivery::Text text_of_all(const std::vector<format::Content>& members) {
+  std::vector<std::string> hashes(members.size());
+  std::ranges::transform(members, hashes.begin(), &format::Content::sha256);
+  std::ranges::sort(hashes);
+  return {sha256_hex(join(hashes, " "))};
+}
+
+void check_may_be_merged(const std::vector<manifest::MergedInput>& inputs, const pipeline::Pipeline& pipeline) {
+  const auto with_records = std::ranges::count(inputs, false, &manifest::MergedInput::is_empty);
+  if (pipeline.write_mode == pipeline::WriteMode::kTruncate &&
+      (with_records > 1 || std::ranges::any_of(inputs, &manifest::MergedInput::is_only_its_end))) {
+    throw DataError({.problem = "it was compacted, so it is not one whole snapshot",
+                     .remedy = "Under write_mode: truncate, load the Files themselves"});
+  }
+  const auto bare = std::ranges::find(inputs, false, &manifest::MergedInput::had_manifest);
+  if (pipeline.source_manifest == pipeline::ManifestPolicy::kRequired && bare != inputs.end()) {
+    throw DataError(
+        {.problem = fmt::format("manifest_missing: it was compacted from {}, which had none", quote(bare->name)),
+         .remedy = "Have its producer write manifests, or set source_manifest: optional"});
+  }
+}
+
+}  // namespace
+
+delivery::Origin origin_of(const pipeline::Pipeline& pipeline) {
+  return {.pipeline = pipeline.name,
+          .config = storable(canonical_path(pipeline.file)),
+          .reading = delivery::reading_digest(pipeline.reading)};
+}
+
+void describe_contents(delivery::Delivery& file, const std::string& path, const store::Fingerprint& fingerprint,
+                       const pipeline::Pipeline& pipeline) {
+  const pipeline::Reading& reading = pipeline.reading;
+  file.origin.text = {fingerprint.sha256, static_cast<int64_t>(fingerprint.stamp.size)};
+  std::vector<format::Content> contents;
+  try {
+    if (format::is_packed(fingerprint.first_bytes))
+      contents = format::unpacked_contents(store::HashedFile(path, fingerprint), reading);
+    if (!pipeline::is_redrop(pipeline, path) && !folders_naming_columns(reading, file.origin.path).empty()) {
+      file.partition = folders_giving_values(reading, file.origin.path, store::HashedFile(path, fingerprint));
+    }
+  } catch (const DataError&) {
+    // A File that is still being written is not a bad one.
+    store::confirm_unchanged(path, fingerprint);
+    throw;
+  }
+  if (contents.size() == 1) file.origin.text = {contents[0].sha256, static_cast<int64_t>(contents[0].size)};
+  if (contents.size() <= 1) return;
+  file.origin.text = text_of_all(contents);
+  for (const format::Content& member : contents) file.members.push_back({storable(member.name), member.sha256});
+}
+
+void describe_by_manifest(delivery::Delivery& file, const manifest::Manifest& manifest,
+                          const pipeline::Pipeline& pipeline) {
+  file.has_offsets = !manifest::offset_ranges(manifest.payload).empty();
+  const std::vector<manifest::MergedInput> inputs = manifest::merged_inputs(manifest.payload);
+  check_may_be_merged(inputs, pipeline);
+  std::set<std::string> batches;
+  for (const manifest::MergedInput& input : inputs) {
+    file.merged.push_back({input.has_offsets || input.is_empty ? "" : input.name, input.text_sha256});
+    batches.insert(input.within.begin(), input.within.end());
+  }
+  for (const std::string& batch : batches) file.merged.push_back({"", batch});
+}
+
+bool answer_by_reading(const delivery::Question& question, const std::string& path,
+                       const store::Fingerprint& fingerprint) {
+  if (question.about == delivery::Question::About::kDirectory) {
+    return store::is_remote(question.directory) || path_exists(question.directory);
+  }
+  return format::hash_of_start(store::HashedFile(path, fingerprint), question.text.size) == question.text.sha256;
+}
+
+}  // namespace filedge::ingest

@@ -1,0 +1,168 @@
+#include "ingest/load/file_rows.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "dest/delivery/facts.h"
+#include "ingest/load/describe.h"
+#include "ingest/load/replaced.h"
+#include "ingest/pipeline/redrop.h"
+
+namespace filedge::ingest {
+
+void check_row_count(const pipeline::Pipeline& pipeline, int64_t rows) {
+  if (rows > 0 || pipeline.write_mode != pipeline::WriteMode::kTruncate || pipeline.allow_empty) return;
+  throw DataError({.problem = "the File has no rows, so it would empty the table",
+                   .remedy = "If that is what an empty File means, set allow_empty: true"});
+}
+
+FileRows::FileRows(Sources sources, SharedMemoryState memory_state, int threads)
+    : pipeline_(sources.pipeline),
+      record_(sources.record),
+      path_(std::move(sources.path)),
+      fingerprint_(sources.fingerprint),
+      sidecar_(sources.sidecar),
+      memory_(sources.memory),
+      intake_(sources.intake),
+      progress_(sources.progress),
+      used_(std::move(memory_state)),
+      after_(used_),
+      options_{.threads = threads,
+               .accepts_nan = pipeline_.connector.kind->stores_nan,
+               .is_redrop = pipeline::is_redrop(pipeline_, path_)} {
+  options_.memory = &used_->facts;
+  options_.is_merged = sources.file.merged.size() > 1;
+  options_.relative_path = sources.file.origin.path;
+  if (!pipeline_.quarantine) return;
+  options_.on_bad_record = [this](const DataFault& fault, const rows::BadRecord& record) {
+    bad_rows_->add(fault, record);
+  };
+}
+
+std::optional<size_t> FileRows::try_to_hold(size_t most_bytes) {
+  while (true) {
+    rewind();
+    std::vector<rows::Batch> batches;
+    size_t bytes = 0;
+    try {
+      while (std::optional<rows::Batch> batch = read()) {
+        bytes += batch->memory_bytes;
+        if (bytes > most_bytes) return std::nullopt;
+        batches.push_back(std::move(*batch));
+      }
+    } catch (const rows::StartOver&) {
+      continue;
+    }
+    held_ = std::move(batches);
+    reader_.reset();
+    file_.reset();
+    return bytes + (bad_rows_ ? bad_rows_->memory_bytes() : 0);
+  }
+}
+
+void FileRows::rewind() {
+  next_held_ = 0;
+  unsent_.reset();
+  if (held_ || reader_is_at_start_) return;
+  reader_.reset();
+  forget_bad_rows();
+  file_.emplace(path_, fingerprint_);
+  reader_.emplace(pipeline_.reading, *file_, options_);
+}
+
+std::optional<rows::Batch> FileRows::next() {
+  if (!unsent_) unsent_ = next_whole();
+  if (!unsent_ && bad_rows_) publish_bad_rows();
+  if (unsent_ && pipeline_.batch_size && std::cmp_greater(unsent_->size, *pipeline_.batch_size)) {
+    return unsent_->take_front(*pipeline_.batch_size);
+  }
+  return std::exchange(unsent_, std::nullopt);
+}
+
+std::optional<rows::Batch> FileRows::next_whole() {
+  std::optional<rows::Batch> batch;
+  if (!held_) {
+    batch = read();
+  } else if (next_held_ < held_->size()) {
+    batch = (*held_)[next_held_++];
+  }
+  if (!batch) store::confirm_unchanged(path_, fingerprint_);
+  return batch;
+}
+
+std::optional<rows::Batch> FileRows::read() {
+  reader_is_at_start_ = false;
+  try {
+    std::optional<rows::Batch> batch = reader_->next();
+    if (batch) {
+      report(reader_->fraction_read(), batch->first_row + static_cast<int64_t>(batch->size) - 1);
+    } else {
+      check_whole_file();
+    }
+    return batch;
+  } catch (const rows::StartOver&) {
+    reader_is_at_start_ = true;
+    forget_bad_rows();
+    throw;
+  } catch (const DataError&) {
+    // A File that is still being written is not a bad one.
+    store::confirm_unchanged(path_, fingerprint_);
+    throw;
+  }
+}
+
+void FileRows::check_whole_file() {
+  const int64_t rows = reader_->rows_read();
+  check_row_count(pipeline_, rows);
+  if (bad_rows_) bad_rows_->check_whole_file(rows);
+  after_ = with_learned(used_, reader_->learned());
+  new_columns_ = reader_->new_columns();
+  if (has_warned_) return;
+  if (sidecar_.manifest()) store::confirm_unchanged(path_, fingerprint_);  // or a growing File would be warned of
+  sidecar_.check_record_count(rows);
+  for (const std::string& warning : reader_->warnings()) {
+    log::warning("pipeline.reading", path_ + ": " + warning, {{"path", path_}});
+  }
+  has_warned_ = true;
+}
+
+dest::Facts FileRows::facts_to_commit(const dest::Facts& stored) {
+  dest::Facts facts = memory_.facts_to_commit(stored, *used_, *after_);
+  if (!new_columns_.empty() && !facts.contains(delivery::memory_fact(pipeline_.name))) new_columns_.clear();
+  return facts;
+}
+
+bool FileRows::answer(const delivery::Question& question) { return answer_by_reading(question, path_, fingerprint_); }
+
+void FileRows::check_can_replace(const dest::KnownFile& earlier) {
+  check_was_not_redropped(pipeline_, intake_, earlier);
+}
+
+void FileRows::forget_bad_rows() {
+  if (!pipeline_.quarantine && !record_.quarantine_path) return;
+  bad_rows_.emplace(pipeline_, path_, record_, fingerprint_.sha256);
+}
+
+void FileRows::publish_bad_rows() {
+  try {
+    bad_rows_->publish();
+  } catch (const std::exception&) {
+    held_.reset();  // the draft may be torn, so a retry must read the File again
+    throw;
+  }
+}
+
+// A second pass reports only what the first did not reach.
+void FileRows::report(double fraction, int64_t rows) {
+  constexpr int64_t kRowsBetweenLogLines = 100'000;
+  if (rows <= rows_reported_) return;
+  if (rows / kRowsBetweenLogLines > rows_reported_ / kRowsBetweenLogLines) {
+    progress_.log_action("rows", {{"path", path_}, {"rows", rows}});
+  }
+  const auto bytes = std::max(bytes_reported_, static_cast<int64_t>(fraction * static_cast<double>(file_->size())));
+  progress_.add_work(bytes - bytes_reported_, rows - rows_reported_);
+  bytes_reported_ = bytes;
+  rows_reported_ = rows;
+}
+
+}  // namespace filedge::ingest

@@ -1,0 +1,87 @@
+// One File's rows for a Destination, with the checks that need the whole File.
+#pragma once
+
+#include "dest/connector.h"
+#include "format/rows/file_reader.h"
+#include "ingest/audit/intake.h"
+#include "ingest/discover/manifest_file.h"
+#include "ingest/load/memory.h"
+#include "ingest/progress.h"
+#include "ingest/quarantine/bad_rows.h"
+#include "store/hashed_file.h"
+
+namespace filedge::ingest {
+
+// Throws DataError for a File that may not be empty and is.
+void check_row_count(const pipeline::Pipeline& pipeline, int64_t rows);
+
+// The stream ends only if the File is still the one that was hashed, agrees with its manifest, and may be as
+// empty as it is. Otherwise it throws FileChanged or DataError, so nothing can be committed.
+// Rows that are quarantined are durable in their sidecar by the time that it ends.
+class FileRows : public dest::RowSource {
+ public:
+  // All that these refer to must outlive it.
+  struct Sources {
+    const pipeline::Pipeline& pipeline;
+    const delivery::Delivery& file;
+    const audit::Record& record;
+    std::string path;
+    const store::Fingerprint& fingerprint;
+    const ManifestFile& sidecar;
+    Memory& memory;
+    audit::Intake& intake;
+    Progress& progress;
+  };
+
+  // The File is read by `memory_state`, which may be ahead of what is stored.
+  FileRows(Sources sources, SharedMemoryState memory_state, int threads);
+
+  // Reads the whole File now and closes it, unless its rows take more than `most_bytes`. Returns what they take.
+  std::optional<size_t> try_to_hold(size_t most_bytes);
+
+  void rewind() override;
+  std::optional<rows::Batch> next() override;
+  int64_t quarantined_count() const override { return bad_rows_ ? bad_rows_->count() : 0; }
+  dest::Facts facts_to_commit(const dest::Facts& stored) override;
+  bool answer(const delivery::Question& question) override;
+  void check_can_replace(const dest::KnownFile& earlier) override;
+
+  // With what the File has taught, once all of it is read.
+  const SharedMemoryState& memory_state() const { return after_; }
+  // After its commit: those that no File before it had.
+  const std::vector<std::string>& new_columns() const { return new_columns_; }
+
+ private:
+  std::optional<rows::Batch> next_whole();
+  std::optional<rows::Batch> read();
+  void check_whole_file();
+  void forget_bad_rows();
+  void publish_bad_rows();
+  void report(double fraction, int64_t rows);
+
+  const pipeline::Pipeline& pipeline_;
+  const audit::Record& record_;
+  std::string path_;
+  const store::Fingerprint& fingerprint_;
+  const ManifestFile& sidecar_;
+  Memory& memory_;
+  audit::Intake& intake_;
+  Progress& progress_;
+  SharedMemoryState used_;
+  SharedMemoryState after_;
+  std::vector<std::string> new_columns_;
+  rows::ReadOptions options_;
+
+  std::optional<BadRows> bad_rows_;  // only if there is a quarantine, or the File had one
+  std::optional<store::HashedFile> file_;
+  std::optional<rows::FileReader> reader_;
+  bool reader_is_at_start_ = false;
+  bool has_warned_ = false;
+  std::optional<std::vector<rows::Batch>> held_;
+  size_t next_held_ = 0;
+  std::optional<rows::Batch> unsent_;  // what batch_size cut off
+  int64_t bytes_reported_ = 0;
+  int64_t rows_reported_ = 0;
+};
+
+}  // namespace filedge::ingest

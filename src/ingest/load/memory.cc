@@ -1,0 +1,120 @@
+#include "ingest/load/memory.h"
+
+#include <algorithm>
+
+#include "base/json.h"
+#include "base/retry.h"
+#include "base/text.h"
+#include "dest/delivery/facts.h"
+#include "format/rows/protection/record.h"
+
+namespace filedge::ingest {
+namespace {
+
+std::map<std::string, std::string> parse_fact(const std::string& text) {
+  try {
+    return Json::parse(text.empty() ? "{}" : text).get<std::map<std::string, std::string>>();
+  } catch (const Json::exception&) {
+    throw ConfigError("one of the facts in the Destination's ledger is damaged. Restore the ledger.");
+  }
+}
+
+// A column that holds no value may change as it likes.
+std::string checked_protection(const pipeline::Pipeline& pipeline, dest::Connector& connector,
+                               const std::string& stored, bool& has_protected_values) {
+  const std::map<std::string, std::string> before = parse_fact(stored);
+  std::map<std::string, std::string> now;
+  for (size_t i = 0; i < pipeline.reading.columns.size(); ++i) {
+    const pipeline::Column& column = pipeline.reading.columns[i];
+    const std::string name = ascii_lower(column.dest);
+    const std::string recorded = before.contains(name) ? before.at(name) : "?";
+    now[name] = rows::protection_record(column, recorded);
+    if (now[name] == recorded || (recorded == "?" && !column.is_protected())) continue;
+    const auto value = with_retries(pipeline.outage_timeout_seconds, [&] { return connector.any_value(i); });
+    // A deleted key is remembered though no row is left.
+    const auto& cdc = pipeline.reading.cdc;
+    if (value || (recorded != "?" && cdc && std::ranges::count(cdc->keys, i) > 0)) {
+      rows::check_protection(column, recorded, value.value_or(""));
+      has_protected_values = true;
+    } else {
+      now[name] = rows::protection_record(column, "");
+    }
+  }
+  return dump_json(now);
+}
+
+}  // namespace
+
+SharedMemoryState memory_state_of(rows::Memory facts) {
+  std::string text = dump_json(facts);
+  return std::make_shared<MemoryState>(std::move(facts), std::move(text));
+}
+
+SharedMemoryState with_learned(const SharedMemoryState& before, rows::Memory learned) {
+  if (learned.empty()) return before;
+  learned.insert(before->facts.begin(), before->facts.end());
+  return memory_state_of(std::move(learned));
+}
+
+Memory::Memory(const pipeline::Pipeline& pipeline, dest::Connector& connector)
+    : name_(delivery::memory_fact(pipeline.name)) {
+  const delivery::Known known = with_retries(pipeline.outage_timeout_seconds, [&] {
+    return connector.look_up({.facts = {name_, delivery::kProtectionFact}});
+  });
+  is_blank_ = known.fact(name_).empty();
+  latest_ = memory_state_of(parse_fact(known.fact(name_)));
+  protection_seen_ = known.fact(delivery::kProtectionFact);
+  bool has_protected_values = false;
+  protection_ = checked_protection(pipeline, connector, protection_seen_, has_protected_values);
+  // Values from before this was recorded vouch for today's keys, and those may not change before the next load.
+  if (protection_seen_.empty() && has_protected_values) {
+    with_retries(pipeline.outage_timeout_seconds,
+                 [&] { connector.add_facts({{delivery::kProtectionFact, protection_}}); });
+  }
+}
+
+SharedMemoryState Memory::latest() {
+  const std::scoped_lock lock(mutex_);
+  return latest_;
+}
+
+bool Memory::propose(const MemoryState& after) {
+  const std::scoped_lock lock(mutex_);
+  if (proposed_.empty()) proposed_ = after.text;
+  return proposed_ == after.text;
+}
+
+// Memory only grows, so the larger is the later.
+void Memory::note_stored(const SharedMemoryState& stored) {
+  const std::scoped_lock lock(mutex_);
+  if (stored->facts.size() > latest_->facts.size()) latest_ = stored;
+}
+
+dest::Facts Memory::facts_to_commit(const dest::Facts& stored, const MemoryState& used, const MemoryState& after) {
+  const auto stored_as = [&](const std::string& name) {
+    const auto found = stored.find(name);
+    return found == stored.end() ? std::string_view() : found->second;
+  };
+  dest::Facts facts;
+  if (const std::string_view protection = stored_as(delivery::kProtectionFact); protection != protection_) {
+    if (protection != protection_seen_) {
+      throw ConfigError("another worker has just loaded this table with other keys or columns. Give all the same.");
+    }
+    facts[delivery::kProtectionFact] = protection_;
+  }
+  const std::string_view text = stored_as(name_);
+  if (text == after.text) return facts;
+  if (text != used.text) {
+    // Another File may have taught the same as this one, or a part of it.
+    SharedMemoryState now = memory_state_of(parse_fact(std::string(text)));
+    if (!std::ranges::includes(now->facts, used.facts) || !std::ranges::includes(after.facts, now->facts)) {
+      const std::scoped_lock lock(mutex_);
+      latest_ = std::move(now);
+      throw Outdated();
+    }
+  }
+  facts[name_] = after.text;
+  return facts;
+}
+
+}  // namespace filedge::ingest

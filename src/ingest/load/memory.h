@@ -1,0 +1,55 @@
+// What a pipeline remembers: what its Files have settled about their columns, and how those are protected.
+//
+// It is kept in the Destination and committed with the rows. So all workers agree on it, and it outlives the Audit DB.
+#pragma once
+
+#include <mutex>
+
+#include "dest/connector.h"
+#include "format/rows/memory.h"
+
+namespace filedge::ingest {
+
+// The memory at one moment.
+struct MemoryState {
+  rows::Memory facts;
+  std::string text;  // as it is stored
+};
+
+using SharedMemoryState = std::shared_ptr<const MemoryState>;
+
+SharedMemoryState memory_state_of(rows::Memory facts);
+// `before` itself if nothing was learned.
+SharedMemoryState with_learned(const SharedMemoryState& before, rows::Memory learned);
+
+// Another File has taught something since this one was read. Read it again.
+class Outdated : public std::exception {};
+
+// Safe from several threads.
+class Memory {
+ public:
+  // Throws ConfigError if the table's values are not protected as the pipeline would protect them.
+  Memory(const pipeline::Pipeline& pipeline, dest::Connector& connector);
+
+  // Whether no File has loaded since memory has been kept.
+  bool is_blank() const { return is_blank_; }
+  SharedMemoryState latest();
+  // Whether a commit may set out to store this without waiting for others: none in this run has proposed anything else.
+  bool propose(const MemoryState& after);
+  // After a commit.
+  void note_stored(const SharedMemoryState& stored);
+
+  // For a File that was read by `used` and leaves `after`. Throws Outdated.
+  dest::Facts facts_to_commit(const dest::Facts& stored, const MemoryState& used, const MemoryState& after);
+
+ private:
+  std::string name_;  // of its fact
+  bool is_blank_ = false;
+  std::string protection_seen_;
+  std::string protection_;
+  std::mutex mutex_;
+  SharedMemoryState latest_;
+  std::string proposed_;
+};
+
+}  // namespace filedge::ingest

@@ -1,0 +1,131 @@
+#include "ingest/load/schedule.h"
+
+#include <algorithm>
+#include <thread>
+#include <utility>
+
+#include "base/retry.h"
+#include "base/stop.h"
+
+namespace filedge::ingest {
+namespace {
+
+constexpr size_t kMostFilesPerAttempt = 500;
+constexpr uint64_t kMostBytesPerAttempt = 16 << 20;
+constexpr int64_t kMostWorkersByDefault = 4;
+constexpr int64_t kMostReaderThreads = 8;
+// One writes, one converts, and one waits for the Audit DB.
+constexpr int kThreadsTakingTurns = 3;
+
+int64_t core_count() { return std::max(1U, std::thread::hardware_concurrency()); }
+
+// A worker's own thread does the writing, so the readers leave it a core, unless they have the slower work of
+// protecting columns.
+int reader_threads_per_worker(const pipeline::Pipeline& pipeline, int64_t workers) {
+  const bool protects = std::ranges::any_of(pipeline.reading.columns, &pipeline::Column::is_protected);
+  return static_cast<int>(std::clamp<int64_t>(core_count() / workers - (protects ? 0 : 1), 1, kMostReaderThreads));
+}
+
+// One interruption is bad luck. After two the File may be what kills its workers, and only loading it with
+// nothing else in flight can show that.
+bool is_suspect(const Job& job) { return job.record.interruption_count >= 2; }
+
+class Queue {
+ public:
+  Queue(std::span<Job> jobs, size_t most_files) : jobs_(jobs), most_files_(most_files) {}
+
+  // One large File, or a run of small ones. Empty at the end. The `turn` is put in line behind the last one given.
+  std::span<Job> take(Turn& turn) {
+    const std::scoped_lock lock(mutex_);
+    if (failure_ || jobs_.empty()) return {};
+    turn.line = &line_;
+    turn.reading = &reading_;
+    turn.place = line_.join();
+    reading_.join();
+
+    size_t count = 1;
+    uint64_t bytes = jobs_[0].file->size;
+    while (is_small(jobs_[0]) && count < std::min(jobs_.size(), most_files_) && is_small(jobs_[count]) &&
+           bytes < kMostBytesPerAttempt) {
+      bytes += jobs_[count++].file->size;
+    }
+    return std::exchange(jobs_, jobs_.subspan(count)).first(count);
+  }
+
+  void fail(std::exception_ptr failure) {
+    const std::scoped_lock lock(mutex_);
+    if (!failure_) failure_ = std::move(failure);
+  }
+
+  void rethrow_failure() const {
+    if (failure_) std::rethrow_exception(failure_);
+  }
+
+ private:
+  std::mutex mutex_;
+  std::span<Job> jobs_;
+  size_t most_files_;
+  Line line_;
+  Line reading_;
+  std::exception_ptr failure_;
+};
+
+// Without a connector it makes its own, once there is something to do.
+void work(LoadContext& context, dest::Connector* connector, Queue& queue, int reader_threads,
+          bool shares_connector = false) {
+  std::unique_ptr<dest::Connector> own;
+  Turn turn{.shares_connector = shares_connector};
+  try {
+    while (true) {
+      throw_if_stop_requested();
+      const std::span<Job> jobs = queue.take(turn);
+      if (jobs.empty()) return;
+      if (!connector && !own) {
+        own = dest::make_connector(context.pipeline, sql::Access::kWrite);
+        with_retries(context.pipeline.outage_timeout_seconds, [&] { own->prepare(); });
+      }
+      Attempt(context, connector ? *connector : *own, reader_threads, turn).run(jobs);
+    }
+  } catch (...) {
+    if (turn.line) turn.leave(std::current_exception());
+    queue.fail(std::current_exception());
+  }
+}
+
+}  // namespace
+
+void load_jobs(LoadContext& context, dest::Connector& connector, std::vector<Job>& jobs, int64_t workers) {
+  const size_t suspect_count = std::ranges::stable_partition(jobs, is_suspect).begin() - jobs.begin();
+  const std::span<Job> others = std::span(jobs).subspan(suspect_count);
+  Queue suspects({jobs.data(), suspect_count}, 1);
+  work(context, &connector, suspects, 0);
+  suspects.rethrow_failure();
+  if (others.empty()) return;
+
+  workers = std::min(workers, std::ssize(others));
+  Queue queue(others, std::min(kMostFilesPerAttempt, (others.size() + workers - 1) / workers));
+  const int reader_threads = reader_threads_per_worker(context.pipeline, workers);
+  {
+    std::vector<std::jthread> threads;
+    for (int64_t i = 1; i < workers; ++i) threads.emplace_back([&] { work(context, nullptr, queue, reader_threads); });
+    // Claiming and converting small Files takes as long as writing them, so a lone writer's threads take turns at it.
+    const bool take_turns =
+        workers == 1 && others.size() > kMostFilesPerAttempt && std::ranges::all_of(others, is_small);
+    while (take_turns && threads.size() + 1 < kThreadsTakingTurns) {
+      threads.emplace_back([&] { work(context, &connector, queue, reader_threads, /*shares_connector=*/true); });
+    }
+    work(context, &connector, queue, reader_threads, take_turns);
+  }
+  queue.rethrow_failure();
+}
+
+int64_t choose_worker_count(const pipeline::Pipeline& pipeline, std::optional<int64_t> wanted) {
+  if (pipeline.connector.kind->has_parallel_writers && pipeline.write_mode == pipeline::WriteMode::kAppend) {
+    return wanted.value_or(std::min(core_count(), kMostWorkersByDefault));
+  }
+  if (wanted > 1)
+    log::info("pipeline.workers", "this Destination and write mode take one File at a time, so one worker is used.");
+  return 1;
+}
+
+}  // namespace filedge::ingest

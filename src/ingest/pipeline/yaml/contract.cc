@@ -1,0 +1,61 @@
+#include "ingest/pipeline/yaml/contract.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "format/ndjson/ndjson.h"
+#include "ingest/pipeline/sources.h"
+#include "streamt/project/contract.h"
+
+namespace filedge::pipeline {
+namespace {
+
+using project::Exposure;
+
+std::string describe_breach(const Column& column, const std::string& name, const Exposure& exposure,
+                            const project::Source& source) {
+  const project::Column& classified = *exposure.column;
+  const std::string what = fmt::format("{}, which {} classifies as {}", quote(classified.name),
+                                       classified.location.to_string(), name_of(*classified.classification));
+  const std::string remedy = column.type.id == TypeId::kJson
+                                 ? "Make it a string with an encrypt: or hash: block, or leave it out"
+                                 : "Give it an encrypt: or hash: block, or leave it out";
+  const std::string start = fmt::format("the column {} would store", quote(column.dest));
+  switch (exposure.way) {
+    case Exposure::Way::kSame: return fmt::format("{} {}, unprotected. {}.", start, what, remedy);
+    case Exposure::Way::kInside:
+      return fmt::format("{} {}, unprotected, inside {}. {} and load the other fields by their own paths.", start, what,
+                         quote(name), remedy);
+    case Exposure::Way::kKey:
+      return fmt::format("{} the messages' keys unprotected, and they hold {}. {}.", start, what, remedy);
+    case Exposure::Way::kMaybe: break;
+  }
+  const bool is_key = name.starts_with("_kafka");
+  return fmt::format("{} {} unprotected, and that may hold {}. {}.{}", start, quote(name), what, remedy,
+                     is_key ? " Or say what the keys hold, with 'key' in the source " + quote(source.name) + "." : "");
+}
+
+}  // namespace
+
+void hold_to_contract(const config::Node& block, Pipeline& pipeline) {
+  const project::Source source = project::load_contract(project::parse_contract_reference(block)).source;
+  // Other formats can name a column loosely or by its position, which would hide it from this check.
+  if (pipeline.reading.format != &format::kNdjson) block.fail("a contract needs format: ndjson, as its topic lands.");
+  for (const Column& column : pipeline.reading.columns) {
+    if (column.is_protected()) continue;
+    for (const std::string& name : names_of(column)) {
+      const auto exposure = project::exposure_of(source, name);
+      if (exposure) throw ConfigError(column.location, describe_breach(column, name, *exposure, source));
+    }
+  }
+  pipeline.reading.may_hold_sensitive_fields = std::ranges::any_of(source.columns, &project::Column::is_sensitive);
+  const project::Freshness freshness = source.freshness.value_or(project::Freshness());
+  pipeline.contract = {.source = source.name,
+                       .owner = source.owner.empty() ? std::nullopt : std::optional(source.owner),
+                       .warn_after_seconds = freshness.warn_after_seconds,
+                       .max_lag_seconds = freshness.max_lag_seconds};
+}
+
+}  // namespace filedge::pipeline

@@ -1,0 +1,26 @@
+#include <cstdint>
+
+#include "ingest/pipeline/yaml/parse_internal.h"
+
+namespace filedge::pipeline {
+
+std::optional<Quarantine> parse_quarantine(const config::Node& block, WriteMode write_mode) {
+  block.allow_keys({"enabled", "dir", "max_invalid_fraction", "max_invalid_rows"});
+  const config::Node* enabled = block.find("enabled");
+  if (!enabled || !enabled->as_bool()) return std::nullopt;
+  if (write_mode != WriteMode::kAppend) {
+    block.fail(
+        "quarantine needs write_mode: append. A snapshot or a change log with rows left out gives a wrong table.");
+  }
+
+  Quarantine quarantine{.directory = block.at("dir").as_name()};
+  if (quarantine.directory.find("://") != std::string::npos) block.at("dir").fail("dir must be a local folder.");
+  if (const auto* node = block.find("max_invalid_fraction")) quarantine.max_invalid_fraction = node->as_number(0, 1);
+  if (const auto* node = block.find("max_invalid_rows")) quarantine.max_invalid_rows = node->as_integer(0, INT64_MAX);
+  if (!quarantine.max_invalid_fraction && !quarantine.max_invalid_rows) {
+    block.fail("say how many bad rows a File may have, with max_invalid_fraction, max_invalid_rows or both.");
+  }
+  return quarantine;
+}
+
+}  // namespace filedge::pipeline

@@ -1,0 +1,141 @@
+#include "ingest/proof/verify.h"
+
+#include <fmt/format.h>
+
+#include "base/crash_point.h"
+#include "base/file.h"
+#include "base/retry.h"
+#include "base/text.h"
+#include "base/time.h"
+#include "format/manifest/offsets.h"
+#include "format/manifest/writer.h"
+#include "ingest/proof/checks_internal.h"
+#include "ingest/reconcile.h"
+
+namespace filedge::proof {
+namespace {
+
+using audit::State;
+
+AuditedFiles read_files(audit::Database& database, const std::string& pipeline, bool with_manifests) {
+  AuditedFiles files;
+  if (!database.exists()) return files;
+  const std::string statement = fmt::format(
+      "SELECT {}, {}, quarantined_row_count, manifest_record_count, {}, {}, error_message FROM {} "
+      "WHERE pipeline = $1",
+      audit::kRecordColumns, database.time_text("updated_at"), database.time_text("manifest_finished_at"),
+      with_manifests ? "manifest_payload" : "''", database.records_table());
+  database.read([&](sql::Connection& connection) {
+    files.clear();
+    connection.run(statement, {pipeline}, [&](const sql::Row& row) {
+      const sql::Value* cell = &row[audit::kRecordColumnCount];
+      const std::string payload = cell[4].text();
+      AuditedFile file{.record = audit::read_record(row),
+                       .updated_at = cell[0].text(),
+                       .error = cell[5].text(),
+                       .quarantined_count = cell[1].integer(),
+                       .manifest_count = cell[2].optional_integer(),
+                       .manifest_hash = payload.empty() ? "" : manifest::recorded_in(payload).content_hash,
+                       .produced_at = parse_timestamp(cell[3].text())};
+      if (const auto newest = manifest::newest_message_time(payload)) file.produced_at = newest;
+      files.try_emplace(std::string(file.record.hash), std::move(file));
+    });
+  });
+  return files;
+}
+
+// The two databases cannot be read at one moment, so only records that stood still meanwhile are compared.
+std::pair<dest::Census, Commits> read_both_sides(Case& subject) {
+  const pipeline::Pipeline& pipeline = subject.pipeline;
+  const AuditedFiles before = read_files(subject.database, pipeline.name, /*with_manifests=*/false);
+  crash_point("verify.records_read");
+  const auto connector = dest::make_connector(pipeline, sql::Access::kRead);
+  dest::Census census = with_retries(pipeline.outage_timeout_seconds, [&] { return connector->census(); });
+  Commits commits = read_commits(subject.database, pipeline.name);
+  crash_point("verify.table_read");
+  subject.files = read_files(subject.database, pipeline.name, /*with_manifests=*/true);
+  for (auto& [hash, file] : subject.files) {
+    const auto earlier = before.find(hash);
+    file.is_changing = earlier == before.end() || earlier->second.updated_at != file.updated_at;
+    subject.has_busy_worker |= file.is_changing || file.record.state == State::kProcessing;
+  }
+  return {std::move(census), std::move(commits)};
+}
+
+void count_files(Case& subject) {
+  Verification& report = subject.report;
+  int64_t changing = 0;
+  for (const auto& [hash, file] : subject.files) {
+    changing += file.is_changing ? 1 : 0;
+    if (file.is_loaded()) {
+      ++report.loaded_files;
+      report.quarantined_rows += file.quarantined_count;
+      const std::string sidecar = file.record.quarantine_path.value_or("");
+      if (file.quarantined_count > 0 && !path_exists(sidecar)) {
+        report.notes.push_back(fmt::format("The sidecar {}, with {} of {}, is not here.", quote(sidecar),
+                                           count_of(file.quarantined_count, "row"), quote(file.record.filename)));
+      }
+    } else if (file.record.is_undone()) {
+      ++report.undone_files;
+    } else if (file.record.passed_over == audit::PassedOver::kReplaced) {
+      ++report.replaced_files;
+    } else if (file.record.state == State::kFailed) {
+      ++(file.record.is_settled() ? report.settled_files : report.failed_files);
+    } else if (!file.record.is_gone() && !file.is_duplicate()) {
+      ++report.waiting_files;
+    }
+  }
+  if (changing > 0) {
+    report.notes.push_back(fmt::format("A worker was busy with {}, whose records were not compared with the ledger.",
+                                       count_of(changing, "File")));
+  }
+}
+
+}  // namespace
+
+std::string Case::command(const std::string& words) const {
+  return "filedge " + words + ingest::audit_flag_for(database);
+}
+
+std::string Case::reload_command(const std::string& hash) const {
+  return command(fmt::format("requeue {} --reload --pipeline-name {}", hash.substr(0, 12), shell_word(pipeline.name)));
+}
+
+std::string Case::undo_command(const std::string& hash) const {
+  return command(fmt::format("undo {} --config {}", hash.substr(0, 12), shell_word(pipeline.file)));
+}
+
+std::string Case::take_out(const std::string& hash) const {
+  if (pipeline.write_mode != pipeline::WriteMode::kAppend) return ", send a File that corrects the table.";
+  return ", take it out: " + undo_command(hash);
+}
+
+Verification verify(const pipeline::Pipeline& pipeline, audit::Database& database, const VerifyOptions& options) {
+  Case subject{pipeline, database};
+  const auto [census, commits] = read_both_sides(subject);
+  if (subject.files.empty() && census.ledger.empty() && census.rows.empty() && options.expected_seals.empty()) {
+    throw ConfigError(fmt::format(
+        "there is nothing to verify: {} has no File of pipeline {}, and the table has no ledger entry. Check the "
+        "folder and --audit-db-url, or start with `filedge run`.",
+        database.shown_url(), quote(pipeline.name)));
+  }
+  count_files(subject);
+  check_offsets(subject, options.allowed_gaps);
+  check_failures(subject);
+  check_manifests(subject);
+  check_ledger(subject, census);
+  check_rows(subject, census);
+  check_history(subject, commits, census);
+  if (!options.directory.empty()) check_directory(subject, options.directory, options.allows_reused_names);
+  if (pipeline.contract) check_freshness(subject, *pipeline.contract);
+
+  for (const audit::Seal& seal : options.expected_seals) check_seal(subject, seal);
+  if (const std::optional<int64_t> last = audit::last_settled_event(database)) {
+    subject.report.seal = audit::seal(database, pipeline.name, *last);
+  } else {
+    subject.report.notes.emplace_back("There is no new seal: the Audit DB is a standby, or one of its writers stalls.");
+  }
+  return std::move(subject.report);
+}
+
+}  // namespace filedge::proof

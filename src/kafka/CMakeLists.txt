@@ -1,3 +1,0 @@
-pkg_check_modules(RDKAFKA REQUIRED IMPORTED_TARGET rdkafka)
-
-filedge_library(kafka USES base project LINKS PkgConfig::RDKAFKA)

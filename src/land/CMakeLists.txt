@@ -1,3 +1,0 @@
-find_package(ZLIB REQUIRED)
-
-filedge_library(land USES base config store manifest LINKS ZLIB::ZLIB)

@@ -1,1 +1,0 @@
-filedge_library(manifest USES base PARSES_INPUT)

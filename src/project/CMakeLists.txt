@@ -1,1 +1,0 @@
-filedge_library(project USES base config schema PARSES_INPUT)

@@ -1,1 +1,0 @@
-filedge_library(queue USES base config http kafka land manifest project schema)

@@ -1,5 +1,0 @@
-find_package(Protobuf CONFIG REQUIRED)
-find_package(simdjson CONFIG REQUIRED)
-
-filedge_library(schema USES base http LINKS protobuf::libprotobuf simdjson::simdjson PARSES_INPUT)
-filedge_fuzzers(schema)

@@ -1,0 +1,1 @@
+filedge_library(fetch USES base config http landing manifest format store)

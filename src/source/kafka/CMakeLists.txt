@@ -1,0 +1,3 @@
+pkg_check_modules(RDKAFKA REQUIRED IMPORTED_TARGET rdkafka)
+
+filedge_library(kafka USES base config project queue LINKS PkgConfig::RDKAFKA)

@@ -1,0 +1,36 @@
+#include "source/landing/fetch_lock.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "base/log.h"
+#include "base/text.h"
+#include "base/time.h"
+
+namespace filedge::landing {
+namespace {
+
+constexpr double kLongestWaitSeconds = 5;
+constexpr useconds_t kNapMicros = 5'000;
+
+File open_lock(const Source& source) {
+  create_folders(source.state_dir);
+  // Python Filedge makes a folder named NAME.lock, and leaves it behind when it is killed.
+  return File::open(source.state_path(".flock"), O_RDWR | O_CREAT);
+}
+
+}  // namespace
+
+FetchLock::FetchLock(const Source& source) : file_(open_lock(source)) {
+  const double deadline = steady_seconds() + kLongestWaitSeconds;
+  while (!file_.try_lock()) {
+    if (steady_seconds() > deadline) {
+      log::warning("land.lock_passed",
+                   "another process has held '" + printable(file_.path()) + "' for 5 s; going ahead");
+      return;
+    }
+    ::usleep(kNapMicros);
+  }
+}
+
+}  // namespace filedge::landing

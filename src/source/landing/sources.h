@@ -1,0 +1,40 @@
+// The Sources Config, as far as every type of source shares it.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/config/node.h"
+
+namespace filedge::landing {
+
+struct Source {
+  std::string name;
+  std::string type;
+  std::string producer;  // empty unless the entry names one
+  std::string staging_dir;
+  std::string watched_directory;
+  std::string state_dir;
+  bool gzip = false;
+
+  // The name, made safe as part of a file name.
+  std::string file_stem() const;
+  // STATE_DIR/NAME followed by `suffix`.
+  std::string state_path(const std::string& suffix) const;
+};
+
+// All of these throw ConfigError.
+
+// The entry of that name. Other entries are not examined.
+const config::Node& find_source(const config::Node& root, const std::string& name);
+
+// Refuses any key that is neither common to all sources nor in `own_keys`.
+Source parse_source(const config::Node& entry, std::vector<std::string> own_keys);
+
+// A folder or URL for files that must not be mistaken for Files.
+std::string parse_private_folder(const config::Node& node, const std::string& watched_directory);
+
+// Beside the Watched Directory. Beside a whole bucket would be another bucket, so there it is a hidden prefix.
+std::string default_dead_letter_dir(const std::string& watched_directory);
+
+}  // namespace filedge::landing

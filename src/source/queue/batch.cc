@@ -1,0 +1,153 @@
+#include "source/queue/batch.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/crash_point.h"
+#include "base/time.h"
+#include "format/manifest/writer.h"
+
+namespace filedge::queue {
+namespace {
+
+constexpr int64_t kYear10000Ms = 253'402'300'800'000;
+
+// Its name starts with the broker's.
+Json batch_facet(const manifest::Recorded& recorded) {
+  for (const auto& [name, facet] : recorded.input_facets.items()) {
+    if (name.ends_with("Batch") && facet.is_object()) return facet;
+  }
+  return Json::object();
+}
+
+std::string provisional_name(const BatchContext& context, int32_t partition, const char* kind) {
+  return name_prefix(context.source.topic, partition) + kind;
+}
+
+Json contract_facet(const ContractLabel& contract, std::optional<int64_t> schema_version) {
+  const auto or_null = [](const std::string& text) { return text.empty() ? Json() : Json(text); };
+  return {{"project", contract.project},
+          {"source", contract.source},
+          {"owner", or_null(contract.owner)},
+          {"schema_subject", or_null(contract.subject)},
+          {"schema_version", json_or_null(schema_version)}};
+}
+
+}  // namespace
+
+Counts& Counts::operator+=(const Counts& other) {
+  messages += other.messages;
+  records += other.records;
+  tombstones += other.tombstones;
+  dead_letters += other.dead_letters;
+  return *this;
+}
+
+std::string name_prefix(const std::string& topic, int32_t partition) { return fmt::format("{}.{}.", topic, partition); }
+
+landing::FileName file_name(const std::string& topic, int32_t partition, const Cut& cut, bool gzip) {
+  return {fmt::format("{}{:010}-{:010}", name_prefix(topic, partition), cut.start, cut.end),
+          gzip ? ".ndjson.gz" : ".ndjson"};
+}
+
+Counts counts_in(const std::string& sidecar) {
+  const manifest::Recorded recorded = manifest::recorded_in(sidecar);
+  const Json facet = batch_facet(recorded);
+  const auto count = [&](const char* key) { return facet.value(key, int64_t{0}); };
+  return {count("messages"), recorded.record_count, count("tombstones_skipped") + count("tombstones_kept"),
+          count("dead_letters")};
+}
+
+std::string topic_id_in(const std::string& sidecar) {
+  return batch_facet(manifest::recorded_in(sidecar)).value("topic_id", "");
+}
+
+int64_t truncations_in(const std::string& sidecar) {
+  return batch_facet(manifest::recorded_in(sidecar)).value("truncations", int64_t{0});
+}
+
+BatchWriter::BatchWriter(const BatchContext& context, int32_t partition, int64_t truncations, int64_t start)
+    : context_(context),
+      partition_(partition),
+      truncations_(truncations),
+      start_(start),
+      started_at_(now_micros()),
+      data_(context.staging.begin(provisional_name(context, partition, "open"), {.gzip = context.encoding.gzip})),
+      dead_letters_(context.staging.begin(provisional_name(context, partition, "open-dead-letters"),
+                                          {.mode = landing::Staging::kDeadLetterMode})) {}
+
+void BatchWriter::add(const Message& message) {
+  if (message.value) {
+    add_value(message);
+  } else {
+    ++counts_.tombstones;
+    if (context_.encoding.keep_tombstones) {
+      context_.lines.append_tombstone(message, data_.buffer());
+      ++counts_.records;
+    }
+  }
+  if (message.timestamp_ms >= 0 && message.timestamp_ms < kYear10000Ms) {
+    newest_timestamp_ms_ = std::max(newest_timestamp_ms_, message.timestamp_ms);
+  }
+  ++counts_.messages;
+  data_.flush_if_full();
+}
+
+void BatchWriter::add_value(const Message& message) {
+  try {
+    context_.lines.append_record(message, data_.buffer());
+    ++counts_.records;
+  } catch (const schema::BadMessage& poison) {
+    if (!context_.dead_letter_poison) throw;
+    context_.lines.append_dead_letter(message, poison.what(), dead_letters_.buffer());
+    dead_letters_.flush_if_full();
+    ++counts_.dead_letters;
+  }
+}
+
+Batch BatchWriter::finish(int64_t end) {
+  const landing::FileName name = file_name(context_.source.topic, partition_, {start_, end}, context_.encoding.gzip);
+  landing::Parcel parcel =
+      context_.staging.finish(name, data_, dead_letters_, [&](const std::string& hash, const std::string& letters) {
+        return describe({start_, end, hash}, name.plain(), letters);
+      });
+  crash_point("materialize.cut");
+  Cut cut{start_, end, parcel.data.hash};
+  return {std::move(cut), counts_, std::move(parcel)};
+}
+
+std::string BatchWriter::describe(const Cut& cut, const std::string& name, const std::string& dead_letter_hash) const {
+  const QueueSource& source = context_.source;
+  const int64_t kept = context_.encoding.keep_tombstones ? counts_.tombstones : 0;
+  const Json range = {
+      {"topic", source.topic}, {"partition", partition_}, {"start_offset", cut.start}, {"end_offset", cut.end}};
+  Json batch = {
+      {"topic_id", context_.topic_id},
+      {"consumer_group", source.consumer_group},
+      {"format", context_.encoding.format},
+      {"end_inclusive", true},
+      {"messages", counts_.messages},
+      {"tombstones_skipped", counts_.tombstones - kept},
+      {"tombstones_kept", kept},
+      {"dead_letters", counts_.dead_letters},
+      {"offsets_without_message", cut.end - cut.start + 1 - counts_.messages},
+      {"newest_timestamp", newest_timestamp_ms_ ? Json(format_timestamp(*newest_timestamp_ms_ * 1000)) : Json()}};
+  if (truncations_ > 0) batch["truncations"] = truncations_;
+  Json facets = {{"_sourceRange", range}, {source.origin_key() + "Batch", batch}};
+  if (source.contract) facets["_contract"] = contract_facet(*source.contract, context_.schema_version);
+  return manifest::write({.source_type = source.type,
+                          .source_name = source.name,
+                          .producer = source.producer,
+                          .run_id = context_.run_id,
+                          .input_name = source.name,
+                          .started_at = started_at_,
+                          .finished_at = now_micros(),
+                          .record_count = counts_.records,
+                          .input_facets = std::move(facets),
+                          .file_name = name,
+                          .content_hash = cut.hash,
+                          .dead_letter_hash = dead_letter_hash});
+}
+
+}  // namespace filedge::queue

@@ -1,0 +1,24 @@
+// The columns of the table that a source lands in.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "ingest/pipeline/column.h"
+#include "streamt/project/diagnostics.h"
+#include "streamt/project/source.h"
+
+namespace filedge::deploy {
+
+struct LandingKeys {
+  std::string hash;  // references, such as env:NAME
+  std::string encrypt;
+};
+
+// `source` has only the columns that its YAML lists. `fields` are those of its schema as decoded, if it has one.
+// A classified column that the schema lacks is an error: the field that was meant would land in the clear.
+std::vector<pipeline::Column> landing_columns(const project::Source& source,
+                                              const std::optional<std::vector<project::Column>>& fields,
+                                              const LandingKeys& keys, project::Diagnostics& diagnostics);
+
+}  // namespace filedge::deploy

@@ -1,0 +1,1 @@
+filedge_library(project USES base config schema)

@@ -9,15 +9,14 @@ dependencies:
   - ccache
   - mold
   - pkg-config
-  - libarrow>=23,<26
-  - libparquet>=23,<26
-  # Arrow links these two as well, so the solver takes the latest Arrow whose SDKs come with their headers.
+  - libarrow=23
+  - libparquet=23
+  # Arrow links these two as well. It is held at 23, the last whose Google SDK is packaged with its headers.
   - aws-sdk-cpp
   - libgoogle-cloud-storage-devel
   - re2
   - libduckdb=1.5.1
   - duckdb-cli=1.5.1
-  - libadbc-driver-manager
   - librdkafka>=2.8
   - simdjson=4
   - simdutf

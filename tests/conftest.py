@@ -2,6 +2,7 @@ import pytest
 
 from tests.support.kafka import kafka  # noqa: F401
 from tests.support.object_stores import gcs_server, s3_server  # noqa: F401
+from tests.support.power_loss import sync_logger  # noqa: F401
 from tests.support.programs import Program
 from tests.support.registry import registry  # noqa: F401
 

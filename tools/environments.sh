@@ -72,6 +72,8 @@ use_build_environment() {
   ensure_environment "$FILEDGE_BUILD_ENV" environment.yml
   export FILEDGE_BUILD_ENV PATH=$FILEDGE_BUILD_ENV/bin:$PATH
   export CCACHE_DIR=$FILEDGE_CACHE/ccache CCACHE_BASEDIR=$PWD CCACHE_NOHASHDIR=1
+  # The compiler finds its environment's headers unasked, so two environments give the same command lines.
+  export CCACHE_NAMESPACE=${FILEDGE_BUILD_ENV##*/}
   export CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
 }
 

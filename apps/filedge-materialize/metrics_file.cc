@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "base/file.h"
 #include "base/log.h"
 #include "base/metrics.h"
 #include "base/time.h"

@@ -92,13 +92,11 @@ class TypedPreviewer {
                  .on_bad_row = [this](const DataFault& fault) { add_bad_row(fault); }}) {}
 
   Preview run() {
-    try {
-      read_rows();
-    } catch (const rows::StartOver&) {
+    rows::until_read([&] {
       preview_ = {};
       coming_faults_.clear();
       read_rows();
-    }
+    });
     preview_.table.head.emplace_back(1);
     for (const pipeline::Column& column : columns_) {
       const TypeId type = column.stored_type().id;

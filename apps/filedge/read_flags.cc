@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/text.h"
 #include "format/excel/excel.h"
 #include "format/infer/file_format.h"
 #include "format/rows/file_reader.h"

@@ -94,7 +94,7 @@ int requeue_all_terminal(const Flags& flags, audit::Database& database) {
 int requeue_missing(const Flags& flags, audit::Database& database) {
   const pipeline::Pipeline pipeline = pipeline::load_pipeline(flags.audit.config(flags.config));
   const std::vector<audit::Record> records = database.records("pipeline = $1", {pipeline.name});
-  const auto missing = ingest::missing_from(dest::make_connector(pipeline, sql::Access::kRead)->ledger(), records);
+  const auto missing = ingest::missing_from(dest::Connector(pipeline, sql::Access::kRead).ledger(), records);
   if (flags.dry_run) {
     for (const audit::Record& record : missing) fmt::println("  {}  {}", printable(record.filename), record.hash);
     fmt::println("{} missing from the Destination.", count_of(std::ssize(missing), "File"));

@@ -6,7 +6,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "commands.h"
-#include "dest/connector.h"
+#include "dest/kinds.h"
 #include "format/rows/file_reader.h"
 #include "ingest/load/file_rows.h"
 #include "ingest/pipeline/redrop.h"
@@ -72,12 +72,10 @@ class Validator {
 
  private:
   void read_rows() {
-    try {
-      while (reader_.rows_read() < last_row_ && reader_.next()) continue;
-    } catch (const rows::StartOver&) {
+    rows::until_read([&] {
       verdict_ = {};
-      read_rows();
-    }
+      while (reader_.rows_read() < last_row_ && reader_.next()) continue;
+    });
   }
 
   void add_bad_row(const DataFault& fault) {

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "base/text.h"
 #include "streamt/deploy/registered_schemas.h"
 
 namespace filedge::streamt {

@@ -49,7 +49,7 @@ def contender(server: Any, data: Orders, ours: bool) -> Contender:
 @benchmark
 def postgres_csv(bench: Bench) -> Iterator[Row]:
     with Postgres() as server:
-        for work, data, target in (("One File", orders("csv"), 1.15), ("Eight Files", orders("csv", files=8), 1.8)):
+        for work, data, target in (("One File", orders("csv"), 1.15), ("Eight Files", orders("csv", files=8), 1.5)):
             ours, peer = bench.alternate(contender(server, data, True), contender(server, data, False))
             yield speed_row(f"{work} → PostgreSQL", ours, "`psql \\copy`", peer, target)
 

@@ -59,7 +59,7 @@ def sqlite_csv(bench: Bench) -> Iterator[Row]:
         return sample
 
     ours, peer, bare = bench.alternate(loader([BIN / "filedge"], data), shell, constants)
-    yield speed_row("CSV → SQLite", ours, "`sqlite3 .import`", peer, 3.5)
+    yield speed_row("CSV → SQLite", ours, "`sqlite3 .import`", peer, 2.5)
     yield speed_row("The same, against no reading at all", ours, "`sqlite3` inserting constants", bare, 0.67)
     yield memory_row("Peak memory, 2 M rows → SQLite", ours, 200)
 

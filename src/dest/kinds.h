@@ -12,7 +12,7 @@
 
 namespace filedge::dest {
 
-class Connector;
+class Backend;
 
 // A key of the `connector:` block.
 struct ConnectorKey {
@@ -28,7 +28,7 @@ struct Kind {
   std::vector<ConnectorKey> keys;
 
   // Throws ConfigError for a bad address or a missing secret, but does not connect yet. `pipeline` must outlive it.
-  std::unique_ptr<Connector> (*open)(const pipeline::Pipeline& pipeline, sql::Access access);
+  std::unique_ptr<Backend> (*open)(const pipeline::Pipeline& pipeline, sql::Access access);
 
   // Of a database that is a file: its path, which throws ConfigError. For a new pipeline, its name, and what precedes
   // its path in the first key.

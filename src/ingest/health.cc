@@ -43,7 +43,7 @@ std::vector<Check> check_health(const pipeline::Pipeline& pipeline, const std::s
     records = audit->records("pipeline = $1", {pipeline.name});
   };
   const auto probe_destination = [&] {
-    const auto connector = dest::make_connector(pipeline, sql::Access::kRead);
+    const auto connector = pipeline.connector.kind->open(pipeline, sql::Access::kRead);
     connector->check_writable();
     connector->check();
     if (!records.empty()) refuse_if_missing(missing_from(connector->ledger(), records), pipeline, *audit);

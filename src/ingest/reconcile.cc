@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "base/file.h"
-#include "base/retry.h"
+#include "base/log.h"
 #include "base/secret.h"
 #include "base/text.h"
 #include "dest/delivery/facts.h"
@@ -63,11 +63,6 @@ audit::Outcome outcome_of(const dest::LedgerEntry& entry, const Record& record, 
 }
 
 void Reconciler::compare() {
-  unowned_ = intake_.unowned_records();
-  if (!unowned_.empty()) {
-    ledger_ = with_retries(pipeline_.outage_timeout_seconds, [&] { return connector_.ledger(); });
-    adopt([&](const Record& record) { return ledger_.contains(record.hash); });
-  }
   check();
   warn_if_emptied();
   record_replacements();
@@ -81,26 +76,21 @@ void Reconciler::compare() {
 }
 
 void Reconciler::check() {
-  const auto read_ledger = [&] {
-    ledger_ = with_retries(pipeline_.outage_timeout_seconds, [&] { return connector_.ledger(); });
-  };
   records_ = {.all = intake_.loaded_generations()};
   for (const Record& record : intake_.uncommitted_records()) records_.uncommitted.emplace(record.hash, record);
-  read_ledger();
+  ledger_ = connector_.ledger();
   const bool is_in_step = std::ranges::all_of(records_.all, [&](const auto& file) {
     const auto entry = ledger_.find(file.first);
     return file.second <= (entry == ledger_.end() ? 0 : entry->second.generation);
   });
   if (is_in_step) return;
   const std::vector<Record> records = intake_.records();
-  read_ledger();
+  ledger_ = connector_.ledger();
   refuse_if_missing(missing_from(ledger_, records), pipeline_, audit_);
 }
 
 delivery::Known Reconciler::look_up(std::vector<std::string> hashes) {
-  if (hashes.empty()) return {};
-  const delivery::Lookup lookup{.hashes = std::move(hashes)};
-  return with_retries(pipeline_.outage_timeout_seconds, [&] { return connector_.look_up(lookup); });
+  return connector_.look_up({.hashes = std::move(hashes)});
 }
 
 std::string Reconciler::path_of(const std::string& hash) {
@@ -111,8 +101,7 @@ std::string Reconciler::path_of(const std::string& hash) {
 
 bool Reconciler::has_rows_from_before(const Record& record) {
   const delivery::Lookup lookup{.facts = {delivery::path_fact(pipeline_.name, record.path)}};
-  const delivery::Known known =
-      with_retries(pipeline_.outage_timeout_seconds, [&] { return connector_.look_up(lookup); });
+  const delivery::Known known = connector_.look_up(lookup);
   return std::ranges::any_of(look_up(delivery::parse_path_past(known.fact(lookup.facts[0])).hashes).files,
                              [&](const auto& file) {
                                return file.second.entry.row_count > 0 && file.second.entry.position < record.position;
@@ -120,9 +109,9 @@ bool Reconciler::has_rows_from_before(const Record& record) {
 }
 
 dest::KnownFile Reconciler::head() {
-  if (pipeline_.write_mode != pipeline::WriteMode::kTruncate || table_.head_hash.empty()) return {};
-  dest::KnownFile file = look_up({table_.head_hash}).files[table_.head_hash];
-  file.entry.position = table_.head_position;
+  if (pipeline_.write_mode != pipeline::WriteMode::kTruncate || head_.hash.empty()) return {};
+  dest::KnownFile file = look_up({head_.hash}).files[head_.hash];
+  file.entry.position = head_.position;
   return file;
 }
 
@@ -154,7 +143,7 @@ void Reconciler::refuse_if_name_is_shared(const std::vector<std::string>& loaded
 }
 
 void Reconciler::warn_if_emptied() const {
-  if (table_.was_emptied) {
+  if (connector_.was_emptied(head_)) {
     log::warning(
         "pipeline.reconcile",
         fmt::format(
@@ -162,35 +151,6 @@ void Reconciler::warn_if_emptied() const {
             "be, drop the table and run `filedge requeue --missing`.",
             quote(pipeline_.dest_table)));
   }
-}
-
-void Reconciler::adopt_present(const PresentFiles& present) {
-  const size_t before = unowned_.size();
-  adopt([&](const Record& record) { return present.contains(record.hash); });
-  if (unowned_.size() < before) check();
-}
-
-void Reconciler::adopt(const std::function<bool(const Record&)>& is_ours) {
-  std::vector<const Record*> ours;
-  dest::Ledger entries;
-  for (const Record& record : unowned_) {
-    if (!is_ours(record)) continue;
-    ours.push_back(&record);
-    // A table that we created ourselves never had these rows, and `check` will say so.
-    if (record.state == State::kCommitted && (table_.taken_over || record.row_count == 0)) {
-      entries[record.hash] = {.position = record.position, .row_count = record.row_count.value_or(0)};
-      if (pipeline_.write_mode == pipeline::WriteMode::kAppend && record.row_count > 0 &&
-          !ledger_.contains(record.hash)) {
-        log::warning("pipeline.reconcile",
-                     fmt::format("Python Filedge recorded {} as COMMITTED, but table {} has none of its rows. Unless "
-                                 "they were deleted on purpose: filedge requeue {} --reload",
-                                 quote(record.filename), quote(pipeline_.dest_table), record.hash.substr(0, 12)));
-      }
-    }
-  }
-  if (!entries.empty()) with_retries(pipeline_.outage_timeout_seconds, [&] { connector_.adopt(entries); });
-  intake_.adopt(ours);
-  std::erase_if(unowned_, is_ours);
 }
 
 std::vector<Record> Reconciler::settle() {
@@ -218,10 +178,10 @@ std::vector<Record> Reconciler::settle() {
     settlements.push_back({&record, outcome_of(*entry, record, pipeline_)});
     if (originals.contains(record.hash)) settlements.back().outcome.same_as = originals[record.hash];
     // The head follows its File to the position that a new Audit DB gave it.
-    const bool is_head = record.hash == table_.head_hash && record.position > table_.head_position;
+    const bool is_head = record.hash == head_.hash && record.position > head_.position;
     if (entry->position == 0 || is_head) unplaced[record.hash] = {.position = record.position};
   }
-  if (!unplaced.empty()) with_retries(pipeline_.outage_timeout_seconds, [&] { connector_.adopt(unplaced); });
+  if (!unplaced.empty()) connector_.adopt(unplaced);
   if (const int64_t settled = intake_.settle(settlements); settled > 0) {
     summary_.committed += settled;
     summary_.already_loaded += settled;

@@ -3,7 +3,8 @@
 
 #include "dest/connector.h"
 #include "ingest/audit/intake.h"
-#include "ingest/discover/scan.h"
+#include "ingest/discover/present.h"
+#include "ingest/run_context.h"
 
 namespace filedge::ingest {
 
@@ -23,20 +24,21 @@ audit::Outcome outcome_of(const dest::LedgerEntry& entry, const audit::Record& r
 
 class Reconciler {
  public:
-  Reconciler(const pipeline::Pipeline& pipeline, audit::Database& audit, audit::Intake& intake,
-             dest::Connector& connector, dest::TableStatus table, Summary& summary)
-      : pipeline_(pipeline),
+  // `head` is as the table was prepared.
+  Reconciler(const RunContext& run, audit::Database& audit, dest::Connector& connector, dest::HeadFile head)
+      : pipeline_(run.pipeline),
         audit_(audit),
-        intake_(intake),
+        intake_(run.intake),
         connector_(connector),
-        table_(std::move(table)),
-        summary_(summary) {}
+        head_(std::move(head)),
+        summary_(run.summary) {}
 
-  // Before the scan: adopts Python Filedge's records of this table, checks that nothing is missing, and starts
-  // the reloads that were asked for.
+  // Checks, records the replacements that a dead worker did not, and starts the reloads that were asked for.
   void compare();
-  // After hashing: adopts its other records, for the Files that are here.
-  void adopt_present(const PresentFiles& present);
+
+  // Reads both again. Throws ConfigError if the ledger lacks a File that the Audit DB has as committed.
+  void check();
+
   // Marks as committed what the ledger already has, and returns the records that still wait, in order.
   std::vector<audit::Record> settle();
 
@@ -55,9 +57,7 @@ class Reconciler {
   const dest::Ledger& ledger() const { return ledger_; }
 
  private:
-  void adopt(const std::function<bool(const audit::Record&)>& is_ours);
   delivery::Known look_up(std::vector<std::string> hashes);
-  void check();
   void record_replacements();
   void warn_if_emptied() const;
 
@@ -65,9 +65,8 @@ class Reconciler {
   audit::Database& audit_;
   audit::Intake& intake_;
   dest::Connector& connector_;
-  dest::TableStatus table_;
+  dest::HeadFile head_;
   Summary& summary_;
-  std::vector<audit::Record> unowned_;
   Records records_;
   dest::Ledger ledger_;
 };

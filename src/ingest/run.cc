@@ -3,204 +3,204 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <unordered_set>
+#include <future>
+#include <utility>
 
 #include "base/allocator.h"
-#include "base/file.h"
-#include "base/retry.h"
 #include "base/sql/sqlite.h"
 #include "base/text.h"
 #include "base/time.h"
-#include "dest/delivery/names.h"
 #include "format/excel/excel.h"
 #include "ingest/audit/failures.h"
-#include "ingest/discover/partition.h"
+#include "ingest/discover/register.h"
+#include "ingest/discover/returns.h"
+#include "ingest/load/copies.h"
 #include "ingest/load/describe.h"
+#include "ingest/load/jobs.h"
 #include "ingest/load/schedule.h"
-#include "ingest/reconcile.h"
 #include "ingest/safeguards.h"
+#include "ingest/takeover/adoption.h"
 #include "ingest/takeover/catch_up.h"
-#include "store/store.h"
 
 namespace filedge::ingest {
 namespace {
 
-std::unique_ptr<dest::Connector> checked_connector(const pipeline::Pipeline& pipeline) {
+dest::Connector checked_connector(const pipeline::Pipeline& pipeline) {
   rows::check_reading(pipeline.reading);
   check_safeguards(pipeline);
-  return dest::make_connector(pipeline, sql::Access::kCreate);
+  return {pipeline, sql::Access::kCreate};
 }
 
-// The leftovers are what other workers held during the waves, and have since dropped.
-enum class Round { kWave, kLeftovers };
-
-// The path that has brought earlier bytes back.
-const ChosenFile* newest_of(const std::vector<const ChosenFile*>& copies) {
-  std::vector<delivery::Snapshot> snapshots;
-  snapshots.reserve(copies.size());
-  for (const ChosenFile* copy : copies) snapshots.push_back({copy->path, copy->stamp.modified_nanos / 1000});
-  return copies[delivery::oldest_first(snapshots).back()];
-}
-
+// Once the databases are open: list → triage → hash → register → load.
 class Run {
  public:
-  Run(const pipeline::Pipeline& pipeline, const RunOptions& options)
-      : pipeline_(pipeline),
-        options_(options),
-        summary_{.run_id = options.run_id, .started_at = now_micros()},
-        identity_{pipeline.name, options.run_id, storable(options.directory),
-                  storable(store::canonical_location(options.directory))},
-        connector_(checked_connector(pipeline)),
-        audit_(options.audit_url, sql::Access::kCreate, pipeline.outage_timeout_seconds),
-        progress_(options.shows_progress_bar) {}
+  Run(const RunContext& context, audit::Database& audit, audit::Worker& worker, dest::Connector& connector)
+      : run_(context), pipeline_(context.pipeline), audit_(audit), worker_(worker), connector_(connector) {}
 
-  Summary execute() {
-    tune_allocator_for_rows();
-    store::set_outage_patience(pipeline_.outage_timeout_seconds);
-    // A watcher waits for it. For a run it is most likely a typing error, or a disk that is not mounted.
-    if (!options_.gate && !store::is_remote(options_.directory) && !path_exists(options_.directory)) {
-      throw ConfigError(
-          fmt::format("the directory {} does not exist. Correct --dir, or create it.", quote(options_.directory)));
-    }
-    audit_.open();
-    audit::Worker worker(audit_, identity_, pipeline_.retry_cap, pipeline_.stale_timeout_minutes * 60);
-    try {
-      scan_and_load(worker);
-    } catch (const sql::Busy& busy) {
-      // If no worker of ours is about, nobody is going to load what is left, and someone must hear of it.
-      if (!worker.has_company()) throw;
-      // Whatever the scan has not reached is put off too, and whoever reads the summary must come back for it.
-      summary_.put_off = std::max<int64_t>(summary_.put_off, 1);
-      log::warning("pipeline.put_off", fmt::format("{} Another worker is busy, so the rest is put off.", busy.what()));
-    }
-    summary_.finished_at = now_micros();
-    return summary_;
-  }
+  void execute(const audit::RunIdentity& identity) {
+    // A bucket's listing would hold up the news of a fault in the Destination, and a gate judges files by a fresh one.
+    const bool starts_early = !run_.options.gate && !run_.is_in_bucket();
+    std::future<Listing> pending;
+    if (starts_early) pending = start_listing(/*hashes_too=*/true);
 
- private:
-  void scan_and_load(audit::Worker& worker) {
-    audit::Intake intake(audit_, identity_);
-    Scan scan(pipeline_, options_, intake, progress_, summary_);
-    if (scan.may_start_early()) scan.start(own_files(pipeline_, options_.audit_url));
-    refuse_if_table_is_lost();
-    const dest::TableStatus table =
-        with_retries(pipeline_.outage_timeout_seconds, [&] { return connector_->prepare(); });
-    intake.set_position_floor(table.head_position);
-    Reconciler reconciler(pipeline_, audit_, intake, *connector_, table, summary_);
-    std::optional<Memory> memory(std::in_place, pipeline_, *connector_);
-    reclaim(worker);
-    if (!scan.may_start_early()) scan.start(own_files(pipeline_, options_.audit_url));
+    const dest::TableStatus table = prepare_table();
+    std::optional<Memory> memory(std::in_place, pipeline_, connector_);
+    reclaim();
+    if (!starts_early) pending = start_listing(/*hashes_too=*/false);
+    Adoption adoption(run_, connector_, table.taken_over);
+    Reconciler reconciler(run_, audit_, connector_, table.head);
     reconciler.compare();
-    scan.look(reconciler.records(), reconciler.ledger(), table);
-    if (pipeline_.reading.format == &format::kExcel) {
-      std::vector<std::string> hashes;
-      for (const auto& [file, hash] : scan.loaded_files(reconciler.ledger())) hashes.push_back(hash);
-      reconciler.refuse_if_name_is_shared(hashes);
-    }
-    if (memory->is_blank() && catch_up(scan, reconciler.ledger())) memory.emplace(pipeline_, *connector_);
 
-    LoadContext context{
-        pipeline_, options_.directory, identity_.directory, origin_of(pipeline_), worker, intake, *memory, progress_,
-        summary_};
-    const int64_t workers = choose_worker_count(pipeline_, options_.workers);
-    const auto load = [&](Round round) {
-      reclaim(worker);
-      std::vector<Job> jobs = jobs_for(reconciler.settle(), scan, intake, round);
-      if (jobs.empty() && round == Round::kLeftovers) return;
-      int64_t bytes = 0;
-      for (const Job& job : jobs) bytes += static_cast<int64_t>(job.file->size);
-      progress_.start_phase("loading", std::ssize(jobs), bytes);
-      load_jobs(context, *connector_, jobs, workers);
-      progress_.finish_phase();
-      for (const Job& job : jobs) {
-        if (job.was_claimed) attempted_.insert(job.record.id);
-      }
-    };
+    Listing listing = pending.get();
+    if (run_.options.gate) run_.options.gate->after_listing();
+    note_listing(listing, reconciler);
+    auto left_out = report_left_out(run_, listing);
+    Triage sorted = triage(run_, listing, reconciler.records());
+    found_.present = std::move(sorted.unchanged);
+    Waves waves(run_, listing, sorted, reconciler, hasher_);
+    if (memory->is_blank() && catch_up(listing, reconciler.ledger())) memory.emplace(pipeline_, connector_);
+
+    LoadContext context{run_, origin_of(pipeline_), worker_, *memory};
     const dest::KnownFile head = reconciler.head();
     do {
-      scan.hash_wave(reconciler);
-      reconciler.adopt_present(scan.present());
-      scan.record_findings(reconciler.ledger(), head);
-      load(Round::kWave);
-    } while (scan.has_more());
-    load(Round::kLeftovers);
-    audit::settle_mended_files(audit_, identity_, pipeline_.retry_cap,
+      Wave wave = waves.next(found_.present);
+      adoption.link_by_name(wave.sightings);
+      if (adoption.adopt_present(found_.present)) reconciler.check();
+      if (pipeline_.write_mode == pipeline::WriteMode::kTruncate && !wave.sightings.empty()) {
+        mark_returns(wave.sightings, found_.present, run_.intake.records(), reconciler.ledger(), head);
+      }
+      const int64_t copies_before = run_.summary.duplicates + run_.summary.already_loaded;
+      found_.registered.merge(register_wave(run_, wave));
+      run_.intake.note_passed_over(std::exchange(left_out, {}));
+      if (waves.is_complete()) {
+        add_stand_ins(run_, listing, found_.present);
+        note_gone(run_, listing, sorted, found_.present);
+      }
+      load(context, reconciler, listing, Round::kWave);
+      if (run_.summary.duplicates + run_.summary.already_loaded > copies_before) {
+        std::erase_if(wave.sightings, [](const audit::Sighting& seen) { return seen.previous_hash == seen.now.hash; });
+        note_copies(wave.sightings, pipeline_, run_.canonical_directory, connector_);
+      }
+    } while (waves.has_more());
+    load(context, reconciler, listing, Round::kLeftovers);
+    audit::settle_mended_files(audit_, identity, pipeline_.retry_cap,
                                [&](const audit::Record& failed) { return reconciler.has_rows_from_before(failed); });
   }
 
+ private:
+  std::future<Listing> start_listing(bool hashes_too) {
+    std::vector<audit::Record> waiting = run_.intake.uncommitted_records();
+    if (run_.options.gate) run_.options.gate->before_listing();
+    // Named, because a temporary would be moved from twice if no thread can be started.
+    const auto list = [this, hashes_too, waiting = std::move(waiting),
+                       own = own_files(pipeline_, run_.options.audit_url)] {
+      Listing listing = list_directory(run_, own, waiting);
+      if (hashes_too) start_hashing(run_, changed_files(pipeline_, listing), hasher_);
+      return listing;
+    };
+    return std::async(std::launch::async | std::launch::deferred, list);
+  }
+
+  dest::TableStatus prepare_table() {
+    // Creating the table would clear its ledger, and it may only have been renamed for a while.
+    if (!connector_.check()) {
+      const auto missing = missing_from({}, run_.intake.records());
+      // Another worker may have created and filled it just now.
+      if (!missing.empty() && !connector_.check()) refuse_if_missing(missing, pipeline_, audit_);
+    }
+    dest::TableStatus table = connector_.prepare();
+    run_.intake.set_position_floor(table.head.position);
+    return table;
+  }
+
+  void note_listing(Listing& listing, Reconciler& reconciler) {
+    run_.summary.files_scanned = std::ssize(listing.choice.files);
+    for (const ChosenFile& file : listing.choice.files)
+      run_.summary.bytes_processed += static_cast<int64_t>(file.stamp.size);
+    catch_up_with(reconciler.records(), listing);
+    if (pipeline_.reading.format == &format::kExcel) {
+      std::vector<std::string> hashes;
+      for (const auto& [file, hash] : loaded_files(listing, reconciler.ledger())) hashes.push_back(hash);
+      reconciler.refuse_if_name_is_shared(hashes);
+    }
+  }
+
   // Returns whether there was anything to learn from.
-  bool catch_up(const Scan& scan, const dest::Ledger& ledger) {
-    auto loaded = scan.loaded_files(ledger);
+  bool catch_up(const Listing& listing, const dest::Ledger& ledger) {
+    auto loaded = loaded_files(listing, ledger);
     if (loaded.empty()) return false;
-    const dest::Facts facts = learn_from(std::move(loaded), ledger, pipeline_, options_.directory, identity_.directory);
-    with_retries(pipeline_.outage_timeout_seconds, [&] { connector_->add_facts(facts); });
+    connector_.add_facts(
+        learn_from(std::move(loaded), ledger, pipeline_, run_.options.directory, run_.canonical_directory));
     return true;
   }
 
-  // Creating the table would clear its ledger, and it may only have been renamed for a while.
-  void refuse_if_table_is_lost() {
-    const auto exists = [&] {
-      return with_retries(pipeline_.outage_timeout_seconds, [&] { return connector_->check(); });
-    };
-    if (exists()) return;
-    const auto missing = missing_from({}, audit_.records("pipeline = $1", {pipeline_.name}));
-    // Another worker may have created and filled it just now.
-    if (!missing.empty() && !exists()) refuse_if_missing(missing, pipeline_, audit_);
+  void load(LoadContext& context, Reconciler& reconciler, const Listing& listing, Round round) {
+    reclaim();
+    std::vector<Job> jobs = choose_jobs(run_, reconciler.settle(), listing.known_paths, round, found_);
+    if (jobs.empty() && round == Round::kLeftovers) return;
+    int64_t bytes = 0;
+    for (const Job& job : jobs) bytes += static_cast<int64_t>(job.file->size);
+    run_.progress.start_phase("loading", std::ssize(jobs), bytes);
+    load_jobs(context, connector_, jobs, worker_count_);
+    run_.progress.finish_phase();
+    for (const Job& job : jobs) {
+      if (job.was_claimed) found_.attempted.insert(job.record.id);
+    }
   }
 
-  void reclaim(audit::Worker& worker) {
-    for (const audit::Record& record : worker.reclaim()) {
-      ++summary_.reclaimed;
+  void reclaim() {
+    for (const audit::Record& record : worker_.reclaim()) {
+      ++run_.summary.reclaimed;
       if (record.state != audit::State::kFailed) continue;
-      ++summary_.failed;
-      attempted_.insert(record.id);
+      ++run_.summary.failed;
+      found_.attempted.insert(record.id);
       log::error("pipeline.reclaim", fmt::format("{}: {} workers died while loading it, so it is FAILED.",
                                                  printable(record.filename), record.death_count));
     }
   }
 
-  std::vector<Job> jobs_for(std::vector<audit::Record> waiting, const Scan& scan, audit::Intake& intake, Round round) {
-    const PresentFiles& present = scan.present();
-    std::vector<Job> jobs;
-    for (audit::Record& record : waiting) {
-      const auto file = present.find(record.hash);
-      if (file == present.end() || attempted_.contains(record.id)) continue;
-      if (round == Round::kLeftovers && record.state != audit::State::kPending) continue;
-      if (record.is_terminal(pipeline_.retry_cap)) {
-        summary_.skipped += record.is_settled() ? 0 : 1;
-        attempted_.insert(record.id);
-      } else if (options_.lets_through(record)) {
-        Job job{
-            .file = &file->second, .follows = intake.followed_by(record), .is_new = scan.has_registered(record.hash)};
-        const std::vector<std::string> partition = folders_naming_columns(pipeline_.reading, record.path);
-        for (const ChosenFile& copy : file->second.copies) {
-          if (delivery::lies_in(storable(copy.path), partition)) job.copies.push_back(&copy);
-        }
-        if (job.copies.empty()) continue;
-        const bool is_back = record.cause == delivery::Cause::kRepeated || record.cause == delivery::Cause::kReturned;
-        if (is_back) job.copies = {newest_of(job.copies)};
-        if (pipeline_.write_mode == pipeline::WriteMode::kTruncate)
-          job.later_hash = scan.known_paths().latest_after(is_back ? storable(job.copies[0]->path) : record.path);
-        job.record = std::move(record);
-        jobs.push_back(std::move(job));
-      }
-    }
-    return jobs;
-  }
-
+  const RunContext& run_;
   const pipeline::Pipeline& pipeline_;
-  const RunOptions& options_;
-  Summary summary_;
-  audit::RunIdentity identity_;
-  std::unique_ptr<dest::Connector> connector_;
-  audit::Database audit_;
-  Progress progress_;
-  std::unordered_set<int64_t> attempted_;  // a File gets one attempt per run
+  audit::Database& audit_;
+  audit::Worker& worker_;
+  dest::Connector& connector_;
+  int64_t worker_count_ = choose_worker_count(pipeline_, run_.options.workers);
+  Findings found_;
+  store::Hasher hasher_;
 };
 
 }  // namespace
 
-Summary run(const pipeline::Pipeline& pipeline, const RunOptions& options) { return Run(pipeline, options).execute(); }
+Summary run(const pipeline::Pipeline& pipeline, const RunOptions& options) {
+  Summary summary{.run_id = options.run_id, .started_at = now_micros()};
+  const audit::RunIdentity identity{pipeline.name, options.run_id, storable(options.directory),
+                                    storable(store::canonical_location(options.directory))};
+  dest::Connector connector = checked_connector(pipeline);
+  audit::Database audit(options.audit_url, sql::Access::kCreate, pipeline.outage_timeout_seconds);
+  Progress progress(options.shows_progress_bar);
+  tune_allocator_for_rows();
+  store::set_outage_patience(pipeline.outage_timeout_seconds);
+  // A watcher waits for it. For a run it is most likely a typing error, or a disk that is not mounted.
+  if (!options.gate && !store::is_remote(options.directory) && !path_exists(options.directory)) {
+    throw ConfigError(
+        fmt::format("the directory {} does not exist. Correct --dir, or create it.", quote(options.directory)));
+  }
+  audit.open();
+  audit::Worker worker(audit, identity, pipeline.retry_cap, pipeline.stale_timeout_minutes * 60);
+  try {
+    audit::Intake intake(audit, identity);
+    const RunContext context{pipeline, options, identity.directory, intake, progress, summary};
+    Run(context, audit, worker, connector).execute(identity);
+  } catch (const sql::Busy& busy) {
+    // If no worker of ours is about, nobody is going to load what is left, and someone must hear of it.
+    if (!worker.has_company()) throw;
+    // Whatever the scan has not reached is put off too, and whoever reads the summary must come back for it.
+    summary.put_off = std::max<int64_t>(summary.put_off, 1);
+    log::warning("pipeline.put_off", fmt::format("{} Another worker is busy, so the rest is put off.", busy.what()));
+  }
+  summary.finished_at = now_micros();
+  return summary;
+}
 
 std::vector<std::string> own_files(const pipeline::Pipeline& pipeline, const std::string& audit_url) {
   const auto local_file = pipeline.connector.kind->local_file;

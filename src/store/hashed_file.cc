@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "base/file.h"
 #include "base/random.h"
 #include "base/sha256.h"
 #include "base/stop.h"

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from tests.materialize.test_power_loss import Disk, sync_logger  # noqa: F401
+from tests.support.power_loss import Disk
 
 POINTS = [
     "compact.staged",
@@ -67,8 +67,8 @@ def test_a_kill_while_finishing_after_a_kill(scene, point):
 
 @pytest.mark.parametrize("names_survive", [False, True])
 @pytest.mark.parametrize("point", POINTS[1:])
-def test_a_power_cut_that_keeps_the_deletions(scene, sync_logger, point, names_survive):  # noqa: F811
-    disk = Disk(scene, sync_logger)
+def test_a_power_cut_that_keeps_the_deletions(scene, sync_logger, point, names_survive):
+    disk = Disk(scene.folder, ("staging", "state", "landing"), sync_logger)
     scene.drop_ranges(2, 1, 3)
     scene.compact(*DELETING, crash_at=point, env=disk.env)
     scene.run()

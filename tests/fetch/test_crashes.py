@@ -7,7 +7,7 @@ import signal
 import pytest
 
 from tests.fetch.servers import GitHub, Numbered, Stripe
-from tests.materialize.test_power_loss import Disk, sync_logger  # noqa: F401
+from tests.support.power_loss import Disk
 
 POINTS = [
     "fetch.page_read",
@@ -73,9 +73,9 @@ def test_a_kill_while_finishing_after_a_kill(new_scene, point):
 
 @pytest.mark.parametrize("names_survive", [False, True])
 @pytest.mark.parametrize("point", POINTS[3:])
-def test_a_power_cut(new_scene, sync_logger, point, names_survive):  # noqa: F811
+def test_a_power_cut(new_scene, sync_logger, point, names_survive):
     scene = new_scene(Stripe)
-    disk = Disk(scene, sync_logger)
+    disk = Disk(scene.folder, ("staging", "state", "landing"), sync_logger)
     scene.api.add(1, 2)
     scene.fetch(crash_at=point, env=disk.env)
     if point in POINTS[5:] and names_survive:

@@ -71,7 +71,14 @@ def test_required_fails_the_file_with_the_category_and_path(site, case):
     assert site.error() in site.program("validate", "in/a.csv", "--config", "pipeline.yaml", expect=1).stderr
 
 
-@pytest.mark.parametrize("case", INVALID)
+def test_a_file_with_another_count_than_its_valid_manifest_fails_under_optional_too(site):
+    deliver(site, "optional", INVALID["count"][0])
+    site.run(expect=1)
+    assert "it says 3 records, but the File has 2 rows" in site.error()
+    assert site.ids() == []
+
+
+@pytest.mark.parametrize("case", [case for case in INVALID if case != "count"])
 def test_optional_loads_it_and_warns_unless_there_is_none(site, case):
     text, category = INVALID[case]
     deliver(site, "optional", text)

@@ -1,14 +1,12 @@
-"""A kill cannot find a missing fsync. Here the machine also forgets every write that was not synced."""
+"""No offset is committed ahead of the Files that a power cut would leave."""
 
 import json
-import pathlib
-import shutil
 
 import pytest
 
 from tests.materialize.scene import FILE_NAME, facets_of, lines_of
 from tests.materialize.test_crashes import assert_all_accounted_for, troubled_scene
-from tests.support.preload import preloadable
+from tests.support.power_loss import Disk
 
 pytestmark = pytest.mark.xdist_group("kafka")
 
@@ -21,56 +19,6 @@ POINTS = [
     "land.synced",
     "materialize.committed:2",
 ]
-
-
-@pytest.fixture(scope="module")
-def sync_logger(tmp_path_factory):
-    return preloadable(pathlib.Path(__file__).with_name("sync_log.c"), tmp_path_factory.mktemp("preload"))
-
-
-class Disk:
-    """Works out from the notes of sync_log.c what a scene's folders hold after a power cut."""
-
-    def __init__(self, scene, sync_logger, ignore=""):
-        self.root, self.notes = scene.folder, scene.folder / "sync-log"
-        self.notes.mkdir()
-        self.env = {"LD_PRELOAD": sync_logger, "SYNC_LOG": str(self.notes), "SYNC_IGNORE": ignore}
-
-    def note(self, inode, kind):
-        path = self.notes / f"{inode}.{kind}"
-        return path.read_text() if path.exists() else ""
-
-    def synced_bytes(self, inode):
-        size = int(self.note(inode, "size") or 0)
-        return (self.notes / f"{inode}.link").read_bytes()[:size] if size else b""
-
-    def files_by_synced_names(self, inode, path):
-        entries = [line.split(" ", 1) for line in self.note(inode, "names").splitlines()]
-        for child, name in entries:
-            if name in (".", "..") or (path == self.root and name not in FOLDERS):
-                continue
-            if (self.notes / f"{child}.link").exists():
-                yield path / name, child
-            else:
-                yield from self.files_by_synced_names(child, path / name)
-
-    def files_by_current_names(self):
-        paths = [path for name in FOLDERS for path in (self.root / name).rglob("*") if path.is_file()]
-        return [(path, path.stat().st_ino) for path in paths]
-
-    def lose_power(self, names_survive):
-        """Contents survive only as far as they were synced. Names that were not synced survive all, or none."""
-        files = (
-            self.files_by_current_names()
-            if names_survive
-            else self.files_by_synced_names(self.root.stat().st_ino, self.root)
-        )
-        contents = {path: self.synced_bytes(inode) for path, inode in files}
-        for name in FOLDERS:
-            shutil.rmtree(self.root / name, ignore_errors=True)
-        for path, data in contents.items():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(data)
 
 
 def assert_committed_offsets_are_on_disk(scene):
@@ -103,7 +51,7 @@ def assert_promised_files_are_on_disk(scene):
 def test_no_offset_is_committed_ahead_of_durable_data(new_scene, side_by_side, sync_logger):
     def story(point, names_survive):
         scene = troubled_scene(new_scene, on_tombstone="keep")
-        disk = Disk(scene, sync_logger)
+        disk = Disk(scene.folder, FOLDERS, sync_logger)
         scene.run(crash_at=point, env=disk.env)
         disk.lose_power(names_survive)
         assert_committed_offsets_are_on_disk(scene)
@@ -120,7 +68,7 @@ def test_no_offset_is_committed_ahead_of_durable_data(new_scene, side_by_side, s
 
 def test_recovery_syncs_the_files_that_a_killed_run_promoted(new_scene, sync_logger):
     scene = troubled_scene(new_scene, on_tombstone="keep")
-    disk = Disk(scene, sync_logger)
+    disk = Disk(scene.folder, FOLDERS, sync_logger)
     scene.run(crash_at="land.data_promoted:4", env=disk.env)
     scene.run(env=disk.env)
     disk.lose_power(names_survive=False)
@@ -131,7 +79,7 @@ def test_recovery_syncs_the_files_that_a_killed_run_promoted(new_scene, sync_log
 @pytest.mark.parametrize("ignore", ["files", "folders"])
 def test_this_check_notices_a_missing_sync(new_scene, sync_logger, ignore):
     scene = troubled_scene(new_scene, on_tombstone="keep")
-    disk = Disk(scene, sync_logger, ignore)
+    disk = Disk(scene.folder, FOLDERS, sync_logger, ignore)
     scene.run(env=disk.env)
     disk.lose_power(names_survive=False)
     with pytest.raises(AssertionError):

@@ -66,8 +66,10 @@ def test_an_audit_db_at_odds_with_the_ledger_is_found(shared_site, edit, finding
 
 
 def test_a_manifest_that_promises_more_rows_is_found(site):
-    drop_range(site, 0, 4, count=9)
+    drop_range(site, 0, 4)
     site.run()
+    # `run` refuses such a File, but earlier releases loaded it.
+    site.audit.query("UPDATE etl_file_audit SET manifest_record_count = 9")
     [finding] = verify(site, expect=1)["findings"]
     assert finding["kind"] == "manifest_mismatch"
     assert "9 records, but 5 rows loaded" in finding["problem"]

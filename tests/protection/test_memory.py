@@ -57,7 +57,7 @@ def test_the_decimal_mark_outlives_the_audit_db(sql_site):
     assert stored(sql_site) == ["1.25", "12.5"]
 
 
-@pytest.mark.parametrize(("undone", "values"), [(["a"], ["2.5", "1250.0"]), (["a", "b"], ["1.25"])])
+@pytest.mark.parametrize(("undone", "values"), [(["b"], ["7.5", "1250.0"]), (["a", "b"], ["1.25"])])
 def test_it_is_forgotten_with_the_last_file_in_the_table(sql_site, undone, values):
     sql_site.configure(columns=[ID, column("v", "float")])
     drop_values(sql_site, "a", 1, ["7,5"])

@@ -8,7 +8,7 @@ import subprocess
 import time
 
 ROOT = pathlib.Path(__file__).resolve().parents[2]
-BUILD = ROOT / "build" / "release"
+BUILD = ROOT / "build" / os.environ.get("FILEDGE_PRESET", "release")
 
 # The caller's own databases and credentials must never leak into a test.
 INHERITED = {

@@ -7,7 +7,7 @@
 #include "dest/bigquery/api.h"
 #include "dest/bigquery/upload.h"
 #include "dest/table_name.h"
-#include "dest/warehouse/warehouse_connector.h"
+#include "dest/warehouse/warehouse_backend.h"
 
 namespace filedge::dest::bigquery {
 namespace {
@@ -145,7 +145,7 @@ class Transactions : public warehouse::Committer {
   warehouse::Service& service_;
 };
 
-std::unique_ptr<Connector> open(const pipeline::Pipeline& pipeline, sql::Access /*access*/) {
+std::unique_ptr<Backend> open(const pipeline::Pipeline& pipeline, sql::Access /*access*/) {
   const auto& options = pipeline.connector.options;
   const TableName name = TableName::parse(pipeline.dest_table);
   if (name.table.find('.') != std::string::npos) {
@@ -156,7 +156,7 @@ std::unique_ptr<Connector> open(const pipeline::Pipeline& pipeline, sql::Access 
   warehouse::Warehouse warehouse{.dialect = make_dialect(address)};
   warehouse.service = std::make_unique<BigQuery>(pipeline, address, *warehouse.dialect);
   warehouse.committer = std::make_unique<Transactions>(*warehouse.service);
-  return make_warehouse_connector(pipeline, std::move(warehouse));
+  return make_warehouse_backend(pipeline, std::move(warehouse));
 }
 
 }  // namespace

@@ -9,7 +9,7 @@
 #include "dest/databricks/intents.h"
 #include "dest/databricks/staging_area.h"
 #include "dest/databricks/statements.h"
-#include "dest/warehouse/warehouse_connector.h"
+#include "dest/warehouse/warehouse_backend.h"
 
 namespace filedge::dest::databricks {
 namespace {
@@ -80,13 +80,13 @@ class Databricks : public warehouse::Service {
   StagingArea area_;
 };
 
-std::unique_ptr<Connector> open(const pipeline::Pipeline& pipeline, sql::Access access) {
+std::unique_ptr<Backend> open(const pipeline::Pipeline& pipeline, sql::Access access) {
   const auto& options = pipeline.connector.options;
   warehouse::Warehouse warehouse{.dialect =
                                      make_dialect(options.at("catalog"), options.at("schema"), pipeline.dest_table)};
   warehouse.service = std::make_unique<Databricks>(pipeline, *warehouse.dialect, access);
   warehouse.committer = make_intent_committer(*warehouse.service);
-  return make_warehouse_connector(pipeline, std::move(warehouse));
+  return make_warehouse_backend(pipeline, std::move(warehouse));
 }
 
 }  // namespace

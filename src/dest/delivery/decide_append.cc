@@ -39,8 +39,18 @@ std::optional<Suspect> suspect_for(const Case& subject, const KnownFile* earlier
                                unpacked_name(standing->origin.path) == unpacked_name(subject.file.origin.path)};
 }
 
+PathPast past_of_its_path(Case& subject) {
+  const Delivery& file = subject.file;
+  if (file.has_offsets) return {};
+  PathPast past = parse_path_past(subject.known.fact(path_fact(subject.pipeline.name, file.origin.path)));
+  // Two directories may each have a file of one name. But one that is gone was moved, or was there for one run.
+  const bool is_of_another = !past.directory.empty() && past.directory != file.directory &&
+                             subject.ask({About::kDirectory, "", {}, past.directory});
+  return is_of_another ? PathPast() : past;
+}
+
 // The last that was loaded from its path and has rows, any after that which have none, and those that it follows.
-std::vector<Suspect> find_suspects(Case& subject, const KnownFile* twin) {
+std::vector<Suspect> find_suspects(Case& subject, const KnownFile* twin, const PathPast& past) {
   const Delivery& file = subject.file;
   const Known& known = subject.known;
   std::vector<Suspect> suspects;
@@ -52,14 +62,10 @@ std::vector<Suspect> find_suspects(Case& subject, const KnownFile* twin) {
   add(twin);
   if (file.has_offsets) return suspects;
 
-  const PathPast past = parse_path_past(known.fact(path_fact(subject.pipeline.name, file.origin.path)));
-  // Two directories may each have a file of one name. But one that is gone was moved, or was there for one run.
-  if (!past.hashes.empty() &&
-      (past.directory == file.directory || !subject.ask({About::kDirectory, "", {}, past.directory}))) {
-    for (const std::string& hash : past.hashes) {
-      if (add(known.file(hash))) break;
-    }
+  for (const std::string& hash : past.hashes) {
+    if (add(known.file(hash))) break;
   }
+  add(known.file(past.copy_of));
   for (const Earlier& earlier : file.follows) add(known.file(earlier.hash));
   add(known.file_named_by(follower_fact(file.hash)));
   return suspects;
@@ -78,9 +84,34 @@ const KnownFile* grown_from(Case& subject, std::vector<Suspect> suspects) {
   for (const auto& [other, is_earlier_version] : suspects) {
     const Text text = text_of(subject, *other);
     const bool is_shorter = text.size > 0 && text.size < subject.file.origin.text.size;
-    if (is_earlier_version && is_shorter && subject.ask({About::kStart, other->hash, text})) return other;
+    if (is_earlier_version && is_shorter && subject.ask({About::kStart, other->hash, {text}})) return other;
   }
   return nullptr;
+}
+
+// A File of its path from before the suspects, which has rows, and with all of whose text it starts.
+const KnownFile* older_start(Case& subject, const PathPast& past, const std::vector<Suspect>& suspects) {
+  std::vector<const KnownFile*> shorter;
+  Question any{About::kStart};
+  for (const std::string& hash : past.hashes) {
+    const KnownFile* other = subject.known.file(hash);
+    if (!has_rows(other) || std::ranges::count(suspects, other, &Suspect::file) > 0) continue;
+    if (other->origin.text.size == 0 || other->origin.text.size >= subject.file.origin.text.size) continue;
+    shorter.push_back(other);
+    any.texts.push_back(other->origin.text);
+  }
+  if (shorter.empty() || !subject.ask(any)) return nullptr;
+  const auto found = std::ranges::find_if(
+      shorter, [&](const KnownFile* other) { return subject.ask({About::kStart, other->hash, {other->origin.text}}); });
+  return found == shorter.end() ? nullptr : *found;
+}
+
+DataFault as_starting_with(const Case& subject, const KnownFile& older) {
+  return {.problem = fmt::format("it starts with all of {}, an earlier File of this path, and so repeats its rows",
+                                 older.describe()),
+          .remedy = fmt::format("If it takes that File's place, run `filedge undo {}`. If the rows are meant to be "
+                                "there twice, set resend: append{}",
+                                older.hash.substr(0, 12), subject.then_requeue())};
 }
 
 Outcome as_resend_of(const Case& subject, const Suspect& suspect) {
@@ -113,12 +144,18 @@ Outcome beside_earlier_files(Case& subject, const KnownFile* twin) {
       is_loaded(standing) && has_text(*standing, subject.file.origin.text)) {
     return Decision{Kind::kRepacked, *standing};
   }
-  const std::vector<Suspect> suspects = find_suspects(subject, twin);
+  const PathPast past = past_of_its_path(subject);
+  const std::vector<Suspect> suspects = find_suspects(subject, twin, past);
   const KnownFile* shorter = grown_from(subject, suspects);
   if (has_rows(shorter)) return Decision{Kind::kGrown, *shorter};
-  for (const Suspect& suspect : suspects) {
-    if (subject.pipeline.resend != Resend::kAppend && shares_rows_with(subject, *suspect.file))
-      return as_resend_of(subject, suspect);
+  if (subject.pipeline.resend != Resend::kAppend) {
+    const KnownFile* older = older_start(subject, past, suspects);
+    const auto repeated =
+        std::ranges::find_if(suspects, [&](const Suspect& each) { return shares_rows_with(subject, *each.file); });
+    if (older && repeated == suspects.end() && subject.pipeline.resend == Resend::kReplace)
+      return Decision{Kind::kGrown, *older};
+    if (older) return as_starting_with(subject, *older);
+    if (repeated != suspects.end()) return as_resend_of(subject, *repeated);
   }
   // Last, since any File begins with one that has only a header.
   if (shorter) return Decision{Kind::kGrown, *shorter};
@@ -160,7 +197,7 @@ std::optional<DataFault> holding_a_loaded_member(Case& subject, const Decision& 
 
 // The Files of its path that keep their rows, the latest first. An undo of this one brings them back into view.
 std::vector<std::string> past_after(const Case& subject, const Decision& decision) {
-  constexpr size_t kMostKept = 3;
+  constexpr size_t kMostKept = 99;
   std::vector<std::string> hashes;
   for (const std::string& hash :
        parse_path_past(subject.known.fact(path_fact(subject.pipeline.name, subject.file.origin.path))).hashes) {

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "dest/delivery/case_internal.h"
+#include "dest/delivery/facts.h"
 #include "dest/delivery/names.h"
 
 namespace filedge::delivery {
@@ -70,7 +71,9 @@ Outcome decide_snapshot(Case& subject, const KnownFile* twin) {
   const auto by_date = cause == Cause::kRequested ? std::nullopt : order_by_date(ours.path, latest.path);
   // The table's contents may have come again, unchanged, under a later date.
   const bool is_outdated =
-      head && cause != Cause::kRequested && known.standing_for(known.file(file.later_hash)) == head;
+      head && cause != Cause::kRequested &&
+      (known.standing_for(known.file(file.later_hash)) == head ||
+       order_by_date(ours.path, known.fact(latest_copy_fact(head->hash))) == std::strong_ordering::less);
   if (is_outdated || (by_date ? std::is_lt(*by_date) : file.position < known.head_position)) {
     return Decision{Kind::kSuperseded, head ? std::optional(*head) : std::nullopt};
   }

@@ -99,9 +99,7 @@ Facts facts_after(const Delivery& file, const Decision& decision, const pipeline
     facts[text_fact(file.origin.text.sha256, file.partition)] = file.hash;
   if (pipeline.write_mode != WriteMode::kAppend || !decision.writes_rows()) return facts;
   for (const Piece& member : file.members) facts[text_fact(member.sha256, file.partition)] = file.hash;
-  // So many fit a warehouse's statement.
-  constexpr size_t kMostInputs = 2'000;
-  for (const Piece& input : file.merged | std::views::take(kMostInputs)) {
+  for (const Piece& input : file.merged | std::views::take(kMostInputsPerCommit)) {
     if (!input.name.empty()) facts[text_fact(input.sha256)] = file.hash;
   }
   if (!file.has_offsets && decision.kind != Kind::kReloaded) {

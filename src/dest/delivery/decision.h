@@ -34,14 +34,14 @@ struct Decision {
 // Something about the File and an earlier one that only reading can tell.
 struct Question {
   enum class About : uint8_t {
-    kStart,         // whether the File, unpacked, starts with `text`
+    kStart,         // whether the File, unpacked, starts with one of `texts`
     kRowsInCommon,  // whether it has a row that the table has of the earlier one
     kDirectory,     // whether `directory` still exists
   };
 
   About about;
   std::string hash;  // of the earlier File
-  Text text;
+  std::vector<Text> texts;
   std::string directory;
 };
 

@@ -24,12 +24,17 @@ std::string path_fact(std::string_view pipeline, std::string_view path) {
   return fact_name("path", fmt::format("{}//{}", pipeline, unpacked_name(path)));
 }
 
-std::string PathPast::to_string() const { return join(hashes, ",") + " " + directory; }
+std::string PathPast::to_string() const {
+  return join(hashes, ",") + (copy_of.empty() ? "" : ";" + copy_of) + " " + directory;
+}
 
 PathPast parse_path_past(std::string_view text) {
   const size_t space = text.find(' ');
   if (space == std::string_view::npos) return {};
-  return {split(text.substr(0, space), ','), std::string(text.substr(space + 1))};
+  const std::vector<std::string> parts = split(text.substr(0, space), ';');
+  PathPast past{.directory = std::string(text.substr(space + 1)), .copy_of = parts.size() > 1 ? parts[1] : ""};
+  if (!parts[0].empty()) past.hashes = split(parts[0], ',');
+  return past;
 }
 
 std::string text_fact(std::string_view sha256, const std::vector<std::string>& partition) {
@@ -38,5 +43,11 @@ std::string text_fact(std::string_view sha256, const std::vector<std::string>& p
 }
 
 std::string follower_fact(std::string_view hash) { return fact_name("follower", hash); }
+
+std::string latest_copy_fact(std::string_view hash) { return fact_name("copy", hash); }
+
+std::string teacher_fact(std::string_view pipeline, std::string_view convention) {
+  return fact_name("teacher", fmt::format("{}//{}", pipeline, convention));
+}
 
 }  // namespace filedge::delivery

@@ -17,8 +17,9 @@ std::string memory_fact(std::string_view pipeline);
 std::string path_fact(std::string_view pipeline, std::string_view path);
 
 struct PathPast {
-  std::vector<std::string> hashes;  // of the last few Files that were loaded from it, the latest first
+  std::vector<std::string> hashes;  // of the last 100 Files that were loaded from it, the latest first
   std::string directory;            // of the latest
+  std::string copy_of;              // the hash of a File of another path, if this one has since held a copy of it
 
   std::string to_string() const;
 };
@@ -30,5 +31,14 @@ std::string text_fact(std::string_view sha256, const std::vector<std::string>& p
 
 // The hash of a File that followed this one while it had not loaded. A slow worker may yet come with it.
 std::string follower_fact(std::string_view hash);
+
+// So many of a compacted File's text facts go into its own commit.
+constexpr size_t kMostInputsPerCommit = 2'000;
+
+// Truncate: of the paths that have held a copy of this File, the one with the latest date.
+std::string latest_copy_fact(std::string_view hash);
+
+// The hash of the File that settled one of a pipeline's conventions.
+std::string teacher_fact(std::string_view pipeline, std::string_view convention);
 
 }  // namespace filedge::delivery

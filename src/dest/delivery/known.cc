@@ -9,6 +9,13 @@ std::string first_word(const std::string& text) { return text.substr(0, text.fin
 
 }  // namespace
 
+void Known::add(Known more) {
+  files.merge(more.files);
+  facts.merge(more.facts);
+  head_position = more.head_position;
+  head_hash = std::move(more.head_hash);
+}
+
 const KnownFile* Known::file(const std::string& hash) const {
   const auto found = files.find(hash);
   return found == files.end() ? nullptr : &found->second;
@@ -52,9 +59,12 @@ std::set<std::string> hashes_named_in(const Known& known) {
   std::set<std::string> hashes;
   for (const auto& [hash, file] : known.files) hashes.insert(file.rows_in);
   for (const auto& [name, value] : known.facts) {
-    if (name.starts_with("text/") || name.starts_with("follower/")) hashes.insert(value);
+    if (name.starts_with("text/") || name.starts_with("follower/") || name.starts_with("teacher/"))
+      hashes.insert(value);
     if (!name.starts_with("path/")) continue;
-    for (std::string& hash : parse_path_past(value).hashes) hashes.insert(std::move(hash));
+    const PathPast past = parse_path_past(value);
+    hashes.insert(past.hashes.begin(), past.hashes.end());
+    hashes.insert(past.copy_of);
   }
   hashes.erase("");
   return hashes;

@@ -24,6 +24,9 @@ struct Known {
   int64_t head_position = 0;
   std::string head_hash;
 
+  // Takes the other's entries, facts and head.
+  void add(Known more);
+
   const KnownFile* file(const std::string& hash) const;
   // Empty if there is none.
   const std::string& fact(const std::string& name) const;

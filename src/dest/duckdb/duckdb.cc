@@ -10,7 +10,7 @@
 #include "base/time.h"
 #include "dest/duckdb/duckdb_connection.h"
 #include "dest/duckdb/row_groups.h"
-#include "dest/sql/sql_connector.h"
+#include "dest/sql/sql_backend.h"
 #include "dest/sql/table.h"
 #include "dest/table_name.h"
 
@@ -133,9 +133,9 @@ std::string file_of(const pipeline::Connector& connector) {
   return path;
 }
 
-std::unique_ptr<Connector> open(const pipeline::Pipeline& pipeline, sql::Access access) {
-  return make_sql_connector(pipeline, std::make_unique<DuckDbEngine>(file_of(pipeline.connector), pipeline.dest_table,
-                                                                     connection_options(pipeline, access)));
+std::unique_ptr<Backend> open(const pipeline::Pipeline& pipeline, sql::Access access) {
+  return make_sql_backend(pipeline, std::make_unique<DuckDbEngine>(file_of(pipeline.connector), pipeline.dest_table,
+                                                                   connection_options(pipeline, access)));
 }
 
 }  // namespace

@@ -7,7 +7,7 @@
 #include "base/sql/writable.h"
 #include "base/text.h"
 #include "dest/postgres/copy_encoder.h"
-#include "dest/sql/sql_connector.h"
+#include "dest/sql/sql_backend.h"
 #include "dest/table_name.h"
 
 namespace filedge::dest {
@@ -150,13 +150,12 @@ std::string url_of(const pipeline::Connector& connector) {
   return *url;
 }
 
-std::unique_ptr<Connector> open(const pipeline::Pipeline& pipeline, sql::Access access) {
+std::unique_ptr<Backend> open(const pipeline::Pipeline& pipeline, sql::Access access) {
   const std::string url = url_of(pipeline.connector);
   const TableName name = TableName::parse(pipeline.dest_table);
   for (const std::string& part : {name.schema, name.table}) check_length(part, {pipeline.file});
   for (const pipeline::Column& column : pipeline.reading.columns) check_length(column.dest, column.location);
-  return make_sql_connector(pipeline,
-                            std::make_unique<PostgresEngine>(url, name, connection_options(pipeline, access)));
+  return make_sql_backend(pipeline, std::make_unique<PostgresEngine>(url, name, connection_options(pipeline, access)));
 }
 
 }  // namespace

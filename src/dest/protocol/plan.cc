@@ -13,8 +13,7 @@ using delivery::Known;
 using delivery::Lookup;
 using delivery::Question;
 
-// So many fit one statement of any Destination.
-constexpr size_t kMostFactsPerCommit = 1000;
+constexpr size_t kMostFactBytesPerCommit = 200'000;
 
 // Nothing if the File must be the first of its commit.
 std::optional<Decision> decide(const Load& load, const pipeline::Pipeline& pipeline, const Known& known,
@@ -34,29 +33,28 @@ std::optional<Decision> decide(const Load& load, const pipeline::Pipeline& pipel
 
 }  // namespace
 
-KnownFile Step::replaced() const {
-  KnownFile file = *decision.other;
-  file.entry.state = State::kReplaced;
-  file.entry.row_count = file.entry.quarantined_count = 0;
-  file.rows_in = load->hash;
-  return file;
-}
-
-Known look_up_for(std::span<const Load> loads, const pipeline::Pipeline& pipeline, const ReadLedger& read) {
+Lookup lookup_for(std::span<const Load> loads, const pipeline::Pipeline& pipeline) {
   Lookup lookup{.facts = {delivery::kProtectionFact, delivery::memory_fact(pipeline.name)}};
   for (const Load& load : loads) add_lookups(load, pipeline, lookup);
+  return lookup;
+}
+
+Known look_up_fully(Lookup lookup, const pipeline::Pipeline& pipeline, const ReadLedger& read) {
   Known known;
   std::set<std::string> sought;
-  while (!lookup.empty()) {
+  do {
     read(lookup, known);
     std::set<std::string> named = hashes_named_in(known);
-    if (pipeline.write_mode == pipeline::WriteMode::kTruncate && !known.head_hash.empty())
-      named.insert(known.head_hash);
     lookup = {};
+    if (pipeline.write_mode == pipeline::WriteMode::kTruncate && !known.head_hash.empty()) {
+      named.insert(known.head_hash);
+      if (const std::string name = delivery::latest_copy_fact(known.head_hash); sought.insert(name).second)
+        lookup.facts = {name};
+    }
     for (const std::string& hash : named) {
       if (!known.file(hash) && sought.insert(hash).second) lookup.hashes.push_back(hash);
     }
-  }
+  } while (!lookup.empty());
   return known;
 }
 
@@ -66,7 +64,8 @@ bool decisions_stand(const Known& before, const Known& now, const pipeline::Pipe
     facts.erase(delivery::memory_fact(pipeline.name));
     return facts;
   };
-  return before.files == now.files && about_files(before.facts) == about_files(now.facts);
+  const bool has_same_head = pipeline.write_mode != pipeline::WriteMode::kTruncate || before.head_hash == now.head_hash;
+  return has_same_head && before.files == now.files && about_files(before.facts) == about_files(now.facts);
 }
 
 std::vector<Step> plan_commit(std::span<const Load> loads, const pipeline::Pipeline& pipeline, const Known& known,
@@ -75,7 +74,7 @@ std::vector<Step> plan_commit(std::span<const Load> loads, const pipeline::Pipel
   steps.reserve(loads.size());
   std::unordered_set<std::string> changed;  // the hashes and facts that the steps so far write
   const auto is_changed = [&](const std::string& name) { return changed.contains(name); };
-  size_t fact_count = 0;
+  size_t fact_bytes = 0;
   bool has_compared = false;
   for (const Load& load : loads) {
     Lookup needs;
@@ -93,10 +92,15 @@ std::vector<Step> plan_commit(std::span<const Load> loads, const pipeline::Pipel
       changed.insert(decision->other->hash);
     }
     changed.insert(load.hash);
-    for (const auto& [name, value] : facts_after(load, *decision, pipeline)) changed.insert(name), ++fact_count;
+    for (const auto& [name, value] : facts_after(load, *decision, pipeline)) {
+      changed.insert(name);
+      fact_bytes += name.size() + value.size();
+    }
     KnownFile after = entry_after(load, *decision);
     steps.push_back({&load, std::move(*decision), std::move(after)});
-    if (has_compared || fact_count >= kMostFactsPerCommit) break;
+    // A snapshot is judged against the one before it.
+    const bool goes_alone = has_compared || pipeline.write_mode == pipeline::WriteMode::kTruncate;
+    if (goes_alone || fact_bytes >= kMostFactBytesPerCommit || changed.size() >= 2 * kMostEntriesPerCommit) break;
   }
   return steps;
 }
@@ -113,26 +117,20 @@ Facts facts_to_commit(std::span<const Step> steps, const pipeline::Pipeline& pip
   return facts;
 }
 
-std::vector<Receipt> receipts_of(std::span<const Step> steps) {
-  std::vector<Receipt> receipts;
-  receipts.reserve(steps.size());
-  for (const Step& step : steps) receipts.push_back({step.after.entry, step.decision});
-  return receipts;
-}
-
-bool can_undo(const KnownFile* file, int64_t generation) {
-  return file && file->entry.generation == generation && file->rows_in.empty();
-}
-
-Lookup lookup_of(const Facts& facts) {
-  Lookup lookup;
-  for (const auto& [name, value] : facts) lookup.facts.push_back(name);
-  return lookup;
-}
-
-Facts facts_not_among(Facts facts, const Facts& stored) {
-  std::erase_if(facts, [&](const auto& fact) { return stored.contains(fact.first); });
-  return facts;
+Change change_for(std::span<const Step> steps) {
+  Change change{Change::Purpose::kLoad};
+  for (const Step& step : steps) {
+    if (step.changes_ledger()) change.entries.push_back(step.after);
+    if (step.decision.writes_rows()) change.loads.push_back(step.load);
+  }
+  for (const Step& step : steps) {
+    if (!step.decision.replaces()) continue;
+    KnownFile& replaced = change.entries.emplace_back(*step.decision.other);
+    replaced.entry.state = State::kReplaced;
+    replaced.entry.row_count = replaced.entry.quarantined_count = 0;
+    replaced.rows_in = step.load->hash;
+  }
+  return change;
 }
 
 }  // namespace filedge::dest

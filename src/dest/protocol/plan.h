@@ -3,25 +3,29 @@
 
 #include <functional>
 
-#include "dest/connector.h"
+#include "dest/protocol/backend.h"
 
 namespace filedge::dest {
 
 struct Step {
   const Load* load;
   delivery::Decision decision;
-  KnownFile after;  // its entry, to which the Connector adds the counts
+  KnownFile after;  // its entry, but for the counts
 
   bool changes_ledger() const { return decision.kind != delivery::Kind::kAlreadyIn; }
-  // The entry of the File whose place it takes.
-  KnownFile replaced() const;
 };
+
+// So many fit one statement of any Destination.
+constexpr size_t kMostEntriesPerCommit = 1000;
 
 // Adds what it finds to `known`.
 using ReadLedger = std::function<void(const delivery::Lookup& lookup, delivery::Known& known)>;
 
-// All that the decisions about these Files can rest on.
-delivery::Known look_up_for(std::span<const Load> loads, const pipeline::Pipeline& pipeline, const ReadLedger& read);
+// What the decisions about these Files start from.
+delivery::Lookup lookup_for(std::span<const Load> loads, const pipeline::Pipeline& pipeline);
+
+// With every File that the findings name.
+delivery::Known look_up_fully(delivery::Lookup lookup, const pipeline::Pipeline& pipeline, const ReadLedger& read);
 
 // Whether the decisions that rested on `before` still stand. What a pipeline remembers is judged by the RowSources.
 bool decisions_stand(const delivery::Known& before, const delivery::Known& now, const pipeline::Pipeline& pipeline);
@@ -37,12 +41,7 @@ std::vector<Step> plan_commit(std::span<const Load> loads, const pipeline::Pipel
 // Once the rows are read: the facts to write, given those that are stored.
 Facts facts_to_commit(std::span<const Step> steps, const pipeline::Pipeline& pipeline, const Facts& stored);
 
-std::vector<Receipt> receipts_of(std::span<const Step> steps);
-
-// Whether the entry is as an undo saw it.
-bool can_undo(const KnownFile* file, int64_t generation);
-
-delivery::Lookup lookup_of(const Facts& facts);
-Facts facts_not_among(Facts facts, const Facts& stored);
+// The entries of the steps that change the ledger come first, in their order.
+Change change_for(std::span<const Step> steps);
 
 }  // namespace filedge::dest

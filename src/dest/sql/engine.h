@@ -1,4 +1,4 @@
-// What differs between the SQL Destinations. The protocol on top is written once, in sql_connector.cc.
+// What differs between the SQL Destinations. The SQL on top is written once, in this folder.
 #pragma once
 
 #include <functional>

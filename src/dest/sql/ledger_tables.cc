@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "base/text.h"
 #include "base/time.h"
@@ -64,9 +65,8 @@ std::optional<Head> LedgerTables::head() {
   refuse_later_format("the ledger of " + quote(engine_.table_key()), rows[0][0].integer(), kFormatVersion);
   return Head{
       .taken_over = rows[0][1].integer() != 0,
-      .position = rows[0][2].integer(),
+      .file = {rows[0][2].integer(), rows[0][4].text()},
       .cdc_signature = rows[0][3].text(),
-      .hash = rows[0][4].text(),
       .is_of_current_format = rows[0][0].integer() == kFormatVersion && !engine_.describe("_filedge_facts").empty()};
 }
 
@@ -126,13 +126,6 @@ void LedgerTables::lock_head() {
                     {engine_.table_key()});
 }
 
-void LedgerTables::advance_head(int64_t position, const std::string& hash) {
-  database_.execute(
-      fmt::format("UPDATE {} SET head_position = $2, head_hash = $3 WHERE dest_table = $1 AND head_position <= $2",
-                  heads()),
-      {engine_.table_key(), position, hash});
-}
-
 bool LedgerTables::has_rows_but_table_has_none(const std::optional<std::string>& hash) {
   sql::Row parameters = {engine_.table_key()};
   const std::string filter = hash ? " AND content_hash = " + sql::add_parameters(parameters, {*hash}) : "";
@@ -190,39 +183,36 @@ void LedgerTables::insert(const std::string& into, const std::vector<sql::Row>& 
   }
 }
 
-void LedgerTables::write(const std::vector<const KnownFile*>& files, int64_t loaded_at) {
+void LedgerTables::write(const Change& change, int64_t now) {
+  std::vector<sql::Row> rows;
+  rows.reserve(change.facts.size());
+  for (const auto& [name, value] : change.facts) rows.push_back({name, value});
+  insert(facts(), std::exchange(rows, {}), "(dest_table, name) DO UPDATE SET value = excluded.value");
+
   const std::string columns = fmt::format("{}, {}", kLedgerColumns, kOriginColumns);
   std::vector<std::string> assignments;
-  for (const std::string& column : split(columns, ','))
-    assignments.push_back(fmt::format("{0} = excluded.{0}", trim(column)));
-  assignments.erase(assignments.begin(), assignments.begin() + 2);
-
-  const std::string time = format_timestamp(loaded_at);
-  std::vector<sql::Row> rows;
-  rows.reserve(files.size());
-  for (const KnownFile* file : files) {
-    const auto& [hash, entry, origin, rows_in] = *file;
-    rows.push_back({hash, origin.filename, entry.generation, entry.position, to_string(entry.state), entry.row_count,
-                    time, entry.quarantined_count, origin.path, origin.pipeline, origin.config, origin.reading,
-                    origin.text.sha256 == hash ? sql::Value() : origin.text.sha256, origin.text.size,
-                    origin.modified_micros, null_if_empty(rows_in)});
+  for (const std::string& column : split(columns, ',')) {
+    assignments.push_back(trim(column) == "loaded_at" ? "loaded_at = coalesce(excluded.loaded_at, entry.loaded_at)"
+                                                      : fmt::format("{0} = excluded.{0}", trim(column)));
   }
-  insert(fmt::format("{} ({})", ledger(), columns), rows,
+  assignments.erase(assignments.begin(), assignments.begin() + 2);
+  const sql::Value time = change.purpose == Change::Purpose::kLoad ? format_timestamp(now) : sql::Value();
+  for (const auto& [hash, entry, origin, rows_in] : change.entries) {
+    const bool has_text = !origin.text.sha256.empty();
+    rows.push_back({hash, null_if_empty(origin.filename), entry.generation, entry.position, to_string(entry.state),
+                    entry.row_count, entry.state == State::kReplaced ? sql::Value() : time, entry.quarantined_count,
+                    null_if_empty(origin.path), null_if_empty(origin.pipeline), null_if_empty(origin.config),
+                    null_if_empty(origin.reading),
+                    origin.text.sha256 == hash ? sql::Value() : null_if_empty(origin.text.sha256),
+                    has_text ? origin.text.size : sql::Value(), has_text ? origin.modified_micros : sql::Value(),
+                    null_if_empty(rows_in)});
+  }
+  insert(fmt::format("{} AS entry ({})", ledger(), columns), rows,
          "(dest_table, content_hash) DO UPDATE SET " + join(assignments, ", "));
-}
 
-void LedgerTables::write(const Facts& changed) {
-  std::vector<sql::Row> rows;
-  rows.reserve(changed.size());
-  for (const auto& [name, value] : changed) rows.push_back({name, value});
-  insert(facts(), rows, "(dest_table, name) DO UPDATE SET value = excluded.value");
-}
-
-void LedgerTables::set_state(const KnownFile& file) {
-  database_.execute(fmt::format("UPDATE {} SET state = $3, rows_in = $4, row_count = 0, quarantined_count = 0 "
-                                "WHERE dest_table = $1 AND content_hash = $2",
-                                ledger()),
-                    {engine_.table_key(), file.hash, to_string(file.entry.state), null_if_empty(file.rows_in)});
+  if (!change.head) return;
+  database_.execute(fmt::format("UPDATE {} SET head_position = $2, head_hash = $3 WHERE dest_table = $1", heads()),
+                    {engine_.table_key(), change.head->position, change.head->hash});
 }
 
 // One statement, so that it sees one moment at any isolation level.
@@ -239,18 +229,6 @@ Census LedgerTables::census() {
                   if (part == "head") census.head_hash = row[0].text();
                 });
   return census;
-}
-
-void LedgerTables::adopt(const Ledger& entries) {
-  const std::string statement = fmt::format(
-      "INSERT INTO {} AS entry ({}) VALUES ($1, $2, NULL, 1, $3, 'loaded', $4, NULL, 0) "
-      "ON CONFLICT (dest_table, content_hash) DO UPDATE SET file_position = $3 WHERE entry.file_position = 0",
-      ledger(), kLedgerColumns);
-  for (const auto& [hash, entry] : entries) {
-    database_.execute(statement, {engine_.table_key(), hash, entry.position, entry.row_count});
-  }
-  const auto latest = std::ranges::max_element(entries, {}, [](const auto& pair) { return pair.second.position; });
-  if (latest != entries.end()) advance_head(latest->second.position, latest->first);
 }
 
 std::string LedgerTables::hashes_after(int64_t position, sql::Row& parameters) {

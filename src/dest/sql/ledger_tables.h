@@ -1,16 +1,15 @@
 // Filedge's own tables in a Destination: the ledger, the facts, and a head row for each destination table.
 #pragma once
 
-#include "dest/connector.h"
+#include "dest/protocol/backend.h"
 #include "dest/sql/engine.h"
 
 namespace filedge::dest {
 
 struct Head {
   bool taken_over = false;
-  int64_t position = 0;
+  HeadFile file;
   std::string cdc_signature;  // which keys and sequence the table's tombstones are for
-  std::string hash;
   bool is_of_current_format = true;
 };
 
@@ -29,7 +28,6 @@ class LedgerTables {
 
   // Waits for the table's other writers. Every change to its entries or facts is made under this lock.
   void lock_head();
-  void advance_head(int64_t position, const std::string& hash);
 
   // With a hash, only that File's rows count.
   bool has_rows_but_table_has_none(const std::optional<std::string>& hash);
@@ -38,11 +36,8 @@ class LedgerTables {
 
   Census census();
 
-  void write(const std::vector<const KnownFile*>& files, int64_t loaded_at);
-  void write(const Facts& changed);
-  void adopt(const Ledger& entries);
-  // Of a File whose rows have been taken out.
-  void set_state(const KnownFile& file);
+  // Entries of Files that this Change does not load keep their own time.
+  void write(const Change& change, int64_t now);
 
   // A subquery for the hashes of the Files after `position`.
   std::string hashes_after(int64_t position, sql::Row& parameters);

@@ -156,22 +156,16 @@ bool RowWriter::stage_repeats_rows_of(const KnownFile& earlier) {
       [&](const std::string& query, const auto& on_row) { engine_.connection().run(query, {earlier.hash}, on_row); });
 }
 
-void RowWriter::delete_rows_replaced_by(std::span<const Step> steps) {
+void RowWriter::delete_rows(const RowSteps& steps) {
+  if (!steps.deletes_all && steps.deleted.empty()) return;
   // Not TRUNCATE: readers must keep seeing the old rows until the commit.
-  const std::string all = "DELETE FROM " + engine_.table();
-  if (pipeline_.write_mode == pipeline::WriteMode::kTruncate) {
-    engine_.connection().execute(all);
-  } else {
-    sql::Row hashes;
-    for (const Step& step : steps) {
-      if (step.decision.writes_rows() && step.load->generation > 1) hashes.emplace_back(step.load->hash);
-      if (step.decision.replaces()) hashes.emplace_back(step.decision.other->hash);
-    }
-    if (hashes.empty()) return;
-    sql::Row parameters;
-    const std::string list = sql::add_parameters(parameters, hashes);
-    engine_.connection().execute(fmt::format("{} WHERE {} IN ({})", all, pipeline::kHashColumn, list), parameters);
+  std::string statement = "DELETE FROM " + engine_.table();
+  sql::Row parameters;
+  if (!steps.deletes_all) {
+    statement += fmt::format(" WHERE {} IN ({})", pipeline::kHashColumn,
+                             sql::add_parameters(parameters, {steps.deleted.begin(), steps.deleted.end()}));
   }
+  engine_.connection().execute(statement, parameters);
   crash_point("dest.old_rows_deleted");
 }
 

@@ -1,7 +1,7 @@
 // Moves Files' rows into the table, directly or by way of a temporary one. For use inside a transaction.
 #pragma once
 
-#include "dest/protocol/plan.h"
+#include "dest/protocol/backend.h"
 #include "dest/sql/engine.h"
 #include "dest/sql/table.h"
 
@@ -37,9 +37,7 @@ class RowWriter {
   // Whether kStageTable has a row that the table has of this File.
   bool stage_repeats_rows_of(const KnownFile& earlier);
 
-  // Under truncate that is every row. Else it is those of the Files whose place they take, and of their own earlier
-  // generations, even if the ledger has lost sight of those.
-  void delete_rows_replaced_by(std::span<const Step> steps);
+  void delete_rows(const RowSteps& steps);
 
  private:
   std::optional<rows::Batch> next_batch(const Load& load);

@@ -10,7 +10,7 @@
 #include "base/sql/writable.h"
 #include "base/text.h"
 #include "base/time.h"
-#include "dest/sql/sql_connector.h"
+#include "dest/sql/sql_backend.h"
 #include "dest/sqlite/inserter.h"
 #include "dest/sqlite/write_behind.h"
 
@@ -128,9 +128,9 @@ std::string file_of(const pipeline::Connector& connector) {
   throw ConfigError(connector.location, "write the url as sqlite:///orders.db, or sqlite:////data/orders.db.");
 }
 
-std::unique_ptr<Connector> open(const pipeline::Pipeline& pipeline, sql::Access access) {
-  return make_sql_connector(pipeline, std::make_unique<SqliteEngine>(file_of(pipeline.connector), pipeline.dest_table,
-                                                                     connection_options(pipeline, access)));
+std::unique_ptr<Backend> open(const pipeline::Pipeline& pipeline, sql::Access access) {
+  return make_sql_backend(pipeline, std::make_unique<SqliteEngine>(file_of(pipeline.connector), pipeline.dest_table,
+                                                                   connection_options(pipeline, access)));
 }
 
 }  // namespace

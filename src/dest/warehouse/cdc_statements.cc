@@ -163,7 +163,7 @@ class Merges {
         is_reloaded_tombstone("d"));
 
     // Files nearly always come in order, and then there is no later one to look for.
-    if (write_.files.front().entry.position < head_.position) {
+    if (write_.files.front().entry.position < head_.file.position) {
       const Side row = live(target_, "r.");
       joins += fmt::format(" LEFT JOIN {} AS r ON {} AND {} LEFT JOIN {} AS l ON l.content_hash = r.{}",
                            target_.table(), equal(row.keys, change.keys), equal(row.sequence, change.sequence), ledger_,

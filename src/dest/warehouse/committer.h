@@ -8,7 +8,7 @@ namespace filedge::dest::warehouse {
 
 struct Workspace {
   const Target& target;
-  const LedgerTable& ledger;
+  LedgerTable& ledger;
 
   Texts row_statements_for(const Head& head, const Write& write) const {
     return row_statements(target, ledger.name(), head, write);

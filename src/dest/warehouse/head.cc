@@ -52,9 +52,8 @@ Write write_from(const Json& fields) {
 std::string details_of(const Head& head) {
   return dump_json({{"format_version", kFormatVersion},
                     {"taken_over", head.taken_over},
-                    {"position", head.position},
-                    {"hash", head.hash},
-                    {"filename", head.filename},
+                    {"position", head.file.position},
+                    {"hash", head.file.hash},
                     {"tombstones", head.tombstones},
                     {"cdc_signature", head.cdc_signature},
                     {"intent", head.intent ? to_json(*head.intent) : Json()},
@@ -67,9 +66,7 @@ Head parse_head(std::string revision, const std::string& details, const std::str
     refuse_later_format("the ledger of " + quote(table), fields.at("format_version"), kFormatVersion);
     Head head{.revision = std::move(revision),
               .taken_over = fields.at("taken_over"),
-              .position = fields.at("position"),
-              .hash = fields.at("hash"),
-              .filename = fields.at("filename"),
+              .file = {fields.at("position"), fields.at("hash")},
               .tombstones = fields.at("tombstones"),
               .cdc_signature = fields.at("cdc_signature"),
               .leftover = fields.at("leftover").get<Stage>()};
@@ -84,14 +81,7 @@ Head parse_head(std::string revision, const std::string& details, const std::str
 Head after(Head head, const Write& write, pipeline::WriteMode mode) {
   head.revision = write.id;
   head.intent.reset();
-  for (const FileEntry& file : write.files) {
-    if (mode == pipeline::WriteMode::kAppend || file.entry.state != State::kLoaded) continue;
-    // By its name a snapshot may be the latest, though it was seen first.
-    if (mode == pipeline::WriteMode::kCdc && file.entry.position < head.position) continue;
-    head.position = std::max(head.position, file.entry.position);
-    head.hash = file.hash;
-    head.filename = file.origin.filename;
-  }
+  head.file = head_after(mode, head.file, write.files);
   return head;
 }
 

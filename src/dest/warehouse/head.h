@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "dest/connector.h"
+#include "dest/protocol/backend.h"
 #include "dest/warehouse/dialect.h"
 
 namespace filedge::dest::warehouse {
@@ -26,10 +26,8 @@ struct Write {
 struct Head {
   std::string revision;
   bool taken_over = false;
-  // The latest File that truncate or CDC applied.
-  int64_t position = 0;
-  std::string hash;
-  std::string filename;
+  HeadFile file;
+
   // CDC only: a table's name, and what its rows are for.
   std::string tombstones;
   std::string cdc_signature;

@@ -74,8 +74,8 @@ LedgerReading LedgerTable::snapshot_of(const std::vector<sql::Row>& rows) const 
     if (state == "head") {
       ++heads;
       snapshot.head = parse_head(row[kRevision].text(), row[kDetails].text(), dialect_.table_key());
-      snapshot.known.head_position = snapshot.head.position;
-      snapshot.known.head_hash = snapshot.head.hash;
+      snapshot.known.head_position = snapshot.head.file.position;
+      snapshot.known.head_hash = snapshot.head.file.hash;
     } else if (state == "fact") {
       snapshot.known.facts[row[kHash].text()] = row[kDetails].text();
     } else {

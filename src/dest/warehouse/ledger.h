@@ -20,9 +20,6 @@ struct LedgerReading {
 
 class LedgerTable {
  public:
-  // So many fit one statement, names and all.
-  static constexpr size_t kMostEntriesAtOnce = 1000;
-
   LedgerTable(const Dialect& dialect, Service& service);
 
   // As SQL.

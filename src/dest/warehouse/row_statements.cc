@@ -10,7 +10,6 @@
 namespace filedge::dest::warehouse {
 
 using pipeline::TypeId;
-using pipeline::WriteMode;
 
 Texts Target::columns() const {
   Texts names(shape.size());
@@ -79,27 +78,26 @@ std::array<RowsToCompare, 2> rows_to_compare(const Target& target, const Stage& 
 }
 
 Texts row_statements(const Target& target, const std::string& ledger, const Head& head, const Write& write) {
-  std::vector<FileEntry> files = write.files;
-  std::erase_if(files, [](const FileEntry& file) {
-    return file.entry.state == State::kSuperseded || file.entry.state == State::kDuplicate;
-  });
-  if (files.empty()) return {};
-  const WriteMode mode = target.pipeline.write_mode;
-  if (mode == WriteMode::kCdc)
-    return cdc_statements(target, ledger, head, {.time = write.time, .files = files, .stage = write.stage});
+  const RowSteps steps = row_steps(target.pipeline.write_mode, write.files);
+  if (steps.is_empty()) return {};
+  if (steps.merges)
+    return cdc_statements(target, ledger, head, {.time = write.time, .files = steps.written, .stage = write.stage});
 
-  Replacement replacement{.table = target.table(), .columns = target.columns()};
+  Replacement replacement{.table = target.table(),
+                          .expects_old_rows = steps.deletes_all || !steps.deleted.empty(),
+                          .columns = target.columns()};
   std::string filter;
-  if (mode == WriteMode::kTruncate) {
-    files = {FileEntry(files.back())};
-    filter = fmt::format(" WHERE s.file_position = {}", files[0].entry.position);
+  if (steps.deletes_all) {
+    filter = fmt::format(" WHERE s.file_position = {}", steps.written[0].entry.position);
   } else {
-    replacement.condition = fmt::format("{} IN ({})", pipeline::kHashColumn, target.hashes(files));
-    replacement.expects_old_rows = std::ranges::any_of(
-        files, [](const FileEntry& file) { return file.entry.generation > 1 || file.entry.state != State::kLoaded; });
-    std::erase_if(files, [](const FileEntry& file) { return file.entry.state == State::kReplaced; });
+    std::vector<FileEntry> touched = steps.written;
+    for (const std::string& hash : steps.deleted) {
+      if (std::ranges::count(touched, hash, &FileEntry::hash) == 0) touched.push_back({hash});
+    }
+    replacement.condition = fmt::format("{} IN ({})", pipeline::kHashColumn, target.hashes(touched));
   }
-  Texts values = target.values(files, write.time);
+  // An undo's Stage has no rows, but its statement still needs a hash.
+  Texts values = target.values(steps.written.empty() ? write.files : steps.written, write.time);
   for (size_t i = 0; i < values.size(); ++i) values[i] += " AS " + replacement.columns[i];
   replacement.query = fmt::format("SELECT {} FROM ({}) AS s{}", join(values, ", "), target.typed(write.stage), filter);
   return target.dialect.replace(replacement);

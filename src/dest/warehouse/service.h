@@ -16,6 +16,16 @@ class Conflict : public Unavailable {
   explicit Conflict(const std::string& message) : Unavailable(message) {}
 };
 
+// False if the action returns that, or throws Conflict.
+template <typename Action>
+bool unless_overtaken(const Action& action) {
+  try {
+    return action();
+  } catch (const Conflict&) {
+    return false;
+  }
+}
+
 // It failed, changed nothing, and would fail again.
 class Refused : public Unavailable {
  public:

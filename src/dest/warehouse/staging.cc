@@ -10,7 +10,6 @@
 #include "base/stop.h"
 #include "dest/arrow_export.h"
 #include "dest/warehouse/parquet_writer.h"
-#include "format/rows/file_reader.h"
 
 namespace filedge::dest::warehouse {
 namespace {
@@ -88,7 +87,9 @@ class StagedBatches {
   size_t current_ = 0;
 };
 
-Staged stage_once(Service& service, const pipeline::Pipeline& pipeline, const std::vector<const Load*>& loads) {
+}  // namespace
+
+Staged stage_rows(Service& service, const pipeline::Pipeline& pipeline, const std::vector<const Load*>& loads) {
   const std::vector<ColumnType> types = staged_types(pipeline);
   StagedBatches batches(loads, pipeline.reading.cdc.has_value());
   std::optional<rows::Batch> ahead = batches.next();
@@ -120,18 +121,6 @@ Staged stage_once(Service& service, const pipeline::Pipeline& pipeline, const st
   } while (ahead);
   sending.get();
   return {upload->finish(std::reduce(batches.counts().begin(), batches.counts().end())), batches.counts()};
-}
-
-}  // namespace
-
-Staged stage_rows(Service& service, const pipeline::Pipeline& pipeline, const std::vector<const Load*>& loads) {
-  while (true) {
-    try {
-      return stage_once(service, pipeline, loads);
-    } catch (const rows::StartOver&) {
-      continue;
-    }
-  }
 }
 
 }  // namespace filedge::dest::warehouse

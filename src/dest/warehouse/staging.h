@@ -1,7 +1,7 @@
 // Files' rows, as Parquet, into a warehouse's Stage. Memory does not grow with a File, and nothing touches the disk.
 #pragma once
 
-#include "dest/connector.h"
+#include "dest/protocol/backend.h"
 #include "dest/warehouse/service.h"
 
 namespace filedge::dest::warehouse {
@@ -15,7 +15,7 @@ struct Staged {
 };
 
 // Dates and timestamps are staged as plain days and microseconds, which no reader moves to another calendar or zone.
-// Throws whatever a RowSource throws, but starts again on rows::StartOver.
+// Throws whatever a RowSource throws.
 Staged stage_rows(Service& service, const pipeline::Pipeline& pipeline, const std::vector<const Load*>& loads);
 
 }  // namespace filedge::dest::warehouse

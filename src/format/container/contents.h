@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -25,6 +27,9 @@ std::vector<Content> unpacked_contents(const store::Input& input, const pipeline
 
 // The SHA-256 of the first `size` bytes, after unpacking, also from a zip archive of one File; empty if there are
 // fewer. Throws likewise.
-std::string hash_of_start(const store::Input& input, uint64_t size);
+std::map<uint64_t, std::string> hashes_of_starts(const store::Input& input, const std::set<uint64_t>& sizes);
+inline std::string hash_of_start(const store::Input& input, uint64_t size) {
+  return hashes_of_starts(input, {size}).at(size);
+}
 
 }  // namespace filedge::format

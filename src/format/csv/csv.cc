@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "format/csv/csv_table.h"
 
 namespace filedge::format {
 namespace {

@@ -1,10 +1,9 @@
-#include "format/csv/csv_table.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "base/text.h"
+#include "format/csv/csv.h"
 #include "format/csv/head.h"
 #include "format/csv/splitter.h"
 #include "format/footer.h"

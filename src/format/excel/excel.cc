@@ -1,7 +1,6 @@
 #include "format/excel/excel.h"
 
 #include "base/text.h"
-#include "format/excel/excel_table.h"
 
 namespace filedge::format {
 namespace {

@@ -1,10 +1,9 @@
-#include "format/excel/excel_table.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <atomic>
 
+#include "format/excel/excel.h"
 #include "format/excel/sheet_body.h"
 #include "format/format.h"
 #include "format/layout.h"

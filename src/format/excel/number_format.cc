@@ -80,6 +80,18 @@ std::optional<std::string> picture_of(std::string_view section) {
   return picture;
 }
 
+// `code` is such as "dd/mm/yyyy" or "#,##0.00".
+Shown shown_by(std::string_view code) {
+  const std::string marks = placeholders_of(code);
+  const auto has = [&](const char* any) { return marks.find_first_of(any) != std::string::npos; };
+  if (has("[")) return Shown::kDuration;
+  // In a time, zeros stand only for the fraction of a second. "Standard" is German for "General".
+  const bool has_digits = has("#?") || (has("0") && marks.find("s.0") == std::string::npos && !has("y:"));
+  if (has_digits || marks.starts_with("standard")) return Shown::kNumber;
+  if (has("hs")) return has("yd") ? Shown::kDateAndTime : Shown::kTime;
+  return has("ydm") ? Shown::kDate : Shown::kNumber;
+}
+
 NumberFormat format_of(std::string_view code) {
   constexpr size_t kLongestCode = 255;
   const std::string marks = placeholders_of(code);
@@ -96,17 +108,6 @@ std::string clock_text(int64_t millis) {
 }
 
 }  // namespace
-
-Shown shown_by(std::string_view code) {
-  const std::string marks = placeholders_of(code);
-  const auto has = [&](const char* any) { return marks.find_first_of(any) != std::string::npos; };
-  if (has("[")) return Shown::kDuration;
-  // In a time, zeros stand only for the fraction of a second. "Standard" is German for "General".
-  const bool has_digits = has("#?") || (has("0") && marks.find("s.0") == std::string::npos && !has("y:"));
-  if (has_digits || marks.starts_with("standard")) return Shown::kNumber;
-  if (has("hs")) return has("yd") ? Shown::kDateAndTime : Shown::kTime;
-  return has("ydm") ? Shown::kDate : Shown::kNumber;
-}
 
 class Styles::Reader : public XmlHandler {
  public:

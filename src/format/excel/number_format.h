@@ -12,9 +12,6 @@ namespace filedge::format {
 
 enum class Shown : uint8_t { kNumber, kDate, kDateAndTime, kTime, kDuration };
 
-// `code` is such as "dd/mm/yyyy" or "#,##0.00".
-Shown shown_by(std::string_view code);
-
 struct NumberFormat {
   Shown shown = Shown::kNumber;
   bool is_percent = false;

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
-#include "format/fixed_width/fixed_width_table.h"
 
 namespace filedge::format {
 namespace {

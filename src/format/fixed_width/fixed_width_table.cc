@@ -1,10 +1,9 @@
-#include "format/fixed_width/fixed_width_table.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>
 
+#include "format/fixed_width/fixed_width.h"
 #include "format/fixed_width/records.h"
 #include "format/footer.h"
 #include "format/layout.h"

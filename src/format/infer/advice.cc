@@ -1,7 +1,5 @@
 #include "format/infer/advice.h"
 
-#include <fmt/format.h>
-
 #include "base/text.h"
 #include "format/infer/first_member.h"
 #include "format/regex/regex.h"

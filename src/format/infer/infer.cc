@@ -216,15 +216,13 @@ class Inferrer {
                              .shows_file_text = true,
                              .relative_path = path_when_watched(input_.path()),
                              .on_bad_row = note_fault});
-    for (bool has_more = true; has_more;) {
-      try {
-        has_more = reader.rows_read() < last_row_ && reader.next();
-      } catch (const rows::StartOver&) {
+    try {
+      rows::until_read([&] {
         faults.clear();
         first.reset();
-      } catch (const SampleEnded&) {
-        has_more = false;
-      }
+        while (reader.rows_read() < last_row_ && reader.next()) continue;
+      });
+    } catch (const SampleEnded&) {  // NOLINT(bugprone-empty-catch): the rest is not judged
     }
     result_.fault = first;
     if (loosen(faults)) return false;

@@ -15,12 +15,14 @@ std::vector<MergedInput> merged_inputs(std::string_view payload) {
       const Json& value = dig(origin, {key});
       return value.is_string() ? storable(value.get_ref<const std::string&>()) : "";
     };
-    MergedInput file{.name = text("name"),
-                     .text_sha256 = text("text_sha256"),
-                     .has_offsets = !dig(input, {"facets", "_sourceRange", "start_offset"}).is_null(),
-                     .had_manifest = dig(input, {"namespace"}) != "file",
-                     .is_empty = dig(origin, {"record_count"}) == 0,
-                     .is_only_its_end = dig(origin, {"skipped_records"}) > 0};
+    MergedInput file{
+        .name = text("name"),
+        .text_sha256 = text("text_sha256"),
+        .record_count = dig(origin, {"record_count"}).is_number_integer() ? origin["record_count"].get<int64_t>() : 0,
+        .has_offsets = !dig(input, {"facets", "_sourceRange", "start_offset"}).is_null(),
+        .had_manifest = dig(input, {"namespace"}) != "file",
+        .is_empty = dig(origin, {"record_count"}) == 0,
+        .is_only_its_end = dig(origin, {"skipped_records"}) > 0};
     for (const Json& batch : dig(origin, {"within"})) {
       if (batch.is_string()) file.within.push_back(storable(batch.get_ref<const std::string&>()));
     }

@@ -11,6 +11,7 @@ struct MergedInput {
   std::string name;
   std::string text_sha256;          // after unpacking
   std::vector<std::string> within;  // the hashes of the batches through which it came
+  int64_t record_count = 0;
   bool has_offsets = false;
   bool had_manifest = false;
   bool is_empty = false;

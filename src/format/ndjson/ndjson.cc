@@ -1,7 +1,5 @@
 #include "format/ndjson/ndjson.h"
 
-#include <fmt/format.h>
-
 #include <unordered_set>
 
 #include "base/text.h"

@@ -27,7 +27,7 @@ constexpr Kind kDates = {"date_order:",
 
 const Kind& kind_of(const Column& column) { return is_number(column.type.id) ? kNumbers : kDates; }
 
-std::string way_fact(const Column& column) { return kind_of(column).fact + ascii_lower(column.dest); }
+std::string doubt_fact(const Column& column) { return "doubted:" + way_fact(column); }
 std::string currency_fact(const Column& column) { return "currency:" + ascii_lower(column.dest); }
 
 std::optional<DataFault> find_second_currency(const ColumnRules& rules) {
@@ -45,6 +45,16 @@ std::optional<DataFault> find_second_currency(const ColumnRules& rules) {
 }
 
 }  // namespace
+
+std::string way_fact(const Column& column) { return kind_of(column).fact + ascii_lower(column.dest); }
+
+void put_in_doubt(const Column& column, Memory& memory) {
+  if (memory.erase(way_fact(column)) > 0) memory[doubt_fact(column)] = "";
+}
+
+bool is_in_doubt(const Column& column, const Memory& memory) {
+  return memory.contains(doubt_fact(column)) && !memory.contains(way_fact(column));
+}
 
 Conventions recall_conventions(const Column& column, const Memory& memory) {
   Conventions conventions;
@@ -74,8 +84,10 @@ void note_declared_convention(const Column& column, const Memory& memory, Memory
     if (pattern.starts_with("%d")) way = Way::kPointOrDayFirst;
     if (pattern.starts_with("%m")) way = Way::kCommaOrMonthFirst;
   }
-  if (way && !memory.contains(way_fact(column)))
-    facts[way_fact(column)] = kind_of(column).stored[static_cast<int>(*way)];
+  if (!way) return;
+  const char* declared = kind_of(column).stored[static_cast<int>(*way)];
+  if (const auto fact = memory.find(way_fact(column)); fact == memory.end() || fact->second != declared)
+    facts[way_fact(column)] = declared;
 }
 
 std::optional<DataFault> find_contradiction(const ColumnRules& rules, bool is_merged) {

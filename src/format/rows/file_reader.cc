@@ -106,6 +106,7 @@ class FileReader::State {
   }
 
   const Pass* pass() const { return pass_.get(); }
+  bool has_gaps() const { return std::ranges::any_of(presence_, &Presence::is_absent); }
   const ColumnChanges& changes() const { return changes_; }
 
   // A header that lacks a column may be a row of data, or run into one.
@@ -214,12 +215,28 @@ std::vector<std::string> FileReader::undeclared_columns() const {
   return state_->pass()->table().undeclared_columns();
 }
 
+bool FileReader::has_gaps() const { return state_->has_gaps(); }
+
 Memory FileReader::learned() const { return state_->changes().facts; }
 
 std::vector<std::string> FileReader::new_columns() const { return state_->changes().new_names; }
 
 std::vector<std::string> FileReader::warnings() const {
   return state_->pass() ? state_->pass()->table().warnings() : std::vector<std::string>();
+}
+
+Memory learn_from(const store::Input& input, const pipeline::Reading& reading, const Memory& memory,
+                  const std::string& relative_path) {
+  FileReader reader(reading, input,
+                    {.masks_secrets = true,
+                     .discards_values = true,
+                     .memory = &memory,
+                     .relative_path = relative_path,
+                     .on_bad_row = [](const DataFault&) {}});
+  until_read([&] {
+    while (reader.next()) continue;
+  });
+  return reader.learned();
 }
 
 }  // namespace filedge::rows

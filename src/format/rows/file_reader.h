@@ -65,6 +65,18 @@ struct ReadOptions {
 // reported; the same reader then gives the File again from its first row. Happens at most once per File.
 class StartOver : public std::exception {};
 
+// Calls `read`, which must begin by discarding what it had, until it ends without StartOver.
+template <typename Read>
+auto until_read(const Read& read) {
+  while (true) {
+    try {
+      return read();
+    } catch (const StartOver&) {
+      continue;
+    }
+  }
+}
+
 // Checks what only the readers can judge, such as the encoding, and that no column stores in the clear what
 // another protects. Throws ConfigError.
 void check_reading(const pipeline::Reading& reading);
@@ -85,6 +97,7 @@ class FileReader : public BatchStream {
 
   // Complete once the stream has ended.
   int64_t rows_read() const;  // bad ones included
+  bool has_gaps() const;      // whether some record lacks a declared column
   std::vector<std::string> warnings() const;
   std::vector<std::string> undeclared_columns() const;
   Memory learned() const;                        // the facts that ReadOptions::memory lacks
@@ -94,5 +107,9 @@ class FileReader : public BatchStream {
   class State;
   std::unique_ptr<State> state_;
 };
+
+// FileReader::learned, after a reading that passes over bad rows and needs no keys. Throws as FileReader::next.
+Memory learn_from(const store::Input& input, const pipeline::Reading& reading, const Memory& memory,
+                  const std::string& relative_path);
 
 }  // namespace filedge::rows

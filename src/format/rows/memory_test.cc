@@ -21,14 +21,12 @@ struct Feed {
     options.block_bytes = 16;
     const auto input = store::memory_input("data", bytes);
     FileReader reader(reading, *input, options);
-    for (bool has_more = true; has_more;) {
-      try {
-        has_more = reader.next().has_value();
-      } catch (const StartOver&) {
-        continue;
-      }
+    until_read([&] {
+      while (reader.next()) continue;
+    });
+    for (const auto& [name, value] : reader.learned()) {
+      if (!memory.insert_or_assign(name, value).second) changed_facts.push_back(name + "=" + value);
     }
-    for (const auto& fact : reader.learned()) EXPECT_TRUE(memory.insert(fact).second) << fact.first;
     new_columns = reader.new_columns();
     return lines;
   }
@@ -43,6 +41,7 @@ struct Feed {
   pipeline::Reading reading;
   Memory memory;
   Lines new_columns;
+  Lines changed_facts;
 };
 
 Feed feed_of(const std::string& type) { return {reading_of("ndjson", {"v " + type})}; }
@@ -57,8 +56,10 @@ TEST(Memory, HoldsTheOrderOfDayAndMonth) {
   EXPECT_EQ(feed.values({"05.06.2026"}), Lines{"2026-06-05"});
   EXPECT_THAT(feed.values({"04/25/2026", "26/04/2026", "01/02/2026"}),
               ElementsAre("2026-04-26", Refused("another order"), Refused("both orders")));
+  EXPECT_EQ(feed.changed_facts, Lines{});
   feed.reading = feed_of("date, date_format: '%m/%d/%Y'").reading;
   EXPECT_EQ(feed.values({"03/04/2026", "04/25/2026"}), (Lines{"2026-03-04", "2026-04-25"}));
+  EXPECT_EQ(feed.changed_facts, Lines{"date_order:c0=month_first"});
 }
 
 TEST(Memory, HoldsTheDecimalMarkEvenIfItWasTheDefault) {
@@ -72,8 +73,10 @@ TEST(Memory, HoldsTheDecimalMarkEvenIfItWasTheDefault) {
   feed.values({"7,5"});
   EXPECT_EQ(feed.values({"1.250", "2,375"}), (Lines{"1250", "2.375"}));
   EXPECT_THAT(feed.values({"1.250", "0.5"}), refused_whole("decimal_separator"));
+  EXPECT_EQ(feed.changed_facts, Lines{});
   feed.reading = feed_of("float, decimal_separator: '.'").reading;
   EXPECT_EQ(feed.values({"1.250"}), Lines{"1.25"});
+  EXPECT_EQ(feed.changed_facts, Lines{"decimal_separator:c0=."});
 
   Feed whole = feed_of("integer");
   EXPECT_EQ(whole.values({"2,375"}), Lines{"2375"});

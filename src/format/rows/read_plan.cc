@@ -25,13 +25,14 @@ ColumnRules rules_for(Column column, const Reading& reading, const ReadOptions& 
   column.null_values.insert(column.null_values.end(), reading.null_values.begin(), reading.null_values.end());
   column.binary_as_base64 &= !options.is_redrop;  // its sidecar has encoded it
   const bool is_protected = column.is_protected();
+  const bool is_doubted = options.memory && is_in_doubt(column, *options.memory);
   // A redrop File was written by hand, in no producer's conventions.
   Conventions remembered =
       options.memory && !options.is_redrop ? recall_conventions(column, *options.memory) : Conventions();
   // A few rows out of their File say too little about its conventions for 1.250 to be taken at its face.
   return {.column = std::move(column),
           .zone = plan.zone.get(),
-          .suggests_decimal_comma = options.is_redrop,
+          .suggests_decimal_comma = options.is_redrop || is_doubted,
           .accepts_nan = options.accepts_nan || is_protected,
           .accepts_infinity = options.accepts_infinity || is_protected,
           .always_accepts_iso = options.is_redrop,

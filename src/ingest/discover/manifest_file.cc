@@ -46,22 +46,24 @@ ManifestFile::ManifestFile(const std::string& file_path, pipeline::ManifestPolic
   }
 }
 
-void ManifestFile::complain(const manifest::Invalid& invalid) const {
+std::string ManifestFile::describe(const manifest::Invalid& invalid) const {
   std::string message = invalid.category + ": " + printable(path_);
   if (!invalid.detail.empty()) message += " (" + invalid.detail + ")";
-  if (required_) throw DataError({.problem = message});
-  log::warning("pipeline.manifest", message, {{"path", path_}});
+  return message;
 }
 
 void ManifestFile::check_validity() const {
-  if (invalid_) complain(*invalid_);
+  if (!invalid_) return;
+  if (required_) throw DataError({.problem = describe(*invalid_)});
+  log::warning("pipeline.manifest", describe(*invalid_), {{"path", path_}});
 }
 
 void ManifestFile::check_record_count(int64_t rows_read) const {
   if (!manifest_ || manifest_->record_count.value_or(rows_read) == rows_read) return;
-  complain({"manifest_record_count_mismatch",
-            fmt::format("it says {}, but the File has {}", count_of(*manifest_->record_count, "record"),
-                        count_of(rows_read, "row"))});
+  const std::string counts = fmt::format("it says {}, but the File has {}",
+                                         count_of(*manifest_->record_count, "record"), count_of(rows_read, "row"));
+  throw DataError({.problem = describe({"manifest_record_count_mismatch", counts}),
+                   .remedy = "Have both sent again. If the File is whole, correct the manifest"});
 }
 
 }  // namespace filedge::ingest

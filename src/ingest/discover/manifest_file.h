@@ -18,12 +18,13 @@ class ManifestFile {
   // Set when there is a valid one.
   const std::shared_ptr<const manifest::Manifest>& manifest() const { return manifest_; }
 
-  // Each throws DataError under `required`, and warns under `optional`.
+  // Throws DataError under `required`, and warns under `optional`.
   void check_validity() const;
+  // Throws DataError: a valid manifest with another count shows that rows are missing, or too many.
   void check_record_count(int64_t rows_read) const;
 
  private:
-  void complain(const manifest::Invalid& invalid) const;
+  std::string describe(const manifest::Invalid& invalid) const;
 
   std::string path_;
   bool required_;

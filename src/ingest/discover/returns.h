@@ -1,7 +1,8 @@
 // Under truncate, known bytes that come again after another snapshot are no mere duplicate: the table should change.
 #pragma once
 
-#include "ingest/discover/scan.h"
+#include "dest/connector.h"
+#include "ingest/discover/present.h"
 
 namespace filedge::ingest {
 

@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "base/file.h"
-#include "base/retry.h"
 #include "base/stop.h"
 #include "base/text.h"
 #include "ingest/discover/partition.h"
@@ -30,10 +29,9 @@ std::pair<const ChosenFile*, ManifestFile> choose_copy(const Job& job, const Loa
   std::optional<std::pair<const ChosenFile*, ManifestFile>> first;
   for (const ChosenFile* copy : copies) {
     const auto downloaded = job.file->sidecars.find(copy->path);
-    const ManifestFile sidecar =
-        downloaded != job.file->sidecars.end()
-            ? downloaded->second
-            : ManifestFile(join_path(context.directory, copy->path), context.pipeline.source_manifest);
+    const ManifestFile sidecar = downloaded != job.file->sidecars.end()
+                                     ? downloaded->second
+                                     : ManifestFile(context.full_path(copy->path), context.pipeline.source_manifest);
     if (sidecar.manifest()) return {copy, sidecar};
     if (!first) first.emplace(copy, sidecar);
   }
@@ -82,7 +80,7 @@ void Attempt::claim(std::span<Job> jobs) {
     jobs[i].was_claimed = !claims_[i].token.empty();
     if (!jobs[i].was_claimed) continue;
     auto& [copy, sidecar] = choices[i];
-    items_.emplace_back(&jobs[i], &claims_[i], copy, join_path(context_.directory, copy->path), std::move(sidecar));
+    items_.emplace_back(&jobs[i], &claims_[i], copy, context_.full_path(copy->path), std::move(sidecar));
   }
 }
 
@@ -198,8 +196,7 @@ size_t Attempt::commit(std::span<Item* const> items) {
   std::vector<dest::Load> loads;
   loads.reserve(items.size());
   for (const Item* item : items) loads.push_back(*item->load);
-  const std::vector<dest::Receipt> receipts =
-      with_retries(context_.pipeline.outage_timeout_seconds, [&] { return connector_.load(loads); });
+  const std::vector<dest::Receipt> receipts = connector_.load(loads);
   for (size_t i = 0; i < receipts.size(); ++i) {
     if (receipts[i].decision.writes_rows()) context_.memory.note_stored(items[i]->rows->memory_state());
   }

@@ -7,9 +7,10 @@
 
 #include "dest/connector.h"
 #include "ingest/audit/worker.h"
-#include "ingest/discover/scan.h"
+#include "ingest/discover/present.h"
 #include "ingest/load/file_rows.h"
 #include "ingest/load/line.h"
+#include "ingest/run_context.h"
 
 namespace filedge::ingest {
 
@@ -26,16 +27,10 @@ struct Job {
 inline bool is_small(const Job& job) { return job.file->size <= kSmallFileBytes; }
 
 // What the workers of a run share.
-struct LoadContext {
-  const pipeline::Pipeline& pipeline;
-  std::string directory;
-  std::string canonical_directory;
+struct LoadContext : RunContext {
   delivery::Origin origin;  // what its Files have in common
   audit::Worker& worker;
-  audit::Intake& intake;
   Memory& memory;
-  Progress& progress;
-  Summary& summary;
   std::mutex summary_mutex;
 };
 

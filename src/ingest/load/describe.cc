@@ -88,7 +88,11 @@ bool answer_by_reading(const delivery::Question& question, const std::string& pa
   if (question.about == delivery::Question::About::kDirectory) {
     return store::is_remote(question.directory) || path_exists(question.directory);
   }
-  return format::hash_of_start(store::HashedFile(path, fingerprint), question.text.size) == question.text.sha256;
+  std::set<uint64_t> sizes;
+  for (const delivery::Text& text : question.texts) sizes.insert(text.size);
+  const auto hashes = format::hashes_of_starts(store::HashedFile(path, fingerprint), sizes);
+  return std::ranges::any_of(question.texts,
+                             [&](const delivery::Text& text) { return hashes.at(text.size) == text.sha256; });
 }
 
 }  // namespace filedge::ingest

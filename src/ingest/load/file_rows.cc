@@ -5,6 +5,7 @@
 
 #include "dest/delivery/facts.h"
 #include "ingest/load/describe.h"
+#include "ingest/load/merged_inputs.h"
 #include "ingest/load/replaced.h"
 #include "ingest/pipeline/redrop.h"
 
@@ -40,24 +41,20 @@ FileRows::FileRows(Sources sources, SharedMemoryState memory_state, int threads)
 }
 
 std::optional<size_t> FileRows::try_to_hold(size_t most_bytes) {
-  while (true) {
+  return rows::until_read([&]() -> std::optional<size_t> {
     rewind();
     std::vector<rows::Batch> batches;
     size_t bytes = 0;
-    try {
-      while (std::optional<rows::Batch> batch = read()) {
-        bytes += batch->memory_bytes;
-        if (bytes > most_bytes) return std::nullopt;
-        batches.push_back(std::move(*batch));
-      }
-    } catch (const rows::StartOver&) {
-      continue;
+    while (std::optional<rows::Batch> batch = read()) {
+      bytes += batch->memory_bytes;
+      if (bytes > most_bytes) return std::nullopt;
+      batches.push_back(std::move(*batch));
     }
     held_ = std::move(batches);
     reader_.reset();
     file_.reset();
     return bytes + (bad_rows_ ? bad_rows_->memory_bytes() : 0);
-  }
+  });
 }
 
 void FileRows::rewind() {
@@ -115,6 +112,8 @@ void FileRows::check_whole_file() {
   const int64_t rows = reader_->rows_read();
   check_row_count(pipeline_, rows);
   if (bad_rows_) bad_rows_->check_whole_file(rows);
+  if (options_.is_merged && reader_->has_gaps())
+    check_each_input(*file_, *sidecar_.manifest(), pipeline_.reading, options_);
   after_ = with_learned(used_, reader_->learned());
   new_columns_ = reader_->new_columns();
   if (has_warned_) return;
@@ -127,7 +126,7 @@ void FileRows::check_whole_file() {
 }
 
 dest::Facts FileRows::facts_to_commit(const dest::Facts& stored) {
-  dest::Facts facts = memory_.facts_to_commit(stored, *used_, *after_);
+  dest::Facts facts = memory_.facts_to_commit(record_.hash, stored, *used_, *after_);
   if (!new_columns_.empty() && !facts.contains(delivery::memory_fact(pipeline_.name))) new_columns_.clear();
   return facts;
 }

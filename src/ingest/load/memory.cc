@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/json.h"
-#include "base/retry.h"
 #include "base/text.h"
 #include "dest/delivery/facts.h"
 #include "format/rows/protection/record.h"
@@ -30,7 +29,7 @@ std::string checked_protection(const pipeline::Pipeline& pipeline, dest::Connect
     const std::string recorded = before.contains(name) ? before.at(name) : "?";
     now[name] = rows::protection_record(column, recorded);
     if (now[name] == recorded || (recorded == "?" && !column.is_protected())) continue;
-    const auto value = with_retries(pipeline.outage_timeout_seconds, [&] { return connector.any_value(i); });
+    const auto value = connector.any_value(i);
     // A deleted key is remembered though no row is left.
     const auto& cdc = pipeline.reading.cdc;
     if (value || (recorded != "?" && cdc && std::ranges::count(cdc->keys, i) > 0)) {
@@ -56,11 +55,39 @@ SharedMemoryState with_learned(const SharedMemoryState& before, rows::Memory lea
   return memory_state_of(std::move(learned));
 }
 
+dest::Facts teachings(const pipeline::Pipeline& pipeline, const std::string& hash, const MemoryState& before,
+                      const MemoryState& after) {
+  dest::Facts facts;
+  for (const pipeline::Column& column : pipeline.reading.columns) {
+    const std::string way = rows::way_fact(column);
+    if (after.facts.contains(way) && (!before.facts.contains(way) || before.facts.at(way) != after.facts.at(way)))
+      facts[delivery::teacher_fact(pipeline.name, way)] = hash;
+  }
+  return facts;
+}
+
+dest::FactChange forgetting(const pipeline::Pipeline& pipeline, const std::string& hash, bool is_only_file) {
+  const std::string name = delivery::memory_fact(pipeline.name);
+  const auto teacher_fact = [&pipeline](const pipeline::Column& column) {
+    return delivery::teacher_fact(pipeline.name, rows::way_fact(column));
+  };
+  delivery::Lookup lookup{.facts = {name}};
+  std::ranges::transform(pipeline.reading.columns, std::back_inserter(lookup.facts), teacher_fact);
+  return {lookup, [=, &pipeline](const delivery::Known& known) -> dest::Facts {
+            if (is_only_file) return {{name, "{}"}};
+            rows::Memory memory = parse_fact(known.fact(name));
+            if (memory.empty()) return {};
+            for (const pipeline::Column& column : pipeline.reading.columns) {
+              const dest::KnownFile* teacher = known.standing_for(known.file_named_by(teacher_fact(column)));
+              if (teacher && teacher->hash == hash) rows::put_in_doubt(column, memory);
+            }
+            return {{name, dump_json(memory)}};
+          }};
+}
+
 Memory::Memory(const pipeline::Pipeline& pipeline, dest::Connector& connector)
-    : name_(delivery::memory_fact(pipeline.name)) {
-  const delivery::Known known = with_retries(pipeline.outage_timeout_seconds, [&] {
-    return connector.look_up({.facts = {name_, delivery::kProtectionFact}});
-  });
+    : pipeline_(pipeline), name_(delivery::memory_fact(pipeline.name)) {
+  const delivery::Known known = connector.look_up({.facts = {name_, delivery::kProtectionFact}});
   is_blank_ = known.fact(name_).empty();
   latest_ = memory_state_of(parse_fact(known.fact(name_)));
   protection_seen_ = known.fact(delivery::kProtectionFact);
@@ -68,8 +95,7 @@ Memory::Memory(const pipeline::Pipeline& pipeline, dest::Connector& connector)
   protection_ = checked_protection(pipeline, connector, protection_seen_, has_protected_values);
   // Values from before this was recorded vouch for today's keys, and those may not change before the next load.
   if (protection_seen_.empty() && has_protected_values) {
-    with_retries(pipeline.outage_timeout_seconds,
-                 [&] { connector.add_facts({{delivery::kProtectionFact, protection_}}); });
+    connector.add_facts({{delivery::kProtectionFact, protection_}});
   }
 }
 
@@ -84,13 +110,14 @@ bool Memory::propose(const MemoryState& after) {
   return proposed_ == after.text;
 }
 
-// Memory only grows, so the larger is the later.
+// Of two, the larger is the later. A wrong guess only has a File read again.
 void Memory::note_stored(const SharedMemoryState& stored) {
   const std::scoped_lock lock(mutex_);
-  if (stored->facts.size() > latest_->facts.size()) latest_ = stored;
+  if (stored->facts.size() >= latest_->facts.size()) latest_ = stored;
 }
 
-dest::Facts Memory::facts_to_commit(const dest::Facts& stored, const MemoryState& used, const MemoryState& after) {
+dest::Facts Memory::facts_to_commit(const std::string& hash, const dest::Facts& stored, const MemoryState& used,
+                                    const MemoryState& after) {
   const auto stored_as = [&](const std::string& name) {
     const auto found = stored.find(name);
     return found == stored.end() ? std::string_view() : found->second;
@@ -114,6 +141,7 @@ dest::Facts Memory::facts_to_commit(const dest::Facts& stored, const MemoryState
     }
   }
   facts[name_] = after.text;
+  facts.merge(teachings(pipeline_, hash, used, after));
   return facts;
 }
 

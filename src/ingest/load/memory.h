@@ -22,6 +22,13 @@ SharedMemoryState memory_state_of(rows::Memory facts);
 // `before` itself if nothing was learned.
 SharedMemoryState with_learned(const SharedMemoryState& before, rows::Memory learned);
 
+// Facts that name the File as the one which settled each convention that differs between the two.
+dest::Facts teachings(const pipeline::Pipeline& pipeline, const std::string& hash, const MemoryState& before,
+                      const MemoryState& after);
+
+// For an undo: what that File settled is put in doubt. With no row left to contradict, the next File is a first one.
+dest::FactChange forgetting(const pipeline::Pipeline& pipeline, const std::string& hash, bool is_only_file);
+
 // Another File has taught something since this one was read. Read it again.
 class Outdated : public std::exception {};
 
@@ -40,9 +47,11 @@ class Memory {
   void note_stored(const SharedMemoryState& stored);
 
   // For a File that was read by `used` and leaves `after`. Throws Outdated.
-  dest::Facts facts_to_commit(const dest::Facts& stored, const MemoryState& used, const MemoryState& after);
+  dest::Facts facts_to_commit(const std::string& hash, const dest::Facts& stored, const MemoryState& used,
+                              const MemoryState& after);
 
  private:
+  const pipeline::Pipeline& pipeline_;
   std::string name_;  // of its fact
   bool is_blank_ = false;
   std::string protection_seen_;

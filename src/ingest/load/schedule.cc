@@ -4,7 +4,6 @@
 #include <thread>
 #include <utility>
 
-#include "base/retry.h"
 #include "base/stop.h"
 
 namespace filedge::ingest {
@@ -73,17 +72,14 @@ class Queue {
 // Without a connector it makes its own, once there is something to do.
 void work(LoadContext& context, dest::Connector* connector, Queue& queue, int reader_threads,
           bool shares_connector = false) {
-  std::unique_ptr<dest::Connector> own;
+  std::optional<dest::Connector> own;
   Turn turn{.shares_connector = shares_connector};
   try {
     while (true) {
       throw_if_stop_requested();
       const std::span<Job> jobs = queue.take(turn);
       if (jobs.empty()) return;
-      if (!connector && !own) {
-        own = dest::make_connector(context.pipeline, sql::Access::kWrite);
-        with_retries(context.pipeline.outage_timeout_seconds, [&] { own->prepare(); });
-      }
+      if (!connector && !own) own.emplace(context.pipeline, sql::Access::kWrite).prepare();
       Attempt(context, connector ? *connector : *own, reader_threads, turn).run(jobs);
     }
   } catch (...) {
@@ -120,7 +116,7 @@ void load_jobs(LoadContext& context, dest::Connector& connector, std::vector<Job
 }
 
 int64_t choose_worker_count(const pipeline::Pipeline& pipeline, std::optional<int64_t> wanted) {
-  if (pipeline.connector.kind->has_parallel_writers && pipeline.write_mode == pipeline::WriteMode::kAppend) {
+  if (pipeline.connector.kind->has_parallel_writers && !dest::is_ordered(pipeline.write_mode)) {
     return wanted.value_or(std::min(core_count(), kMostWorkersByDefault));
   }
   if (wanted > 1)

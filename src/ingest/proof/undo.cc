@@ -6,9 +6,8 @@
 
 #include "base/crash_point.h"
 #include "base/file.h"
-#include "base/retry.h"
 #include "base/text.h"
-#include "dest/delivery/facts.h"
+#include "ingest/load/memory.h"
 #include "ingest/load/replaced.h"
 #include "ingest/pipeline/redrop.h"
 #include "ingest/quarantine/redrop_note.h"
@@ -16,10 +15,7 @@
 namespace filedge::proof {
 
 Undo::Undo(const pipeline::Pipeline& pipeline, audit::Database& database, audit::Record record)
-    : pipeline_(pipeline),
-      database_(database),
-      record_(std::move(record)),
-      connector_(dest::make_connector(pipeline, sql::Access::kWrite)) {
+    : pipeline_(pipeline), database_(database), record_(std::move(record)), connector_(pipeline, sql::Access::kWrite) {
   if (pipeline.write_mode != pipeline::WriteMode::kAppend) {
     throw ConfigError(
         "undo needs write_mode: append, since other modes have overwritten what was there before. "
@@ -33,7 +29,7 @@ Undo::Undo(const pipeline::Pipeline& pipeline, audit::Database& database, audit:
     throw ConfigError(fmt::format("{} has no rows of its own: another File holds them. `filedge lineage {}` names it.",
                                   quote(record_.filename), record_.hash.substr(0, 12)));
   }
-  dest::Census census = with_retries(pipeline.outage_timeout_seconds, [&] { return connector_->census(); });
+  dest::Census census = connector_.census();
   const auto entry = census.ledger.find(record_.hash);
   row_count_ = census.rows[record_.hash];
   is_only_file_ = std::ranges::all_of(
@@ -69,15 +65,11 @@ void Undo::carry_out(const std::string& reason) {
   const auto event = [&](const char* kind, std::string detail) {
     return audit::Event{.pipeline = record_.pipeline, .hash = record_.hash, .kind = kind, .detail = std::move(detail)};
   };
-  with_retries(pipeline_.outage_timeout_seconds, [&] { connector_->prepare(); });
+  connector_.prepare();
   database_.write([&](const audit::Writer& writer) { writer.add_event(event("undo_requested", reason)); });
   crash_point("undo.requested");
 
-  // With no row left to contradict, the next File is a first one.
-  dest::Facts facts;
-  if (is_only_file_) facts[delivery::memory_fact(pipeline_.name)] = "{}";
-  if (!with_retries(pipeline_.outage_timeout_seconds,
-                    [&] { return connector_->undo(record_.hash, record_.generation, facts); })) {
+  if (!connector_.undo(record_.hash, record_.generation, ingest::forgetting(pipeline_, record_.hash, is_only_file_))) {
     throw ConfigError(quote(record_.filename) + " has just been loaded again, so nothing was removed. Try again.");
   }
   ingest::retire_sidecar(pipeline_, record_);

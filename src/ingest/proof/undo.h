@@ -24,7 +24,7 @@ class Undo {
   const pipeline::Pipeline& pipeline_;
   audit::Database& database_;
   audit::Record record_;
-  std::unique_ptr<dest::Connector> connector_;
+  dest::Connector connector_;
   int64_t row_count_ = 0;
   bool is_done_ = false;
   bool is_only_file_ = false;

@@ -4,7 +4,6 @@
 
 #include "base/crash_point.h"
 #include "base/file.h"
-#include "base/retry.h"
 #include "base/text.h"
 #include "base/time.h"
 #include "format/manifest/offsets.h"
@@ -49,8 +48,8 @@ std::pair<dest::Census, Commits> read_both_sides(Case& subject) {
   const pipeline::Pipeline& pipeline = subject.pipeline;
   const AuditedFiles before = read_files(subject.database, pipeline.name, /*with_manifests=*/false);
   crash_point("verify.records_read");
-  const auto connector = dest::make_connector(pipeline, sql::Access::kRead);
-  dest::Census census = with_retries(pipeline.outage_timeout_seconds, [&] { return connector->census(); });
+  dest::Connector connector(pipeline, sql::Access::kRead);
+  dest::Census census = connector.census();
   Commits commits = read_commits(subject.database, pipeline.name);
   crash_point("verify.table_read");
   subject.files = read_files(subject.database, pipeline.name, /*with_manifests=*/true);

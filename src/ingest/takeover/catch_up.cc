@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/file.h"
+#include "base/log.h"
 #include "base/text.h"
 #include "dest/delivery/facts.h"
 #include "dest/delivery/names.h"
@@ -18,21 +19,6 @@ namespace {
 // Enough for what may still be sent again, without reading years of Files.
 constexpr size_t kMostFacts = 900;
 constexpr size_t kMostFilesToRead = 3;
-
-rows::Memory read_to_learn(const store::Input& input, const pipeline::Reading& reading, const rows::Memory& memory,
-                           const std::string& path) {
-  rows::ReadOptions options{.masks_secrets = true, .discards_values = true, .on_bad_row = [](const DataFault&) {}};
-  options.memory = &memory;
-  options.relative_path = path;
-  rows::FileReader reader(reading, input, options);
-  while (true) {
-    try {
-      if (!reader.next()) return reader.learned();
-    } catch (const rows::StartOver&) {
-      continue;
-    }
-  }
-}
 
 }  // namespace
 
@@ -64,8 +50,10 @@ dest::Facts learn_from(std::vector<std::pair<const ChosenFile*, std::string>> lo
       if (described.is_packed()) facts[delivery::text_fact(described.origin.text.sha256)] = hash;
       if (!reads) continue;
       ++read_count;
-      memory_state = with_learned(memory_state, read_to_learn(store::HashedFile(path, fingerprint), pipeline.reading,
-                                                              memory_state->facts, file->path));
+      const SharedMemoryState before = memory_state;
+      memory_state = with_learned(memory_state, rows::learn_from(store::HashedFile(path, fingerprint), pipeline.reading,
+                                                                 memory_state->facts, file->path));
+      facts.merge(teachings(pipeline, hash, *before, *memory_state));
     } catch (const DataError& error) {
       pass_over(error);
     } catch (const store::FileChanged& change) {

@@ -1,7 +1,7 @@
 // A ledger of format 1 has no facts. They are learned from the loaded Files, as far as those are still there.
 #pragma once
 
-#include "ingest/discover/scan.h"
+#include "ingest/discover/present.h"
 #include "ingest/load/memory.h"
 
 namespace filedge::ingest {

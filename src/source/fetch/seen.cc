@@ -17,9 +17,9 @@ namespace {
 constexpr size_t kMostMarks = 32;
 constexpr int64_t kEntryBytes = sizeof(Identity);
 
-}  // namespace
-
 std::string seen_path(const ApiSource& source) { return source.state_path(".seen"); }
+
+}  // namespace
 
 void extend_seen_list(const ApiSource& source, Position& position) {
   if (position.unlisted.empty()) return;

@@ -11,8 +11,6 @@
 
 namespace filedge::fetch {
 
-std::string seen_path(const ApiSource& source);
-
 // Adds the position's unlisted identities to the list, durably, and gives it a mark for them.
 void extend_seen_list(const ApiSource& source, Position& position);
 

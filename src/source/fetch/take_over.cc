@@ -5,15 +5,12 @@
 #include <algorithm>
 #include <limits>
 
-#include "base/json.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "format/manifest/manifest.h"
 #include "format/manifest/writer.h"
+#include "format/ndjson/each_line.h"
 #include "format/ndjson/json_parser.h"
-#include "format/ndjson/ndjson.h"
-#include "format/text/lines.h"
-#include "format/text/text_source.h"
 #include "source/fetch/file_names.h"
 #include "source/fetch/frontier.h"
 
@@ -49,20 +46,13 @@ std::vector<LandedFile> files_at(const std::optional<std::string>& cursor, const
 void admit_records_of(const std::string& name, const landing::Folder& watched, Frontier& frontier) {
   auto bytes = watched.read(name);
   if (!bytes) return;
-  const auto input = store::memory_input(name, std::move(*bytes));
-  const pipeline::Reading reading{.format = &format::kNdjson};
-  format::TextSource text({.reading = reading, .input = *input});
   format::JsonParser parser;
   frontier.restart();
-  const auto cut = [](std::string_view lines, bool at_end) { return format::cut_lines(lines, at_end, 0); };
-  while (const auto chunk = text.next_chunk(cut)) {
-    format::LineReader lines(chunk->text);
-    while (const auto line = lines.next()) {
-      if (parser.check_value(*line) != format::JsonFlaw::kNone) continue;
-      const std::string minified = minify(*line);
-      frontier.admit_landed(JsonView(minified));
-    }
-  }
+  format::for_each_line(*store::memory_input(name, std::move(*bytes)), [&](std::string_view line) {
+    if (parser.check_value(line) != format::JsonFlaw::kNone) return;
+    const std::string minified = minify(line);
+    frontier.admit_landed(JsonView(minified));
+  });
 }
 
 }  // namespace

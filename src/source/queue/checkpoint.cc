@@ -1,7 +1,5 @@
 #include "source/queue/checkpoint.h"
 
-#include <fmt/format.h>
-
 #include "base/json.h"
 #include "base/text.h"
 

@@ -1,11 +1,8 @@
 #include "source/queue/history.h"
 
-#include <fmt/format.h>
-
 #include <charconv>
 
 #include "base/json.h"
-#include "base/text.h"
 #include "format/manifest/manifest.h"
 #include "source/landing/fetch_lock.h"
 #include "source/queue/batch.h"

@@ -30,6 +30,19 @@ auto read_answer(const std::string& url, const http::Response& response, const R
   }
 }
 
+// The message of the last "Caused by" in a Java stack trace.
+std::string innermost_cause(const std::string& trace) {
+  constexpr std::string_view kCause = "Caused by: ";
+  std::string_view reason = trace;
+  if (const size_t cause = reason.rfind(kCause); cause != std::string_view::npos)
+    reason.remove_prefix(cause + kCause.size());
+  reason = reason.substr(0, reason.find("\n\tat "));
+  reason = reason.substr(0, reason.find("\nWas expecting"));
+  // The name of the exception's class.
+  if (const size_t colon = reason.find(": "); colon < reason.find(' ')) reason.remove_prefix(colon + 2);
+  return std::string(trim(reason.substr(0, kLongestReason)));
+}
+
 }  // namespace
 
 // A session of the SQL Gateway, with the job's settings and tables.
@@ -139,18 +152,6 @@ bool Flink::submit(project::flink::Job job, const std::string& id) {
 std::string LiveJob::trouble() const {
   return fmt::format("the job {} is {}. If it stays so, look up {} in Flink.", quote(name), printable(state),
                      printable(id));
-}
-
-std::string innermost_cause(const std::string& trace) {
-  constexpr std::string_view kCause = "Caused by: ";
-  std::string_view reason = trace;
-  if (const size_t cause = reason.rfind(kCause); cause != std::string_view::npos)
-    reason.remove_prefix(cause + kCause.size());
-  reason = reason.substr(0, reason.find("\n\tat "));
-  reason = reason.substr(0, reason.find("\nWas expecting"));
-  // The name of the exception's class.
-  if (const size_t colon = reason.find(": "); colon < reason.find(' ')) reason.remove_prefix(colon + 2);
-  return std::string(trim(reason.substr(0, kLongestReason)));
 }
 
 }  // namespace filedge::deploy

@@ -52,7 +52,4 @@ class Flink {
   http::Client client_;
 };
 
-// The message of the last "Caused by" in a Java stack trace.
-std::string innermost_cause(const std::string& trace);
-
 }  // namespace filedge::deploy

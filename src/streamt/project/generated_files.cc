@@ -1,4 +1,3 @@
-#include <fmt/format.h>
 
 #include "base/sha256.h"
 #include "base/text.h"

@@ -79,21 +79,9 @@ class ParquetFile::Source : public arrow::io::RandomAccessFile {
   explicit Source(const store::Input& input) : input_(input) {}
 
   arrow::Result<int64_t> ReadAt(int64_t offset, int64_t size, void* out) override {
-    return ReadAt(offset, size, /*allow_short=*/true, out);
-  }
-
-  arrow::Result<std::shared_ptr<arrow::Buffer>> ReadAt(int64_t offset, int64_t size) override {
-    return ReadAt(offset, size, /*allow_short=*/true);
-  }
-
-  // From Arrow 25 on, these two override.
-  // NOLINTBEGIN(readability-identifier-naming,modernize-use-override)
-  arrow::Result<int64_t> ReadAt(int64_t offset, int64_t size, bool allow_short, void* out) {
     if (offset < 0 || size < 0) return arrow::Status::IOError("an offset is negative");
     try {
-      const auto count = static_cast<int64_t>(input_.read_at(offset, std::span(static_cast<char*>(out), size)));
-      if (count < size && !allow_short) return arrow::Status::IOError("an offset lies past the end");
-      return count;
+      return static_cast<int64_t>(input_.read_at(offset, std::span(static_cast<char*>(out), size)));
     } catch (...) {
       const std::scoped_lock lock(mutex_);
       failure_ = std::current_exception();
@@ -101,13 +89,12 @@ class ParquetFile::Source : public arrow::io::RandomAccessFile {
     }
   }
 
-  arrow::Result<std::shared_ptr<arrow::Buffer>> ReadAt(int64_t offset, int64_t size, bool allow_short) {
+  arrow::Result<std::shared_ptr<arrow::Buffer>> ReadAt(int64_t offset, int64_t size) override {
     ARROW_ASSIGN_OR_RAISE(auto buffer, arrow::AllocateResizableBuffer(size, page_pool()));
-    ARROW_ASSIGN_OR_RAISE(const int64_t count, ReadAt(offset, size, allow_short, buffer->mutable_data()));
+    ARROW_ASSIGN_OR_RAISE(const int64_t count, ReadAt(offset, size, buffer->mutable_data()));
     ARROW_RETURN_NOT_OK(buffer->Resize(count, /*shrink_to_fit=*/false));
     return std::shared_ptr<arrow::Buffer>(std::move(buffer));
   }
-  // NOLINTEND(readability-identifier-naming,modernize-use-override)
 
   arrow::Result<int64_t> GetSize() override { return static_cast<int64_t>(input_.size()); }
   arrow::Status Close() override { return arrow::Status::OK(); }

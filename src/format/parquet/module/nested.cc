@@ -6,7 +6,6 @@
 #include "base/json_string.h"
 #include "format/calendar.h"
 #include "format/limits.h"
-#include "format/ndjson/json_text.h"
 #include "format/parquet/module/file.h"
 
 namespace filedge::format {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/text.h"
 #include "ingest/pipeline/yaml/parse_internal.h"
 
 namespace filedge::pipeline {

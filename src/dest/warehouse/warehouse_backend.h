@@ -1,4 +1,4 @@
-// The Connector for warehouses, which have no locks: read the ledger, stage the rows, and commit if nothing has moved.
+// The Backend for warehouses, which have no locks: read the ledger, stage the rows, and commit if nothing has moved.
 #pragma once
 
 #include "dest/warehouse/committer.h"
@@ -12,6 +12,6 @@ struct Warehouse {
   std::unique_ptr<Committer> committer;
 };
 
-std::unique_ptr<Connector> make_warehouse_connector(const pipeline::Pipeline& pipeline, Warehouse warehouse);
+std::unique_ptr<Backend> make_warehouse_backend(const pipeline::Pipeline& pipeline, Warehouse warehouse);
 
 }  // namespace filedge::dest::warehouse

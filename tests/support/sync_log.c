@@ -1,7 +1,7 @@
 // Preloaded into the program under test. In the folder $SYNC_LOG it notes what each fsync made durable:
-//   INODE.size    the length of a file when it was last synced
+//   INODE.bytes   the contents of a file when it was last synced
 //   INODE.names   the "inode name" lines of a folder when it was last synced
-//   INODE.link    a link to each file mentioned, which keeps its bytes and its number
+//   INODE.link    a link to each file mentioned, which keeps its number
 // With $SYNC_IGNORE set to "files" or "folders", syncs of that kind count for nothing.
 #define _GNU_SOURCE
 #include <dirent.h>
@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -37,9 +38,13 @@ static void note_file(int descriptor, const struct stat* status) {
   char path[PATH_MAX], open_file[64];
   snprintf(open_file, sizeof open_file, "/proc/self/fd/%d", descriptor);
   linkat(AT_FDCWD, open_file, AT_FDCWD, note_path(path, status->st_ino, "link"), AT_SYMLINK_FOLLOW);
-  FILE* note = fopen(note_path(path, status->st_ino, "size"), "w");
-  fprintf(note, "%ld", (long)status->st_size);
-  fclose(note);
+  char draft[PATH_MAX];
+  const int from = open(open_file, O_RDONLY);
+  const int to = open(note_path(draft, status->st_ino, "draft"), O_WRONLY | O_CREAT | O_TRUNC, 0600);
+  while (sendfile(to, from, NULL, 1 << 30) > 0) continue;
+  close(from);
+  close(to);
+  rename(draft, note_path(path, status->st_ino, "bytes"));
 }
 
 int fsync(int descriptor) {
@@ -49,3 +54,5 @@ int fsync(int descriptor) {
   if (S_ISREG(status.st_mode) && !ignores("files")) note_file(descriptor, &status);
   return 0;
 }
+
+int fdatasync(int descriptor) { return fsync(descriptor); }

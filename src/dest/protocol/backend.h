@@ -1,0 +1,93 @@
+// What a Destination implements: a table, and a ledger that commits with it. The protocol on top is the Connector's.
+#pragma once
+
+#include <algorithm>
+#include <memory>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "base/sql/connection.h"
+#include "dest/protocol/write_modes.h"
+
+namespace filedge::dest {
+
+// The ledger and the table at one moment.
+struct Census {
+  Ledger ledger;
+  std::unordered_map<std::string, int64_t> rows;  // by _source_file_hash; "" counts the rows without one
+  std::string head_hash;                          // of the latest File that truncate or CDC applied
+};
+
+struct TableStatus {
+  bool taken_over = false;  // it was there before Filedge kept a ledger for it
+  HeadFile head;
+};
+
+// One commit.
+struct Change {
+  enum class Purpose { kLoad, kUndo, kLedgerOnly };
+
+  Purpose purpose;
+  std::vector<KnownFile> entries;
+  std::vector<const Load*> loads;  // those whose rows are written, in the order of their entries
+  Facts facts;
+  std::optional<HeadFile> head;  // if it moves
+
+  LedgerEntry& entry_of(const Load& load) { return std::ranges::find(entries, load.hash, &KnownFile::hash)->entry; }
+};
+
+// The tries at one commit. What it has not committed when it is destroyed is taken back. Calls that write throw
+// sql::Rejected, and whatever a RowSource throws.
+class Writer {
+ public:
+  virtual ~Writer() = default;
+
+  // Forgets the try before. Under an ordered mode, no other writer commits between this and a `commit` that succeeds.
+  virtual void start_try() = 0;
+  // Adds what it finds to `known`.
+  virtual void read(const delivery::Lookup& lookup, delivery::Known& known) = 0;
+  // Whether the File, which is the commit's first, has a row that the table has of the earlier one.
+  virtual bool has_row_in_common(const Load& load, const KnownFile& earlier) = 0;
+  // Takes the RowSteps of the entries, where no reader sees them yet, and sets the counts of those of `loads`.
+  virtual void write_rows(Change& change) = 0;
+  // Whether the ledger must be read once more. Either way, a `commit` that succeeds rests on the last reading.
+  virtual bool is_behind() = 0;
+  // False if another writer got in the way, and only the ledger can tell whether the Change is in.
+  virtual bool commit(const Change& change) = 0;
+  // Whether the entry that was last read for this hash came from one of these tries.
+  virtual bool has_written(const std::string& /*hash*/) const { return false; }
+};
+
+// For one thread at a time. Any call may throw Unavailable (sql::Busy among them), and is then safe to repeat.
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  // These four write nothing, and need no `prepare`.
+  // Whether the table exists. Throws ConfigError if it differs from the pipeline.
+  virtual bool check() = 0;
+  // Throws Unavailable if a load would not be allowed.
+  virtual void check_writable() = 0;
+  // Both are empty for a table that does not exist. The census scans it once.
+  virtual Ledger ledger() = 0;
+  virtual Census census() = 0;
+
+  // Checks, and creates or takes over the table.
+  virtual TableStatus prepare() = 0;
+
+  virtual delivery::Known look_up(const delivery::Lookup& lookup) = 0;
+  // Whether the table is empty though the ledger lists rows: those of this File, if one is given.
+  virtual bool has_lost_its_rows(const std::optional<std::string>& hash) = 0;
+  // One that is not NULL, of the declared column at this position, which holds text.
+  virtual std::optional<std::string> any_value(size_t column) = 0;
+
+  virtual std::unique_ptr<Writer> writer() = 0;
+  // For a Change of one File that was rejected: which of its rows, and why, if that can be found out.
+  virtual std::optional<std::pair<int64_t, sql::Rejected>> find_rejected_row(const Change& /*change*/) {
+    return std::nullopt;
+  }
+};
+
+}  // namespace filedge::dest

@@ -1,0 +1,39 @@
+// A File on its way into a Destination.
+#pragma once
+
+#include <string>
+#include <unordered_map>
+
+#include "dest/delivery/decision.h"
+#include "format/rows/batch.h"
+
+namespace filedge::dest {
+
+using delivery::Facts;
+using delivery::KnownFile;
+using delivery::Ledger;
+using delivery::LedgerEntry;
+using delivery::State;
+
+// A File's rows, as often as they are needed.
+class RowSource : public rows::BatchStream {
+ public:
+  // Called before each pass, the first included.
+  virtual void rewind() = 0;
+  // After the last batch: how many bad rows were set aside.
+  virtual int64_t quarantined_count() const = 0;
+  // After the last batch: the facts that change with these rows. Throws if they were read by facts that no longer
+  // hold. `stored` has the table's protection and the pipeline's memory.
+  virtual Facts facts_to_commit(const Facts& stored) = 0;
+
+  // Any question but those about the table's rows.
+  virtual bool answer(const delivery::Question& question) = 0;
+  // Throws DataError if these rows cannot safely take the place of that File's.
+  virtual void check_can_replace(const KnownFile& earlier) = 0;
+};
+
+struct Load : delivery::Delivery {
+  RowSource* rows = nullptr;
+};
+
+}  // namespace filedge::dest

@@ -1,0 +1,27 @@
+// A commit to a SQL Destination: one transaction with the rows and the ledger.
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "dest/sql/ledger_tables.h"
+#include "dest/sql/table.h"
+
+namespace filedge::dest {
+
+// A table that has been prepared. All that these refer to must outlive what uses it.
+struct SqlTable {
+  const pipeline::Pipeline& pipeline;
+  Engine& engine;
+  LedgerTables& ledger;
+  TableShape shape;
+  bool taken_over = false;
+};
+
+std::unique_ptr<Writer> make_sql_writer(const SqlTable& table);
+
+// As Backend::find_rejected_row. Bulk writes do not say, so it narrows that down in transactions that are rolled back.
+std::optional<std::pair<int64_t, sql::Rejected>> rehearse_to_find_rejected_row(const SqlTable& table,
+                                                                               const Change& change);
+
+}  // namespace filedge::dest

@@ -1,0 +1,119 @@
+#include "dest/warehouse/warehouse_backend.h"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "base/text.h"
+#include "dest/warehouse/contention.h"
+#include "dest/warehouse/parquet_writer.h"
+#include "dest/warehouse/table_setup.h"
+#include "dest/warehouse/warehouse_writer.h"
+
+namespace filedge::dest::warehouse {
+namespace {
+
+class WarehouseBackend : public Backend {
+ public:
+  WarehouseBackend(const pipeline::Pipeline& pipeline, Warehouse warehouse)
+      : pipeline_(pipeline),
+        warehouse_(std::move(warehouse)),
+        service_(*warehouse_.service),
+        ledger_(*warehouse_.dialect, service_),
+        setup_(pipeline, *warehouse_.dialect, service_, ledger_),
+        target_{pipeline, *warehouse_.dialect} {}
+
+  bool check() override { return checked_.emplace(setup_.look()).shape.has_value(); }
+
+  void check_writable() override {
+    load_parquet_writer();
+    service_.check_writable(table_exists());
+  }
+
+  TableStatus prepare() override {
+    // Every query takes a second or so, and acting on stale findings is safe.
+    Findings found = checked_ ? *std::exchange(checked_, std::nullopt) : setup_.look();
+    for (Contention contention(pipeline_); !setup_.is_complete(found); found = setup_.look()) {
+      contention.give_way();
+      unless_overtaken([&] { return setup_.complete(found), true; });
+    }
+    target_.shape = *found.shape;
+    const Head head = found.head->intent ? read_settled(workspace(), *warehouse_.committer, {}).head : *found.head;
+    return {head.taken_over, head.file};
+  }
+
+  Ledger ledger() override {
+    return if_there([&] { return ledger_.read_entries().entries(); });
+  }
+
+  delivery::Known look_up(const delivery::Lookup& lookup) override { return ledger_.read(lookup).known; }
+
+  std::optional<std::string> any_value(size_t column) override {
+    const auto rows = service_.query(fmt::format("SELECT t.{0} FROM {1} AS t WHERE t.{0} IS NOT NULL LIMIT 1",
+                                                 target_.column(column), target_.table()));
+    return rows.empty() ? std::nullopt : rows[0][0].optional_text();
+  }
+
+  bool has_lost_its_rows(const std::optional<std::string>& hash) override {
+    return ledger_.has_rows_but_table_has_none(hash);
+  }
+
+  std::unique_ptr<Writer> writer() override { return make_writer(workspace(), service_, *warehouse_.committer); }
+
+  Census census() override {
+    return if_there([&] {
+      for (Contention contention(pipeline_);; contention.give_way()) {
+        if (auto census = try_census()) return std::move(*census);
+      }
+    });
+  }
+
+ private:
+  Workspace workspace() { return {target_, ledger_}; }
+  bool table_exists() { return !service_.describe(target_.dialect.table_key()).empty(); }
+
+  // The ledger of a table that was dropped is void.
+  template <typename Read>
+  std::invoke_result_t<Read> if_there(const Read& read) {
+    if (!target_.shape.empty()) return read();
+    try {
+      if (table_exists()) return read();
+    } catch (const NoSuchTable&) {
+      return {};
+    }
+    return {};
+  }
+
+  std::optional<Census> try_census() {
+    Census census;
+    const bool is_atomic = warehouse_.committer->is_atomic();
+    const std::string before = is_atomic ? "" : ledger_.read({}).head.revision;
+    const LedgerReading now = ledger_.read_with_counts(census.rows);
+    if (now.head.intent) {
+      throw Unavailable(
+          fmt::format("table {} is in the middle of a load. If none is running, `filedge run` finishes it.",
+                      quote(pipeline_.dest_table)));
+    }
+    // Rows change only under an intent, so a head that stood still vouches for them.
+    if (!is_atomic && ledger_.read({}).head.revision != before) return std::nullopt;
+    census.ledger = now.entries();
+    census.head_hash = now.head.file.hash;
+    return census;
+  }
+
+  const pipeline::Pipeline& pipeline_;
+  Warehouse warehouse_;
+  Service& service_;
+  LedgerTable ledger_;
+  TableSetup setup_;
+  Target target_;  // without a shape until prepared
+  std::optional<Findings> checked_;
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_warehouse_backend(const pipeline::Pipeline& pipeline, Warehouse warehouse) {
+  return std::make_unique<WarehouseBackend>(pipeline, std::move(warehouse));
+}
+
+}  // namespace filedge::dest::warehouse

@@ -1,9 +1,0 @@
-#pragma once
-
-#include "format/table.h"
-
-namespace filedge::format {
-
-std::unique_ptr<Table> open_fixed_width(const TableRequest& request);
-
-}  // namespace filedge::format

@@ -87,6 +87,11 @@ int get_schema(ArrowArrayStream* stream, ArrowSchema* schema) {
   for (const ArrowField& field : feed_of(stream).fields)
     fields.push_back(make_schema(field.name, format_of(field), {}));
   *schema = make_schema("", "+s", std::move(fields));
+  feed_of(stream).schemas.emplace_back(new ArrowSchema(*schema), [](ArrowSchema* kept) {
+    kept->release(kept);
+    delete kept;
+  });
+  schema->release = [](ArrowSchema* lent) { lent->release = nullptr; };
   return 0;
 }
 

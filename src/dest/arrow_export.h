@@ -25,6 +25,8 @@ struct BatchFeed {
   std::function<std::optional<rows::Batch>()> next_batch;
   // What `next_batch` threw. The consumer sees only an error code, and may take that for the end.
   std::exception_ptr failure;
+  // DuckDB leaves it to us to free the schemas that it asks for.
+  std::vector<std::shared_ptr<ArrowSchema>> schemas;
 };
 
 ArrowArrayStream export_stream(BatchFeed& feed);

@@ -97,7 +97,8 @@ std::optional<File> File::open_if_exists(const std::string& path) {
 
 void File::for_each_chunk(const std::function<void(std::string_view)>& take) const {
   std::string chunk(128 << 10, '\0');
-  for (uint64_t offset = 0; const size_t count = read_at(offset, chunk); offset += count) take({chunk.data(), count});
+  for (uint64_t offset = 0, count = 0; (count = read_at(offset, chunk)) > 0; offset += count)
+    take({chunk.data(), count});
 }
 
 bool File::try_lock() const {

@@ -60,7 +60,7 @@ class Connector {
   // Records Files that were loaded before there was a ledger, or gives their entries a position.
   void adopt(const Ledger& entries);
 
-  void change_facts(const FactChange& change);
+  void change_facts(const FactChange& wanted);
   // A fact that is there stays as it is.
   void add_facts(const Facts& facts);
 

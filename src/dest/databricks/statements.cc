@@ -1,5 +1,7 @@
 #include "dest/databricks/statements.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "base/stop.h"

@@ -115,6 +115,7 @@ void DuckDbConnection::open() {
   }
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): where there is a handle, the library has loaded
 void DuckDbConnection::close() noexcept {
   if (connection_) api().disconnect(&connection_);
   if (database_) api().close(&database_);

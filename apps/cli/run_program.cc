@@ -9,6 +9,7 @@
 #include "base/secret.h"
 #include "base/stop.h"
 #include "base/text.h"
+#include "base/version.h"
 #include "cli/command.h"
 #include "cli/completion.h"
 
@@ -151,7 +152,7 @@ int run_program(const Command& program, int argc, char** argv) {
   }
 
   CLI::App app(program.summary, program.name);
-  app.set_version_flag("--version", program.name + " " FILEDGE_VERSION);
+  app.set_version_flag("--version", program.name + " " + program_version());
   app.get_formatter()->enable_footer_formatting(false);
   app.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
   describe(app, program);

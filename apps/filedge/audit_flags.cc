@@ -124,6 +124,14 @@ cli::Option config_option(std::string& path) {
   return {.names = "--config", .target = &path, .help = "The pipeline.yaml", .value_name = "PATH", .must_exist = true};
 }
 
+cli::Option where_option(std::vector<std::string>& conditions) {
+  return {.names = "--where",
+          .target = &conditions,
+          .help = "The rows with this value, in the clear also for a protected column; may be repeated",
+          .value_name = "COLUMN=VALUE",
+          .required = true};
+}
+
 void refuse_beside_pipeline(std::string_view flag) {
   throw ConfigError(fmt::format("give either --pipeline or {}, not both: the registry supplies it.", flag));
 }

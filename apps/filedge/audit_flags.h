@@ -47,6 +47,8 @@ struct AuditFlags {
 // --config, for a command that can take --pipeline instead.
 cli::Option config_option(std::string& path);
 
+cli::Option where_option(std::vector<std::string>& conditions);
+
 // Throws ConfigError: `flag` was typed, and --pipeline supplies it too.
 [[noreturn]] void refuse_beside_pipeline(std::string_view flag);
 

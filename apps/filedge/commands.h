@@ -18,6 +18,8 @@ cli::Command redrop_quarantine_command();
 cli::Command init_command();
 cli::Command verify_command();
 cli::Command undo_command();
+cli::Command trace_command();
+cli::Command erase_command();
 cli::Command dismiss_command();
 cli::Command export_audit_command();
 cli::Command serve_command();

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "audit_flags.h"
 #include "base/text.h"
 #include "commands.h"
@@ -24,21 +26,24 @@ int dismiss(const Flags& flags) {
   std::vector<audit::Record> failures;
   std::string choices;
   for (const audit::Details& file : found) {
-    if (file.record.state != audit::State::kFailed || file.record.is_settled()) continue;
+    const bool has_failed = file.record.state == audit::State::kFailed && !file.record.is_settled();
+    if (!has_failed && (file.record.state != audit::State::kCommitted || file.rows_in_quarantine() <= 0)) continue;
     failures.push_back(file.record);
     choices += "\n" + describe_choice(file.record);
   }
   if (failures.empty())
     throw ConfigError(quote(flags.file) + " has no failure to dismiss. `filedge status` lists them.");
+  const auto has_loaded = [](const audit::Record& record) { return record.state == audit::State::kCommitted; };
+  if (!std::ranges::all_of(failures, has_loaded)) std::erase_if(failures, has_loaded);
   if (failures.size() > 1) {
     throw ConfigError(quote(flags.file) + " matches several failed Files. Give the hash of one:" + choices);
   }
   const audit::Record& record = failures[0];
-  if (!audit::dismiss(*database, record, flags.reason)) {
+  if (!(has_loaded(record) ? audit::dismiss_quarantined_rows : audit::dismiss)(*database, record, flags.reason)) {
     throw ConfigError(quote(record.filename) + " has just changed state. Look at its lineage, and try again.");
   }
-  fmt::println("Dismissed: {} ({}…). It loads only if requeued.", printable(record.filename),
-               record.hash.substr(0, 12));
+  fmt::println("Dismissed: {} ({}…). {}", printable(record.filename), record.hash.substr(0, 12),
+               has_loaded(record) ? "Its quarantined rows no longer need attention." : "It loads only if requeued.");
   return 0;
 }
 
@@ -48,7 +53,7 @@ cli::Command dismiss_command() {
   const auto flags = std::make_shared<Flags>();
   return {
       .name = "dismiss",
-      .summary = "Record that a failed File's rows are not wanted, so that it stops failing the checks.",
+      .summary = "Record that a File's failed or quarantined rows are not wanted, which settles them.",
       .options =
           {
               {.names = "FILE", .target = &flags->file, .help = "The File's name or hash", .required = true},

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "commands.h"
 #include "format/manifest/merged_offsets.h"
+#include "ingest/audit/setups.h"
 
 namespace filedge::app {
 namespace {
@@ -17,8 +18,6 @@ struct Flags {
   std::optional<std::string> dest_table;
   bool json = false;
 };
-
-Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
 Json stored_json(const std::optional<std::string>& text) {
   if (!text) return nullptr;
@@ -57,7 +56,7 @@ Json event_json(const audit::Event& event) {
           {"manifest", stored_json(event.manifest)}};
 }
 
-Json lineage_json(const audit::Details& file, const std::optional<std::string>& dest_table) {
+Json lineage_json(const audit::Details& file, const audit::LoadedWith& setup) {
   return {{"filename", file.record.filename},
           {"content_hash", file.record.hash},
           {"state", to_string(file.record.state)},
@@ -70,14 +69,20 @@ Json lineage_json(const audit::Details& file, const std::optional<std::string>& 
           {"created_at", file.created_at},
           {"updated_at", file.updated_at},
           {"claimed_at", json_or_null(file.claimed_at)},
-          {"dest_table", json_or_null(dest_table)},
+          {"dest_table", text_or_null(setup.table)},
           {"source_manifest", file.manifest ? manifest_json(*file.manifest) : Json()},
           {"pipeline", text_or_null(file.record.pipeline)},
           {"source_dir", json_or_null(file.source_dir)},
           {"undone", file.record.is_undone()},
           {"passed_over", json_or_null(audit::to_value(file.record.passed_over).optional_text())},
           {"owner", file.manifest ? json_or_null(file.manifest->owner) : Json()},
-          {"offset_ranges", file.manifest ? offsets_json(*file.manifest) : Json::array()}};
+          {"offset_ranges", file.manifest ? offsets_json(*file.manifest) : Json::array()},
+          {"row_digest", text_or_null(file.row_digest)},
+          {"config_digest", text_or_null(setup.config)},
+          {"program_version", text_or_null(setup.program)},
+          {"erased_row_count", file.erased_row_count},
+          {"redropped_as", text_or_null(file.redropped_as)},
+          {"redrop_of", text_or_null(file.redrop_of)}};
 }
 
 std::string shown(const Json& value) {
@@ -124,7 +129,10 @@ void print_text(const Json& file, const std::vector<audit::Event>& history) {
        {"dest_table", "error_message", "run_id", "created_at", "updated_at", "claimed_at", "pipeline", "source_dir"}) {
     print_field("", key, file[key]);
   }
-  if (!file["owner"].is_null()) print_field("", "owner", file["owner"]);
+  for (const char* key : {"owner", "row_digest", "config_digest", "program_version", "redropped_as", "redrop_of"}) {
+    if (!file[key].is_null()) print_field("", key, file[key]);
+  }
+  if (file["erased_row_count"] > 0) print_field("", "erased_rows", file["erased_row_count"]);
   print_manifest(file["source_manifest"]);
   print_offsets(file["offset_ranges"]);
 
@@ -132,7 +140,7 @@ void print_text(const Json& file, const std::vector<audit::Event>& history) {
   for (const audit::Event& event : history) {
     std::vector<std::string> parts = {event.path, event.detail, event.run_id.empty() ? "by " + event.actor : ""};
     std::erase(parts, "");
-    fmt::println("  {}  {:<15}{}", event.time, event.kind, printable(join(parts, "  ")));
+    fmt::println("  {}  {:<16}{}", event.time, event.kind, printable(join(parts, "  ")));
   }
 }
 
@@ -153,9 +161,12 @@ int show_lineage(const Flags& flags) {
     return kAmbiguousExitCode;
   }
 
-  Json file = lineage_json(found[0], flags.dest_table);
+  audit::LoadedWith setup = audit::Setups(*database).of(found[0]);
+  if (flags.dest_table) setup.table = *flags.dest_table;
+  Json file = lineage_json(found[0], setup);
   const std::vector<audit::Event> history = audit::history(*database, found[0].record);
   if (flags.json) {
+    file["config_text"] = json_or_null(audit::config_text(*database, setup.config));
     Json& events = file["history"] = Json::array();
     for (const audit::Event& event : history) events.push_back(event_json(event));
     fmt::println("{}", dump_json(file, 2));
@@ -183,7 +194,7 @@ cli::Command lineage_command() {
               flags->audit.pipeline_option(),
               flags->audit.workspace_option(),
               {"--json", &flags->json, "Print JSON"},
-              {"--dest-table", &flags->dest_table, "A table name to repeat in the output", "NAME"},
+              {"--dest-table", &flags->dest_table, "A table name to show, in place of the recorded one", "NAME"},
           },
       .examples = {"filedge lineage orders_01.csv", "filedge lineage 5ce0fc33 --json"},
       .run = [flags] { return show_lineage(*flags); },

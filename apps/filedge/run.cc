@@ -6,6 +6,7 @@
 #include <list>
 
 #include "audit_flags.h"
+#include "base/file.h"
 #include "base/log.h"
 #include "base/random.h"
 #include "base/secret.h"
@@ -13,6 +14,7 @@
 #include "base/text.h"
 #include "base/time.h"
 #include "commands.h"
+#include "ingest/audit/runs.h"
 #include "ingest/pipeline/yaml/pipeline_yaml.h"
 #include "ingest/watch/watch.h"
 #include "run_output.h"
@@ -138,26 +140,43 @@ class Runner {
   void take_on(const AuditFlags& audit) {
     const std::optional<std::string> id = flags_.all ? audit.pipeline_id : std::nullopt;
     isolate(id, [&] {
-      ingest::RunOptions options{.run_id = run_id_,
-                                 .directory = audit.directory(flags_.directory),
-                                 .audit_url = audit.url(),
-                                 .workers = flags_.workers,
-                                 .shows_progress_bar = flags_.progress.value_or(log::stderr_is_terminal()),
-                                 .assumes_finished = flags_.assume_finished};
-      Task& task = tasks_.emplace_back(id, pipeline::load_pipeline(audit.config(flags_.config)), std::move(options));
-      if (flags_.watch) {
-        const ingest::WatchOptions usual;
-        task.watch.emplace(task.pipeline, task.options,
-                           ingest::WatchOptions{flags_.poll_seconds.value_or(usual.poll_seconds),
-                                                flags_.settle_seconds.value_or(usual.settle_seconds),
-                                                flags_.retry_seconds.value_or(usual.retry_seconds)});
-      } else {
-        const ingest::Summary summary = ingest::run(task.pipeline, task.options);
-        has_failed_ |= summary.failed > 0;
-        report({id, summary});
-      }
+      const ingest::RunOptions options{.run_id = run_id_,
+                                       .directory = audit.directory(flags_.directory),
+                                       .audit_url = audit.url(),
+                                       .workers = flags_.workers,
+                                       .shows_progress_bar = flags_.progress.value_or(log::stderr_is_terminal()),
+                                       .assumes_finished = flags_.assume_finished};
+      const std::string config = audit.config(flags_.config);
+      recording_refusal(config, options,
+                        [&] { start(tasks_.emplace_back(id, pipeline::load_pipeline(config), options)); });
     });
     run_id_ = random_uuid();
+  }
+
+  void recording_refusal(const std::string& config, const ingest::RunOptions& options,
+                         const std::function<void()>& step) const {
+    try {
+      step();
+    } catch (const ConfigError& error) {
+      const audit::RunPlace place{.config_path = canonical_path(config),
+                                  .directory = store::canonical_location(options.directory)};
+      audit::record_failed_start(options.audit_url, run_id_, place, error.what());
+      throw;
+    }
+  }
+
+  void start(Task& task) {
+    if (flags_.watch) {
+      const ingest::WatchOptions usual;
+      task.watch.emplace(task.pipeline, task.options,
+                         ingest::WatchOptions{flags_.poll_seconds.value_or(usual.poll_seconds),
+                                              flags_.settle_seconds.value_or(usual.settle_seconds),
+                                              flags_.retry_seconds.value_or(usual.retry_seconds)});
+    } else {
+      const ingest::Summary summary = ingest::run(task.pipeline, task.options);
+      has_failed_ |= summary.failed > 0;
+      report({task.id, summary});
+    }
   }
 
   // Until a signal, which is how it is meant to end, or until no pipeline is left.
@@ -166,11 +185,15 @@ class Runner {
     try {
       while (std::ranges::any_of(tasks_, [](const Task& task) { return task.watch.has_value(); })) {
         for (Task& task : tasks_) {
-          if (task.watch && !isolate(task.id, [&] { tend(task); })) task.watch.reset();
+          if (task.watch &&
+              !isolate(task.id, [&] { recording_refusal(task.pipeline.file, task.options, [&] { tend(task); }); }))
+            task.watch.reset();
         }
         if (steady_seconds() >= next_measuring) {
+          const double started = steady_seconds();
           measure();
-          next_measuring = steady_seconds() + kSecondsBetweenMetrics;
+          // With many Files that takes a while, which loading must not wait for often.
+          next_measuring = steady_seconds() + std::max(kSecondsBetweenMetrics, 50 * (steady_seconds() - started));
         }
         sleep_unless_stopped(kSecondsBetweenLooks);
       }

@@ -5,6 +5,8 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "commands.h"
+#include "ingest/audit/attention.h"
+#include "ingest/audit/runs.h"
 
 namespace filedge::app {
 namespace {
@@ -68,37 +70,80 @@ void print_text(const audit::Status& status, std::string_view indent) {
   }
 }
 
-audit::Status read_status(const AuditFlags& source, const Flags& flags) {
+Json pipeline_json(audit::Database& database, const std::string& name) {
+  Json document = {{"pipeline", name}, {"last_run", nullptr}, {"last_verify", nullptr}};
+  for (const audit::PipelineRuns& runs : audit::last_runs(database, name)) {
+    if (runs.last)
+      document["last_run"] = {
+          {"at", runs.last->time}, {"outcome", to_string(runs.last->outcome)}, {"message", runs.last->message}};
+  }
+  if (const auto proof = audit::latest_proof(database, name)) {
+    document["last_verify"] = {{"at", proof->time},
+                               {"outcome", proof->outcome()},
+                               {"depth", to_string(proof->depth)},
+                               {"findings", proof->finding_count}};
+  }
+  return document;
+}
+
+struct Report {
+  audit::Status status;
+  Json pipelines = Json::array();
+  std::optional<std::vector<audit::Concern>> concerns;  // only under --check, since they take longer
+
+  Json to_json() const {
+    Json document = status_json(status);
+    document["pipelines"] = pipelines;
+    if (!concerns) return document;
+    Json& list = document["attention"] = Json::array();
+    for (const audit::Concern& each : *concerns) {
+      list.push_back({{"kind", each.kind.name},
+                      {"severity", each.kind.is_fault ? "fault" : "warning"},
+                      {"pipeline", text_or_null(each.pipeline)},
+                      {"count", each.count},
+                      {"title", each.title}});
+    }
+    return document;
+  }
+};
+
+Report read_report(const AuditFlags& source, const Flags& flags) {
   const auto database = source.open(sql::Access::kRead);
   // Or a mistyped URL would pass for ever.
   if (flags.check && !database->exists())
     throw ConfigError("there is no Audit DB to check. Correct its URL, or start the first run.");
-  return audit::status(*database, source.checked_filter(*database),
-                       static_cast<double>(flags.stuck_after_minutes) * 60);
+  const audit::PipelineFilter filter = source.checked_filter(*database);
+  Report report{audit::status(*database, filter, static_cast<double>(flags.stuck_after_minutes) * 60)};
+  for (const std::string& name : filter ? std::vector{*filter} : audit::pipeline_names(*database))
+    report.pipelines.push_back(pipeline_json(*database, name));
+  if (flags.check)
+    report.concerns =
+        audit::what_needs_attention(*database, filter, {flags.stuck_after_minutes, source.as_typed()}).concerns;
+  return report;
 }
 
 // Says on stderr what is wrong.
-bool passes_check(const audit::Status& status, const AuditFlags& source, const Flags& flags) {
+bool passes_check(const Report& report, const std::optional<std::string>& id) {
+  if (!report.concerns) return true;
   std::fflush(stdout);
-  const std::string prefix = flags.all ? printable(*source.pipeline_id) + ": " : "";
-  if (status.terminal > 0) {
-    log::error("status.check",
-               fmt::format("{0}{1} failed for good. If its rows are not wanted: filedge dismiss FILE --reason WHY{2}. "
-                           "Otherwise mend the cause, then: filedge requeue --all-terminal-failed --yes{2}",
-                           prefix, count_of(status.terminal, "File"), source.as_typed()));
+  for (const audit::Concern& concern : *report.concerns) {
+    const std::string name = id.value_or(report.pipelines.size() > 1 ? concern.pipeline : "");
+    std::string text =
+        fmt::format("{}{}. {}", name.empty() ? "" : printable(name) + ": ", concern.title, concern.advice);
+    if (!concern.message.empty()) text += "\n  " + printable_lines(concern.message);
+    for (const audit::ProofFinding& finding : concern.findings | std::views::take(3))
+      text +=
+          "\n  " + printable(fmt::format("{}{}: {}", finding.kind,
+                                         finding.filename.empty() ? "" : " in " + finding.filename, finding.problem));
+    log::write(concern.kind.is_fault ? log::Level::kError : log::Level::kWarning, "status.check", text);
   }
-  if (status.stuck > 0) {
-    log::error("status.check",
-               fmt::format("{}{} stuck: held by a dead worker, or untouched for {}. Are runs still scheduled?", prefix,
-                           count_of(status.stuck, "File"), count_of(flags.stuck_after_minutes, "minute")));
-  }
-  return status.terminal + status.stuck == 0;
+  return std::ranges::none_of(*report.concerns, [](const audit::Concern& concern) { return concern.kind.is_fault; });
 }
 
 int show_one(const Flags& flags) {
-  const audit::Status status = read_status(flags.audit, flags);
-  flags.json ? fmt::println("{}", dump_json(status_json(status), 2)) : print_text(status, "");
-  return flags.check && !passes_check(status, flags.audit, flags) ? 1 : 0;
+  const Report report = read_report(flags.audit, flags);
+  flags.json ? fmt::println("{}", dump_json(report.to_json(), 2)) : print_text(report.status, "");
+  return passes_check(report, std::nullopt) ? 0 : 1;
 }
 
 int show_all(const Flags& flags) {
@@ -108,13 +153,13 @@ int show_all(const Flags& flags) {
     const std::string& id = *source.pipeline_id;
     Json document = {{"pipeline", id}};
     try {
-      const audit::Status status = read_status(source, flags);
-      document.update(status_json(status));
+      const Report report = read_report(source, flags);
+      document.update(report.to_json());
       if (!flags.json) {
         fmt::println("{}:", printable(id));
-        print_text(status, "  ");
+        print_text(report.status, "  ");
       }
-      if (flags.check && !passes_check(status, source, flags)) passes = false;
+      if (!passes_check(report, id)) passes = false;
     } catch (const std::runtime_error& error) {
       document["error"] = error.what();
       if (!flags.json) fmt::println("{}: ERROR: {}", printable(id), printable(error.what()));
@@ -141,7 +186,7 @@ cli::Command status_command() {
               flags->audit.workspace_option(),
               {"--all", &flags->all, "Every pipeline of the registry"},
               {"--json", &flags->json, "Print JSON"},
-              {"--check", &flags->check, "Exit 1 while a File has failed for good or is stuck"},
+              {"--check", &flags->check, "Say what needs attention, and exit 1 if any of it is a fault"},
               {"--stuck-after", &flags->stuck_after_minutes, "How long a File may wait. Default: 30", "MINUTES"},
           },
       .examples = {"filedge status", "filedge status --check --pipeline-name orders", "filedge status --all --json"},

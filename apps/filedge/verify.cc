@@ -4,6 +4,7 @@
 
 #include "audit_flags.h"
 #include "base/json.h"
+#include "base/stop.h"
 #include "base/text.h"
 #include "commands.h"
 #include "ingest/pipeline/yaml/pipeline_yaml.h"
@@ -20,20 +21,39 @@ struct Flags {
   std::vector<std::string> expected_seals;
   std::vector<std::string> allowed_gaps;
   bool allows_reused_names = false;
+  bool counts_only = false;
+  bool all = false;
   bool json = false;
 };
 
-Json text_or_null(const std::string& text) { return text.empty() ? Json(nullptr) : Json(text); }
+struct Result {
+  pipeline::Pipeline pipeline;
+  proof::VerifyOptions options;
+  proof::Verification report;
+  bool is_recorded = false;
+};
 
-void print_json(const pipeline::Pipeline& pipeline, const proof::Verification& report) {
-  Json findings = Json::array();
-  for (const proof::Finding& finding : report.findings) {
-    findings.push_back({{"kind", finding.kind},
-                        {"filename", text_or_null(finding.filename)},
-                        {"content_hash", text_or_null(finding.hash)},
-                        {"problem", finding.problem},
-                        {"remedy", finding.remedy}});
+Json finding_json(const proof::Finding& finding) {
+  Json differences = Json::array();
+  for (const proof::Difference& each : finding.differences) {
+    differences.push_back({{"kind", each.kind_name()},
+                           {"row", each.row > 0 ? Json(each.row) : Json()},
+                           {"line", each.line > 0 ? Json(each.line) : Json()},
+                           {"member", text_or_null(each.member)},
+                           {"columns", each.columns}});
   }
+  return {{"kind", finding.kind},
+          {"filename", text_or_null(finding.filename)},
+          {"content_hash", text_or_null(finding.hash)},
+          {"problem", finding.problem},
+          {"remedy", finding.remedy},
+          {"differences", differences}};
+}
+
+Json result_json(const Result& result) {
+  const proof::Verification& report = result.report;
+  Json findings = Json::array();
+  for (const proof::Finding& finding : report.findings) findings.push_back(finding_json(finding));
   Json partitions = Json::array();
   for (const audit::PartitionCoverage& partition : report.partitions) {
     Json gaps = Json::array();
@@ -49,24 +69,27 @@ void print_json(const pipeline::Pipeline& pipeline, const proof::Verification& r
                           {"dead_letters", partition.dead_letters},
                           {"gaps", gaps}});
   }
-  const Json document = {{"ok", report.findings.empty()},
-                         {"pipeline", pipeline.name},
-                         {"findings", findings},
-                         {"notes", report.notes},
-                         {"loaded_files", report.loaded_files},
-                         {"waiting_files", report.waiting_files},
-                         {"failed_files", report.failed_files},
-                         {"undone_files", report.undone_files},
-                         {"replaced_files", report.replaced_files},
-                         {"settled_files", report.settled_files},
-                         {"table_rows", report.table_rows},
-                         {"quarantined_rows", report.quarantined_rows},
-                         {"manifests_checked", report.manifests_checked},
-                         {"files_hashed", report.files_hashed},
-                         {"partitions", partitions},
-                         {"age_seconds", json_or_null(report.age_seconds)},
-                         {"seal", report.seal ? Json(report.seal->to_string()) : Json(nullptr)}};
-  fmt::println("{}", dump_json(document, 2));
+  return {{"ok", report.findings.empty()},
+          {"pipeline", result.pipeline.name},
+          {"findings", findings},
+          {"notes", report.notes},
+          {"loaded_files", report.loaded_files},
+          {"waiting_files", report.waiting_files},
+          {"failed_files", report.failed_files},
+          {"undone_files", report.undone_files},
+          {"replaced_files", report.replaced_files},
+          {"settled_files", report.settled_files},
+          {"table_rows", report.table_rows},
+          {"quarantined_rows", report.quarantined_rows},
+          {"manifests_checked", report.manifests_checked},
+          {"files_hashed", report.files_hashed},
+          {"proved_files", report.proved_files},
+          {"compared_files", report.compared_files},
+          {"counted_files", report.counted_files},
+          {"recorded", result.is_recorded},
+          {"partitions", partitions},
+          {"age_seconds", json_or_null(report.age_seconds)},
+          {"seal", report.seal ? Json(report.seal->to_string()) : Json(nullptr)}};
 }
 
 void print_facts(const pipeline::Pipeline& pipeline, const proof::Verification& report, bool had_directory) {
@@ -80,6 +103,10 @@ void print_facts(const pipeline::Pipeline& pipeline, const proof::Verification& 
                               also(report.undone_files, "undone"), also(report.replaced_files, "replaced")));
   print("Table:", fmt::format("{} in {}{}", count_of(report.table_rows, "row"), quote(pipeline.dest_table),
                               also(report.quarantined_rows, "in quarantine")));
+  print("Values:",
+        fmt::format("{} proved{}{}", count_of(report.proved_files, "File"),
+                    report.compared_files > 0 ? fmt::format(" ({} by reading them again)", report.compared_files) : "",
+                    also(report.counted_files, "only counted")));
   print("Manifests:", count_of(report.manifests_checked, "record count") + " checked");
   for (const audit::PartitionCoverage& partition : report.partitions) {
     int64_t lacking = 0;
@@ -93,7 +120,8 @@ void print_facts(const pipeline::Pipeline& pipeline, const proof::Verification& 
   for (const std::string& note : report.notes) print("Note:", note);
 }
 
-void print_findings(const std::vector<proof::Finding>& findings, bool had_seal) {
+void print_findings(const proof::Verification& report, bool had_seal) {
+  const std::vector<proof::Finding>& findings = report.findings;
   for (size_t i = 0; i < std::min(findings.size(), kMostFindingsShown); ++i) {
     const proof::Finding& finding = findings[i];
     std::string file = printable(finding.hash.substr(0, 12));
@@ -102,27 +130,77 @@ void print_findings(const std::vector<proof::Finding>& findings, bool had_seal) 
                  finding.remedy);
   }
   if (findings.empty()) {
-    fmt::println("\n✓ Everything adds up{}.", had_seal ? ", and the sealed history is unchanged" : "");
+    fmt::println("\n✓ Everything adds up{}.{}", had_seal ? ", and the sealed history is unchanged" : "",
+                 report.counted_files > 0
+                     ? " The values of " + count_of(report.counted_files, "File") + " were not checked."
+                     : "");
   } else {
     fmt::println("\n{}.{}", count_of(std::ssize(findings), "finding"),
                  findings.size() > kMostFindingsShown ? " --json lists them all." : "");
   }
 }
 
-int verify(const Flags& flags) {
-  proof::VerifyOptions options{.directory = flags.audit.directory(flags.directory),
-                               .allows_reused_names = flags.allows_reused_names};
+Result verify_and_record(const AuditFlags& source, const Flags& flags) {
+  proof::VerifyOptions options{.directory = flags.counts_only ? "" : source.directory(flags.directory),
+                               .allows_reused_names = flags.allows_reused_names,
+                               .counts_only = flags.counts_only};
   for (const std::string& seal : flags.expected_seals) options.expected_seals.push_back(audit::Seal::parse(seal));
   for (const std::string& gap : flags.allowed_gaps) options.allowed_gaps.push_back(proof::AllowedGap::parse(gap));
-  const pipeline::Pipeline pipeline = pipeline::load_pipeline(flags.audit.config(flags.config));
-  const proof::Verification report = proof::verify(pipeline, *flags.audit.open(sql::Access::kRead), options);
-  if (flags.json) {
-    print_json(pipeline, report);
-  } else {
-    print_facts(pipeline, report, !options.directory.empty());
-    print_findings(report.findings, !options.expected_seals.empty());
+  Result result{pipeline::load_pipeline(source.config(flags.config)), std::move(options)};
+  const auto database = source.open(sql::Access::kRead);
+  const auto record = [&](const audit::Proof& proof) {
+    return audit::record_proof(source.url(), result.pipeline.name, proof);
+  };
+  try {
+    result.report = proof::verify(result.pipeline, *database, result.options);
+  } catch (const Stopped&) {
+    throw;
+  } catch (const std::runtime_error& error) {
+    if (!database->is_down()) record({.depth = result.options.depth(), .error = error.what()});
+    throw;
   }
-  return report.findings.empty() ? 0 : 1;
+  const std::optional<std::string> obstacle = record(proof::proof_of(result.report, result.options));
+  result.is_recorded = !obstacle;
+  if (obstacle) result.report.notes.push_back("This verify recorded nothing: " + *obstacle);
+  return result;
+}
+
+void print_text(const Result& result) {
+  print_facts(result.pipeline, result.report, !result.options.directory.empty());
+  print_findings(result.report, !result.options.expected_seals.empty());
+}
+
+int verify_all(const Flags& flags) {
+  if (!flags.config.empty() || !flags.directory.empty() || !flags.expected_seals.empty())
+    throw cli::UsageError(
+        "--all takes each pipeline from the registry, so it does not go with --config, --dir or --expect-seal.");
+  Json documents = Json::array();
+  int exit_code = 0;
+  for (const AuditFlags& source : flags.audit.for_each_registered()) {
+    Json& document = documents.emplace_back(Json{{"id", *source.pipeline_id}});
+    if (!flags.json) fmt::println("{}── {}", documents.size() > 1 ? "\n" : "", printable(*source.pipeline_id));
+    try {
+      const Result result = verify_and_record(source, flags);
+      flags.json ? document.update(result_json(result)) : print_text(result);
+      exit_code = std::max(exit_code, result.report.findings.empty() ? 0 : 1);
+    } catch (const Stopped&) {
+      throw;
+    } catch (const std::runtime_error& error) {
+      document.update({{"ok", false}, {"error", error.what()}});
+      if (!flags.json) fmt::println("ERROR: {}", printable_lines(error.what()));
+      exit_code = 2;
+    }
+  }
+  if (flags.json) fmt::println("{}", dump_json(documents, 2));
+  return exit_code;
+}
+
+int verify(const Flags& flags) {
+  if (flags.counts_only && !flags.directory.empty()) throw cli::UsageError("give --counts-only or --dir, not both.");
+  if (flags.all) return verify_all(flags);
+  const Result result = verify_and_record(flags.audit, flags);
+  flags.json ? fmt::println("{}", dump_json(result_json(result), 2)) : print_text(result);
+  return result.report.findings.empty() ? 0 : 1;
 }
 
 }  // namespace
@@ -131,11 +209,14 @@ cli::Command verify_command() {
   const auto flags = std::make_shared<Flags>();
   return {
       .name = "verify",
-      .summary = "Prove that offsets, manifests, the Audit DB, the ledger and the table agree.",
+      .summary = "Prove that the table holds what was delivered: every File, row and value.",
       .options =
           {
               config_option(flags->config),
-              {"--dir", &flags->directory, "Also hash the Files that are still here", "DIR"},
+              {"--dir", &flags->directory, "Also read the Files that are here again, and name each row that differs",
+               "DIR"},
+              {"--all", &flags->all, "Every pipeline of the registry"},
+              {"--counts-only", &flags->counts_only, "Read no values, which spares fetching a large table"},
               {"--expect-seal", &flags->expected_seals,
                "Prove that an earlier seal's events are unchanged; may be repeated", "SEAL"},
               {"--allow-gap", &flags->allowed_gaps, "Offsets known to be lost or empty; may be repeated",

@@ -27,7 +27,7 @@ Json describe(const CheckResult& result) {
   Json violations = Json::array();
   for (const Violation& violation : result.violations) {
     violations.push_back({{"assertion", violation.assertion},
-                          {"column", project::text_or_null(violation.column)},
+                          {"column", text_or_null(violation.column)},
                           {"partition", violation.place ? Json(violation.place->partition) : Json()},
                           {"offset", violation.place ? Json(violation.place->offset) : Json()},
                           {"message", violation.problem}});
@@ -35,7 +35,7 @@ Json describe(const CheckResult& result) {
   return {{"name", result.name},
           {"type", result.type},
           {"model", result.stream->name},
-          {"owner", project::text_or_null(result.stream->owner)},
+          {"owner", text_or_null(result.stream->owner)},
           {"status", name_of(result.status)},
           {"message", result.summary},
           {"messages_checked", result.messages},

@@ -1,7 +1,9 @@
 // Small string tools. None depends on the locale.
 #pragma once
 
+#include <charconv>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,6 +15,16 @@ std::string_view trim(std::string_view text);
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
 std::vector<std::string> split(std::string_view text, char separator);
 std::string to_hex(std::string_view bytes);
+bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> prefixes);
+bool contains_any(std::string_view text, std::initializer_list<std::string_view> phrases);
+
+// Nothing unless all of the text is such a number.
+template <typename Number = int64_t>
+std::optional<Number> number_from(std::string_view text) {
+  Number number{};
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  return error == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
+}
 
 // "1 row", "12,000 rows".
 std::string count_of(int64_t count, std::string_view noun);

@@ -72,8 +72,7 @@ ArrowArray export_batch(const rows::Batch& batch) {
   std::vector<ArrowArray> columns;
   for (const rows::ColumnView& column : batch.columns) {
     std::vector<const void*> buffers = {column.validity, column.values};
-    if (column.type.id == TypeId::kString || column.type.id == TypeId::kJson)
-      buffers.push_back(column.text ? column.text : "");
+    if (column.type.is_text()) buffers.push_back(column.text ? column.text : "");
     columns.push_back(make_array(batch, std::move(buffers), {}));
     columns.back().offset = static_cast<int64_t>(column.offset);
   }

@@ -41,8 +41,8 @@ bool Connector::check() {
 Ledger Connector::ledger() {
   return patiently([&] { return backend_->ledger(); });
 }
-Census Connector::census() {
-  return patiently([&] { return backend_->census(); });
+Census Connector::census(const Scan* scan) {
+  return patiently([&] { return backend_->census(scan); });
 }
 TableStatus Connector::prepare() {
   return patiently([&] { return backend_->prepare(); });
@@ -161,12 +161,37 @@ bool Connector::undo(const std::string& hash, int64_t generation, const FactChan
       Change change{Purpose::kUndo};
       if (!is_as_seen || writer->has_written(hash)) return change;
       change.entries = {*file};
-      change.entries[0].entry = {.generation = generation, .position = file->entry.position, .state = State::kUndone};
+      change.entries[0].entry = without_rows(file->entry, State::kUndone);
       return change;
     };
     commit(*writer, {lookup, plan, [&](const Known& known, Change& change) { change.facts = with.facts(known); }});
     return is_as_seen;
   });
+}
+
+bool Connector::erase(const Erasing& erasing) {
+  Lookup lookup;
+  for (const Erasing::File& file : erasing.files) lookup.hashes.push_back(file.hash);
+  const Load values{{}, erasing.values};
+  bool is_as_seen = false;
+  const auto plan = [&](const Known& known) {
+    const auto all_are = [&](LedgerEntry Erasing::File::* state) {
+      return std::ranges::all_of(erasing.files, [&](const auto& file) {
+        return known.file(file.hash) && known.file(file.hash)->entry == file.*state;
+      });
+    };
+    Change change{.purpose = Purpose::kErase, .loads = {&values}, .matched_columns = erasing.columns};
+    // A try whose answer was lost may have got through.
+    is_as_seen = all_are(&Erasing::File::before) || all_are(&Erasing::File::after);
+    if (!all_are(&Erasing::File::before)) return change;
+    for (const auto& [hash, before, after] : erasing.files) {
+      change.entries.emplace_back(*known.file(hash)).entry = after;
+      change.matching_rows += after.erased_count - before.erased_count;
+    }
+    return change;
+  };
+  commit_to_ledger({lookup, plan, [&](const Known&, Change& change) { change.facts = erasing.facts; }});
+  return is_as_seen;
 }
 
 void Connector::commit_to_ledger(const Recipe& recipe) {

@@ -28,6 +28,21 @@ struct FactChange {
   std::function<Facts(const delivery::Known&)> facts;
 };
 
+// Rows to delete on the record.
+struct Erasing {
+  struct File {
+    std::string hash;
+    LedgerEntry before;
+    LedgerEntry after;
+  };
+
+  std::vector<File> files;
+  Facts facts;
+  // The rows are those of the Files that agree with one of `values` in these declared columns.
+  RowSource* values = nullptr;
+  std::vector<size_t> columns;
+};
+
 // For one thread at a time. Every call rides out an outage for as long as the pipeline says, then throws Unavailable.
 class Connector {
  public:
@@ -40,7 +55,7 @@ class Connector {
   // As the Backend's. All that follow `prepare` need it first.
   bool check();
   Ledger ledger();
-  Census census();
+  Census census(const Scan* scan = nullptr);
   TableStatus prepare();
   delivery::Known look_up(const delivery::Lookup& lookup);
   std::optional<std::string> any_value(size_t column);
@@ -56,6 +71,10 @@ class Connector {
   // Append only. Deletes the File's rows and marks its entry undone, keeping its generation: both or neither. Does
   // nothing if the entry is no longer at `generation`, and then returns false.
   bool undo(const std::string& hash, int64_t generation, const FactChange& with);
+
+  // Deletes the rows and changes the entries: all or none. False if an entry is no longer as it was before. Throws
+  // sql::Rejected.
+  bool erase(const Erasing& erasing);
 
   // Records Files that were loaded before there was a ledger, or gives their entries a position.
   void adopt(const Ledger& entries);

@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <unordered_map>
 #include <unordered_set>
 #include <utility>
@@ -252,10 +251,8 @@ std::vector<std::pair<std::string, std::string>> undeclared_fields(std::span<con
 }
 
 std::optional<size_t> parse_position(std::string_view source) {
-  size_t position = 0;
-  const auto [end, error] = std::from_chars(source.begin(), source.end(), position);
-  if (end != source.end() || position < 1 || position > kMostColumns) return std::nullopt;
-  return position;
+  const std::optional<size_t> position = number_from<size_t>(source);
+  return position >= 1 && position <= kMostColumns ? position : std::nullopt;
 }
 
 }  // namespace filedge::format

@@ -3,12 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "base/file.h"
 #include "base/log.h"
 #include "base/secret.h"
 #include "base/text.h"
 #include "dest/delivery/facts.h"
+#include "ingest/erasure/recorded_erasures.h"
 #include "ingest/load/describe.h"
 #include "ingest/load/replaced.h"
 
@@ -56,6 +58,9 @@ void refuse_if_missing(const std::vector<Record>& missing, const pipeline::Pipel
 audit::Outcome outcome_of(const dest::LedgerEntry& entry, const Record& record, const pipeline::Pipeline& pipeline) {
   audit::Outcome outcome{entry.generation, entry.row_count, entry.quarantined_count};
   outcome.passed_over = audit::passed_over_for(entry.state);
+  if (!entry.row_digest.empty()) outcome.row_digest = entry.row_digest;
+  if (!entry.erasures.empty()) outcome.erasures = entry.erasures;
+  if (entry.erased_count > 0) outcome.erased_count = entry.erased_count;
   if (entry.quarantined_count > 0 && pipeline.quarantine) {
     outcome.quarantine_path = storable(pipeline.quarantine->sidecar_path(record.filename, record.hash));
   }
@@ -101,11 +106,10 @@ std::string Reconciler::path_of(const std::string& hash) {
 
 bool Reconciler::has_rows_from_before(const Record& record) {
   const delivery::Lookup lookup{.facts = {delivery::path_fact(pipeline_.name, record.path)}};
-  const delivery::Known known = connector_.look_up(lookup);
-  return std::ranges::any_of(look_up(delivery::parse_path_past(known.fact(lookup.facts[0])).hashes).files,
-                             [&](const auto& file) {
-                               return file.second.entry.row_count > 0 && file.second.entry.position < record.position;
-                             });
+  const delivery::PathPast past = delivery::parse_path_past(connector_.look_up(lookup).fact(lookup.facts[0]));
+  return past.pages > 0 || std::ranges::any_of(look_up(past.hashes).files, [&](const auto& file) {
+           return file.second.entry.row_count > 0 && file.second.entry.position < record.position;
+         });
 }
 
 dest::KnownFile Reconciler::head() {
@@ -153,6 +157,18 @@ void Reconciler::warn_if_emptied() const {
   }
 }
 
+// They must outlive the table, also where the Audit DB is new or restored.
+void Reconciler::restore_erasures(const delivery::Known& known) {
+  std::set<std::string> names;
+  for (const auto& [hash, file] : known.files) {
+    for (const std::string& id : file.entry.erasure_ids()) names.insert(delivery::erasure_fact(id));
+  }
+  if (names.empty()) return;
+  const dest::Facts facts = connector_.look_up({.facts = {names.begin(), names.end()}}).facts;
+  const auto texts = std::views::values(facts);
+  RecordedErasures::restore(audit_, pipeline_.name, {texts.begin(), texts.end()});
+}
+
 std::vector<Record> Reconciler::settle() {
   std::vector<Record> waiting = intake_.uncommitted_records();
   std::erase_if(waiting, [](const Record& record) { return record.state == State::kProcessing; });
@@ -161,7 +177,9 @@ std::vector<Record> Reconciler::settle() {
   dest::Ledger ledger;
   std::unordered_map<std::string, std::string> originals;
   const delivery::Origin ours = origin_of(pipeline_);
-  for (const auto& [hash, file] : look_up(std::move(hashes)).files) {
+  const delivery::Known known = look_up(std::move(hashes));
+  restore_erasures(known);
+  for (const auto& [hash, file] : known.files) {
     // Another pipeline's reading of it is no commit of ours. An attempt will say so.
     if (!is_read_differently(file.origin, ours)) ledger[hash] = file.entry;
     if (file.entry.state == dest::State::kDuplicate &&

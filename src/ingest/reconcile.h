@@ -59,6 +59,7 @@ class Reconciler {
  private:
   delivery::Known look_up(std::vector<std::string> hashes);
   void record_replacements();
+  void restore_erasures(const delivery::Known& known);
   void warn_if_emptied() const;
 
   const pipeline::Pipeline& pipeline_;

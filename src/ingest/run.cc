@@ -8,16 +8,20 @@
 
 #include "base/allocator.h"
 #include "base/sql/sqlite.h"
+#include "base/stop.h"
 #include "base/text.h"
 #include "base/time.h"
+#include "dest/delivery/facts.h"
 #include "format/excel/excel.h"
 #include "ingest/audit/failures.h"
+#include "ingest/audit/runs.h"
 #include "ingest/discover/register.h"
 #include "ingest/discover/returns.h"
 #include "ingest/load/copies.h"
 #include "ingest/load/describe.h"
 #include "ingest/load/jobs.h"
 #include "ingest/load/schedule.h"
+#include "ingest/quarantine/redrop_links.h"
 #include "ingest/safeguards.h"
 #include "ingest/takeover/adoption.h"
 #include "ingest/takeover/catch_up.h"
@@ -34,8 +38,14 @@ dest::Connector checked_connector(const pipeline::Pipeline& pipeline) {
 // Once the databases are open: list → triage → hash → register → load.
 class Run {
  public:
-  Run(const RunContext& context, audit::Database& audit, audit::Worker& worker, dest::Connector& connector)
-      : run_(context), pipeline_(context.pipeline), audit_(audit), worker_(worker), connector_(connector) {}
+  Run(const RunContext& context, audit::Database& audit, audit::Worker& worker, audit::RunRecord& record,
+      dest::Connector& connector)
+      : run_(context),
+        pipeline_(context.pipeline),
+        audit_(audit),
+        worker_(worker),
+        record_(record),
+        connector_(connector) {}
 
   void execute(const audit::RunIdentity& identity) {
     // A bucket's listing would hold up the news of a fault in the Destination, and a gate judges files by a fresh one.
@@ -44,10 +54,12 @@ class Run {
     if (starts_early) pending = start_listing(/*hashes_too=*/true);
 
     const dest::TableStatus table = prepare_table();
-    std::optional<Memory> memory(std::in_place, pipeline_, connector_);
+    const RunSetup setup(pipeline_, table);
+    std::optional<Memory> memory(std::in_place, pipeline_, connector_, setup);
+    record_.note_setup(setup.id, setup.text, pipeline_.text);
     reclaim();
     if (!starts_early) pending = start_listing(/*hashes_too=*/false);
-    Adoption adoption(run_, connector_, table.taken_over);
+    Adoption adoption(run_, audit_, connector_, table.taken_over);
     Reconciler reconciler(run_, audit_, connector_, table.head);
     reconciler.compare();
 
@@ -58,9 +70,9 @@ class Run {
     Triage sorted = triage(run_, listing, reconciler.records());
     found_.present = std::move(sorted.unchanged);
     Waves waves(run_, listing, sorted, reconciler, hasher_);
-    if (memory->is_blank() && catch_up(listing, reconciler.ledger())) memory.emplace(pipeline_, connector_);
+    if (memory->is_blank() && catch_up(listing, reconciler.ledger())) memory.emplace(pipeline_, connector_, setup);
 
-    LoadContext context{run_, origin_of(pipeline_), worker_, *memory};
+    LoadContext context{run_, origin_of(pipeline_), worker_, *memory, setup, {audit_, pipeline_}};
     const dest::KnownFile head = reconciler.head();
     do {
       Wave wave = waves.next(found_.present);
@@ -85,6 +97,8 @@ class Run {
     load(context, reconciler, listing, Round::kLeftovers);
     audit::settle_mended_files(audit_, identity, pipeline_.retry_cap,
                                [&](const audit::Record& failed) { return reconciler.has_rows_from_before(failed); });
+    if (pipeline_.quarantine) link_redrops(audit_, identity);
+    if (pipeline_.write_mode == pipeline::WriteMode::kTruncate) record_.note_head(head_now(table));
   }
 
  private:
@@ -148,6 +162,11 @@ class Run {
     }
   }
 
+  std::string head_now(const dest::TableStatus& prepared) {
+    return run_.summary.committed == 0 ? prepared.head.hash
+                                       : connector_.look_up({.facts = {delivery::kProtectionFact}}).head_hash;
+  }
+
   void reclaim() {
     for (const audit::Record& record : worker_.reclaim()) {
       ++run_.summary.reclaimed;
@@ -163,11 +182,37 @@ class Run {
   const pipeline::Pipeline& pipeline_;
   audit::Database& audit_;
   audit::Worker& worker_;
+  audit::RunRecord& record_;
   dest::Connector& connector_;
   int64_t worker_count_ = choose_worker_count(pipeline_, run_.options.workers);
   Findings found_;
   store::Hasher hasher_;
 };
+
+audit::RunPlace place_of(const pipeline::Pipeline& pipeline, const audit::RunIdentity& identity) {
+  const char* mode = std::array{"append", "truncate", "cdc"}.at(static_cast<size_t>(pipeline.write_mode));
+  return {pipeline.dest_table, mode, canonical_path(pipeline.file), identity.directory, canonical_path(".")};
+}
+
+void record_end(audit::RunRecord& record, const Summary& summary) {
+  std::string message = count_of(summary.committed, "File") + " loaded";
+  if (summary.failed > 0) message += fmt::format(", {} failed", summary.failed);
+  if (summary.put_off > 0) message += fmt::format(", {} put off", summary.put_off);
+  record.finish(summary.failed > 0 ? audit::RunOutcome::kFilesFailed : audit::RunOutcome::kOk, message + ".");
+}
+
+void run_to_the_end(const RunContext& context, const audit::RunIdentity& identity, audit::Database& audit,
+                    audit::Worker& worker, audit::RunRecord& record, dest::Connector& connector) {
+  try {
+    Run(context, audit, worker, record, connector).execute(identity);
+  } catch (const sql::Busy& busy) {
+    // If no worker of ours is about, nobody is going to load what is left, and someone must hear of it.
+    if (!worker.has_company()) throw;
+    // Whatever the scan has not reached is put off too, and whoever reads the summary must come back for it.
+    context.summary.put_off = std::max<int64_t>(context.summary.put_off, 1);
+    log::warning("pipeline.put_off", fmt::format("{} Another worker is busy, so the rest is put off.", busy.what()));
+  }
+}
 
 }  // namespace
 
@@ -187,17 +232,17 @@ Summary run(const pipeline::Pipeline& pipeline, const RunOptions& options) {
   }
   audit.open();
   audit::Worker worker(audit, identity, pipeline.retry_cap, pipeline.stale_timeout_minutes * 60);
+  audit::RunRecord record(audit, identity, place_of(pipeline, identity), worker);
   try {
     audit::Intake intake(audit, identity);
-    const RunContext context{pipeline, options, identity.directory, intake, progress, summary};
-    Run(context, audit, worker, connector).execute(identity);
-  } catch (const sql::Busy& busy) {
-    // If no worker of ours is about, nobody is going to load what is left, and someone must hear of it.
-    if (!worker.has_company()) throw;
-    // Whatever the scan has not reached is put off too, and whoever reads the summary must come back for it.
-    summary.put_off = std::max<int64_t>(summary.put_off, 1);
-    log::warning("pipeline.put_off", fmt::format("{} Another worker is busy, so the rest is put off.", busy.what()));
+    run_to_the_end({pipeline, options, identity.directory, intake, progress, summary}, identity, audit, worker, record,
+                   connector);
+  } catch (const std::exception& error) {
+    record.finish(dynamic_cast<const Stopped*>(&error) ? audit::RunOutcome::kInterrupted : audit::RunOutcome::kError,
+                  error.what());
+    throw;
   }
+  record_end(record, summary);
   summary.finished_at = now_micros();
   return summary;
 }

@@ -1,18 +1,12 @@
 #include "base/sql/connection.h"
 
-#include <charconv>
-
 #include "base/text.h"
 
 namespace filedge::sql {
 
 int64_t Value::integer() const {
   if (const auto* number = std::get_if<int64_t>(&value_)) return *number;
-  int64_t number = 0;
-  if (const auto* digits = std::get_if<std::string>(&value_)) {
-    std::from_chars(digits->data(), digits->data() + digits->size(), number);
-  }
-  return number;
+  return is_null() ? 0 : std::strtoll(stored_text().c_str(), nullptr, 10);
 }
 
 std::string Value::text() const {
@@ -31,9 +25,9 @@ Value Connection::query_value(const std::string& statement, const Row& parameter
   return rows.empty() ? Value() : rows[0][0];
 }
 
-Transaction::Transaction(Connection& connection) : open_(&connection) {
+Transaction::Transaction(Connection& connection, Kind kind) : open_(&connection) {
   try {
-    connection.begin();
+    kind == Kind::kSnapshot ? connection.begin_snapshot() : connection.begin();
   } catch (...) {
     connection.roll_back();
     throw;

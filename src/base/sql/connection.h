@@ -84,6 +84,7 @@ class Connection {
  protected:
   friend class Transaction;
   virtual void begin() = 0;
+  virtual void begin_snapshot() { begin(); }
   virtual void commit() = 0;
   virtual void roll_back() noexcept = 0;
 };
@@ -91,7 +92,10 @@ class Connection {
 // Rolls back unless committed. A commit that throws Unavailable may still have happened.
 class Transaction {
  public:
-  explicit Transaction(Connection& connection);
+  // A snapshot only reads, and sees the database as of one moment.
+  enum class Kind { kWriting, kSnapshot };
+
+  explicit Transaction(Connection& connection, Kind kind = Kind::kWriting);
   Transaction(const Transaction&) = delete;
   Transaction& operator=(const Transaction&) = delete;
   ~Transaction();

@@ -24,16 +24,10 @@ std::string first_line(std::string_view message) {
   return std::string(message);
 }
 
-bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> prefixes) {
-  return std::ranges::any_of(prefixes, [&](std::string_view prefix) { return text.starts_with(prefix); });
-}
-
 // libpq gives no error code for a failed connection.
 bool is_refusal(std::string_view message) {
-  return std::ranges::any_of(
-      std::initializer_list<std::string_view>{"authentication failed", "no password supplied", "does not exist",
-                                              "pg_hba.conf", "invalid", "certificate"},
-      [&](std::string_view phrase) { return message.find(phrase) != std::string_view::npos; });
+  return contains_any(message, {"authentication failed", "no password supplied", "does not exist", "pg_hba.conf",
+                                "invalid", "certificate"});
 }
 
 std::string field(const PGresult* result, int code) {
@@ -108,6 +102,12 @@ int64_t Postgres::run(const std::string& statement, const Row& parameters, const
   return rows_changed(result.get());
 }
 
+void Postgres::run_in_chunks(const std::string& statement, const Row& parameters, const RowHandler& on_row) {
+  execute("DECLARE filedge_rows NO SCROLL CURSOR FOR " + statement, parameters);
+  while (run("FETCH 2000 FROM filedge_rows", {}, on_row) > 0) continue;
+  execute("CLOSE filedge_rows");
+}
+
 int64_t Postgres::copy_in(const std::string& statement, const std::function<std::string_view()>& next_chunk) {
   run_script(statement);
   for (std::string_view chunk = next_chunk(); !chunk.empty(); chunk = next_chunk()) {
@@ -125,6 +125,12 @@ void Postgres::begin() {
       "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = {}; "
       "SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off'",
       timeout));
+}
+
+void Postgres::begin_snapshot() {
+  connected();
+  in_transaction_ = true;
+  run_script("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY");
 }
 
 void Postgres::commit() {

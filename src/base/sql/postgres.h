@@ -19,6 +19,9 @@ class Postgres : public Connection {
 
   int64_t run(const std::string& statement, const Row& parameters, const RowHandler& on_row) override;
 
+  // As `run`, for more rows than fit in memory. Only inside a Transaction.
+  void run_in_chunks(const std::string& statement, const Row& parameters, const RowHandler& on_row);
+
   // Runs COPY … FROM STDIN, sending what `next_chunk` gives until that is empty. Returns the rows stored.
   // Only inside a Transaction.
   int64_t copy_in(const std::string& statement, const std::function<std::string_view()>& next_chunk);
@@ -27,6 +30,7 @@ class Postgres : public Connection {
   using Result = std::unique_ptr<pg_result, void (*)(pg_result*)>;
 
   void begin() override;
+  void begin_snapshot() override;
   void commit() override;
   void roll_back() noexcept override;
 

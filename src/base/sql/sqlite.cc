@@ -87,7 +87,7 @@ void Sqlite::open() {
   const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_URI |
                     (options_.access == Access::kCreate ? SQLITE_OPEN_CREATE : 0);
   // With "./" in front, a name such as "file:x" is not taken for a URI.
-  const std::string file = path_.starts_with('/') ? path_ : "./" + path_;
+  const std::string file = path_.empty() || path_.starts_with('/') ? path_ : "./" + path_;
   sqlite3* handle = nullptr;
   const int code = sqlite3_open_v2(file.c_str(), &handle, flags, vfs_);
   handle_.reset(handle);
@@ -132,19 +132,22 @@ const Sqlite::Statement& Sqlite::prepared(const std::string& statement) {
 }
 
 int64_t Sqlite::run(const std::string& statement, const Row& parameters, const RowHandler& on_row) {
+  Row row;
+  return step_through(statement, parameters, [&](sqlite3_stmt* running) {
+    if (!on_row) return;
+    row.resize(sqlite3_column_count(running));
+    for (size_t column = 0; column < row.size(); ++column) row[column] = read_cell(running, static_cast<int>(column));
+    on_row(row);
+  });
+}
+
+int64_t Sqlite::step_through(const std::string& statement, const Row& parameters,
+                             const std::function<void(sqlite3_stmt*)>& on_row) {
   const auto& [compiled, parameter_of_slot] = prepared(statement);
   const decltype(Statement::handle) running(compiled.get(), sqlite3_reset);
   check(bind_all(running.get(), parameter_of_slot, parameters));
-  Row row;
   int code = SQLITE_OK;
-  while ((code = sqlite3_step(running.get())) == SQLITE_ROW) {
-    if (!on_row) continue;
-    row.resize(sqlite3_column_count(running.get()));
-    for (size_t column = 0; column < row.size(); ++column) {
-      row[column] = read_cell(running.get(), static_cast<int>(column));
-    }
-    on_row(row);
-  }
+  while ((code = sqlite3_step(running.get())) == SQLITE_ROW) on_row(running.get());
   // A function in an index, a check or a trigger has refused a value. "No such …" is about the schema instead.
   if (code == SQLITE_ERROR && (statement.starts_with("INSERT") || statement.starts_with("UPDATE"))) {
     const std::string reason = sqlite3_errmsg(handle_.get());

@@ -17,13 +17,19 @@ std::optional<std::string> sqlite_path(std::string_view url);
 // Commits survive a power cut. The database keeps its own journal mode.
 class Sqlite : public Connection {
  public:
-  // `on_open` registers functions and modules. Without `vfs` it uses SQLite's own file system.
+  // `on_open` registers functions and modules. Without `vfs` it uses SQLite's own file system. An empty `path` gives a
+  // database in a temporary file that has no name.
   Sqlite(std::string path, Options options, std::function<void(sqlite3*)> on_open = {}, const char* vfs = nullptr);
   ~Sqlite() override;
 
   int64_t run(const std::string& statement, const Row& parameters, const RowHandler& on_row) override;
 
+  // As `run`, for a caller that takes the values from SQLite itself.
+  int64_t step_through(const std::string& statement, const Row& parameters,
+                       const std::function<void(sqlite3_stmt*)>& on_row);
+
   const std::string& path() const { return path_; }
+  const Options& options() const { return options_; }
 
  private:
   struct Statement {
@@ -32,6 +38,7 @@ class Sqlite : public Connection {
   };
 
   void begin() override;
+  void begin_snapshot() override { execute("BEGIN"); }
   void commit() override;
   void roll_back() noexcept override;
 

@@ -24,9 +24,7 @@ struct Failure {
   std::string message;
 
   bool says(std::initializer_list<std::string_view> phrases) const {
-    const std::string lower = ascii_lower(message);
-    return std::ranges::any_of(phrases,
-                               [&](std::string_view phrase) { return lower.find(phrase) != std::string::npos; });
+    return contains_any(ascii_lower(message), phrases);
   }
   bool is_passing() const {
     const std::string lower = ascii_lower(reason);

@@ -49,23 +49,22 @@ class BigQuery : public warehouse::Service {
     return columns;
   }
 
-  std::vector<sql::Row> query(const std::string& statement) override {
+  void for_each_row(const std::string& statement, const sql::Connection::RowHandler& on_row) override {
     const std::string url = api_.url_of(api_.run_job(query_configuration(statement)), "queries");
-    std::vector<sql::Row> rows;
     std::string token;
     do {
       const Json page =
           Api::body_of(api_.send({.url = token.empty() ? url : url + "&pageToken=" + http::escape(token)}));
       if (!page.value("jobComplete", false)) throw Unavailable("BigQuery has no results yet for a finished job");
       for (const Json& cells : page.value("rows", Json::array())) {
-        sql::Row& row = rows.emplace_back();
+        sql::Row row;
         for (const Json& cell : cells.at("f")) {
           row.push_back(cell.at("v").is_string() ? sql::Value(cell.at("v").get<std::string>()) : sql::Value());
         }
+        on_row(row);
       }
       token = page.value("pageToken", "");
     } while (!token.empty());
-    return rows;
   }
 
   void execute(const std::string& statement) override { api_.run_job(query_configuration(statement)); }

@@ -52,6 +52,8 @@ class GoogleSql : public warehouse::Dialect {
     return {};
   }
 
+  bool rewrites(const std::string& type) const override { return type == "FLOAT64" || type == "JSON"; }
+
   // BigQuery cannot number rows. Python Filedge's tables have the column too, and leave it NULL.
   std::string row_id() const override { return "INT64"; }
 

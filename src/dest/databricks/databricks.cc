@@ -35,7 +35,7 @@ class Databricks : public warehouse::Service {
 
   std::vector<TableColumn> describe(const std::string& name) override {
     try {
-      std::vector<TableColumn> columns = statements_.run("SELECT * FROM " + dialect_.table(name) + " LIMIT 0").columns;
+      std::vector<TableColumn> columns = statements_.run("SELECT * FROM " + dialect_.table(name) + " LIMIT 0");
       for (TableColumn& column : columns) column.type = normalized(column.type);
       return columns;
     } catch (const warehouse::NoSuchTable&) {
@@ -43,7 +43,9 @@ class Databricks : public warehouse::Service {
     }
   }
 
-  std::vector<sql::Row> query(const std::string& statement) override { return statements_.run(statement).rows; }
+  void for_each_row(const std::string& statement, const sql::Connection::RowHandler& on_row) override {
+    statements_.run(statement, on_row);
+  }
   void execute(const std::string& statement) override { statements_.run(statement); }
 
   // The first column is num_affected_rows.

@@ -61,6 +61,8 @@ class SparkSql : public warehouse::Dialect {
     return {};
   }
 
+  bool rewrites(const std::string& type) const override { return type == "DOUBLE"; }
+
   std::string row_id() const override { return "BIGINT GENERATED ALWAYS AS IDENTITY"; }
 
   std::string table_options(const pipeline::Pipeline& pipeline) const override {

@@ -65,6 +65,10 @@ class Intents : public warehouse::Committer {
       obstacle = refusal.what();
     }
     if (!give_up(workspace, head)) return;
+    if (head.intent->is_erasure()) {
+      log::warning("dest.intent", fmt::format("an interrupted erase cannot be finished ({}). Run it again.", obstacle));
+      return;
+    }
     if (const warehouse::FileEntry& file = head.intent->files[0]; file.entry.state == State::kUndone) {
       log::warning("dest.intent", fmt::format("an interrupted undo cannot be finished ({}), and its File's rows are "
                                               "still in the table. Run `filedge undo {}` again.",

@@ -31,36 +31,36 @@ std::string error_class(const std::string& message) {
   // REPLACE WHERE reports any broken constraint as its own, and the real one on the next line.
   if (error_class(message) == "DELTA_REPLACE_WHERE_MISMATCH") message.erase(0, message.find('\n') + 1);
   const std::string kind = error_class(message);
-  const auto is_any = [](const std::string& word, std::initializer_list<const char*> prefixes) {
-    return std::ranges::any_of(prefixes, [&](const char* prefix) { return word.starts_with(prefix); });
-  };
   // What follows the first line is a query plan, a stack trace, or a refused row's values.
   const std::string reason =
       message.empty() ? "the statement is " + state_of(answer) : message.substr(0, message.find('\n'));
   const std::string shown = "Databricks: " + printable(reason);
 
-  if (is_any(kind, {"TABLE_OR_VIEW_NOT_FOUND", "DELTA_TABLE_NOT_FOUND"})) throw warehouse::NoSuchTable(shown);
-  if (is_any(kind, {"DELTA_CONCURRENT", "DELTA_METADATA_CHANGED", "DELTA_PROTOCOL_CHANGED",
-                    "TABLE_OR_VIEW_ALREADY_EXISTS"})) {
+  if (starts_with_any(kind, {"TABLE_OR_VIEW_NOT_FOUND", "DELTA_TABLE_NOT_FOUND"})) throw warehouse::NoSuchTable(shown);
+  if (starts_with_any(kind, {"DELTA_CONCURRENT", "DELTA_METADATA_CHANGED", "DELTA_PROTOCOL_CHANGED",
+                             "TABLE_OR_VIEW_ALREADY_EXISTS"})) {
     throw warehouse::Conflict(shown);
   }
-  if (is_any(kind, {"DELTA_VIOLATE_CONSTRAINT", "DELTA_NOT_NULL_CONSTRAINT", "DELTA_EXCEED_CHAR_VARCHAR_LIMIT",
-                    "NOT_NULL_ASSERT", "DELTA_REPLACE_WHERE_MISMATCH"})) {
+  if (starts_with_any(kind, {"DELTA_VIOLATE_CONSTRAINT", "DELTA_NOT_NULL_CONSTRAINT", "DELTA_EXCEED_CHAR_VARCHAR_LIMIT",
+                             "NOT_NULL_ASSERT", "DELTA_REPLACE_WHERE_MISMATCH"})) {
     throw sql::Rejected(printable(reason.substr(0, reason.find(" by row with values"))));
   }
   const std::string code = answer.value("/status/error/error_code"_json_pointer, "");
-  if (is_any(code, {"BAD_REQUEST", "NOT_FOUND", "ALREADY_EXISTS", "UNAUTHENTICATED"}) ||
-      is_any(kind, {"PATH_NOT_FOUND", "FAILED_READ_FILE.FILE_NOT_EXIST", "INSUFFICIENT_PERMISSIONS"})) {
+  if (starts_with_any(code, {"BAD_REQUEST", "NOT_FOUND", "ALREADY_EXISTS", "UNAUTHENTICATED"}) ||
+      starts_with_any(kind, {"PATH_NOT_FOUND", "FAILED_READ_FILE.FILE_NOT_EXIST", "INSUFFICIENT_PERMISSIONS"})) {
     throw warehouse::Refused(shown);
   }
   throw Unavailable(shown);
 }
 
-void add_rows(const Json& array, std::vector<sql::Row>& rows) {
+// Returns how many.
+size_t hand_over(const Json& array, const sql::Connection::RowHandler& on_row) {
   for (const Json& cells : array) {
-    sql::Row& row = rows.emplace_back();
+    sql::Row row;
     for (const Json& cell : cells) row.push_back(cell.is_string() ? sql::Value(cell.get<std::string>()) : sql::Value());
+    on_row(row);
   }
+  return array.size();
 }
 
 }  // namespace
@@ -75,14 +75,19 @@ Statements::Statements(Api& api, const pipeline::Connector& connector) : api_(ap
   warehouse_id_ = steps[3];
 }
 
-Result Statements::run(const std::string& statement) {
+std::vector<TableColumn> Statements::run(const std::string& statement, const sql::Connection::RowHandler& on_row) {
   settle_the_last();
   Json answer = submit(statement, "INLINE");
   if (ascii_lower(message_of(answer)).find("inline byte limit exceeded") != std::string::npos) {
     answer = submit(statement, "EXTERNAL_LINKS");
   }
   if (state_of(answer) != "SUCCEEDED") fail(answer);
-  return read_result(answer);
+  if (on_row) read_rows(answer, on_row);
+  std::vector<TableColumn> columns;
+  for (const Json& column : answer.value("/manifest/schema/columns"_json_pointer, Json::array())) {
+    columns.push_back({column.value("name", ""), column.value("type_text", "")});
+  }
+  return columns;
 }
 
 // The wait is short, so that the id is known before much can go wrong.
@@ -115,20 +120,17 @@ void Statements::settle_the_last() {
   unsettled_id_.clear();
 }
 
-Result Statements::read_result(const Json& answer) {
-  Result result;
-  for (const Json& column : answer.value("/manifest/schema/columns"_json_pointer, Json::array())) {
-    result.columns.push_back({column.value("name", ""), column.value("type_text", "")});
-  }
+void Statements::read_rows(const Json& answer, const sql::Connection::RowHandler& on_row) {
+  size_t count = 0;
   for (Json chunk = answer.value("result", Json::object());;) {
-    add_rows(chunk.value("data_array", Json::array()), result.rows);
+    count += hand_over(chunk.value("data_array", Json::array()), on_row);
     std::string next = chunk.value("next_chunk_internal_link", "");
     for (const Json& link : chunk.value("external_links", Json::array())) {
       http::Request request{.url = link.value("external_link", "")};
       const Json headers = link.value("http_headers", Json::object());
       for (const auto& header : headers.items())
         request.headers.emplace_back(header.key(), header.value().get<std::string>());
-      add_rows(Api::body_of(api_.download(request)), result.rows);
+      count += hand_over(Api::body_of(api_.download(request)), on_row);
       next = link.value("next_chunk_internal_link", next);
     }
     if (!next.starts_with('/')) break;
@@ -136,10 +138,9 @@ Result Statements::read_result(const Json& answer) {
   }
   // A ledger with rows missing would have Files loaded again.
   if (answer.value("/manifest/truncated"_json_pointer, false) ||
-      answer.value("/manifest/total_row_count"_json_pointer, result.rows.size()) != result.rows.size()) {
+      answer.value("/manifest/total_row_count"_json_pointer, count) != count) {
     throw Unavailable("Databricks gave only a part of a query's rows");
   }
-  return result;
 }
 
 }  // namespace filedge::dest::databricks

@@ -2,6 +2,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
+#include <ranges>
 
 #include "base/text.h"
 #include "dest/delivery/case_internal.h"
@@ -42,7 +44,10 @@ std::optional<Suspect> suspect_for(const Case& subject, const KnownFile* earlier
 PathPast past_of_its_path(Case& subject) {
   const Delivery& file = subject.file;
   if (file.has_offsets) return {};
-  PathPast past = parse_path_past(subject.known.fact(path_fact(subject.pipeline.name, file.origin.path)));
+  const std::string name = path_fact(subject.pipeline.name, file.origin.path);
+  PathPast past = parse_path_past(subject.known.fact(name));
+  for (int64_t page = past.pages; page-- > 0;)
+    std::ranges::move(split(subject.known.fact(page_fact(name, page)), ','), std::back_inserter(past.hashes));
   // Two directories may each have a file of one name. But one that is gone was moved, or was there for one run.
   const bool is_of_another = !past.directory.empty() && past.directory != file.directory &&
                              subject.ask({About::kDirectory, "", {}, past.directory});
@@ -92,18 +97,23 @@ const KnownFile* grown_from(Case& subject, std::vector<Suspect> suspects) {
 // A File of its path from before the suspects, which has rows, and with all of whose text it starts.
 const KnownFile* older_start(Case& subject, const PathPast& past, const std::vector<Suspect>& suspects) {
   std::vector<const KnownFile*> shorter;
-  Question any{About::kStart};
+  std::vector<Text> texts;
   for (const std::string& hash : past.hashes) {
     const KnownFile* other = subject.known.file(hash);
     if (!has_rows(other) || std::ranges::count(suspects, other, &Suspect::file) > 0) continue;
     if (other->origin.text.size == 0 || other->origin.text.size >= subject.file.origin.text.size) continue;
     shorter.push_back(other);
-    any.texts.push_back(other->origin.text);
+    texts.push_back(other->origin.text);
   }
-  if (shorter.empty() || !subject.ask(any)) return nullptr;
-  const auto found = std::ranges::find_if(
-      shorter, [&](const KnownFile* other) { return subject.ask({About::kStart, other->hash, {other->origin.text}}); });
-  return found == shorter.end() ? nullptr : *found;
+  // By halves, since each question reads the File again.
+  const auto starts_with_one_of = [&](size_t count) {
+    return subject.ask({About::kStart,
+                        fmt::format("the first {}", count),
+                        {texts.begin(), std::next(texts.begin(), static_cast<ptrdiff_t>(count))}});
+  };
+  if (shorter.empty() || !starts_with_one_of(shorter.size())) return nullptr;
+  const auto counts = std::views::iota(size_t{1}, shorter.size() + 1);
+  return shorter[*std::ranges::partition_point(counts, std::not_fn(starts_with_one_of)) - 1];
 }
 
 DataFault as_starting_with(const Case& subject, const KnownFile& older) {
@@ -196,15 +206,12 @@ std::optional<DataFault> holding_a_loaded_member(Case& subject, const Decision& 
 }
 
 // The Files of its path that keep their rows, the latest first. An undo of this one brings them back into view.
-std::vector<std::string> past_after(const Case& subject, const Decision& decision) {
-  constexpr size_t kMostKept = 99;
-  std::vector<std::string> hashes;
-  for (const std::string& hash :
-       parse_path_past(subject.known.fact(path_fact(subject.pipeline.name, subject.file.origin.path))).hashes) {
-    const bool is_replaced = decision.replaces() && hash == decision.other->hash;
-    if (has_rows(subject.known.file(hash)) && !is_replaced && hashes.size() < kMostKept) hashes.push_back(hash);
-  }
-  return hashes;
+PathPast past_after(const Case& subject, const Decision& decision) {
+  PathPast past = parse_path_past(subject.known.fact(path_fact(subject.pipeline.name, subject.file.origin.path)));
+  std::erase_if(past.hashes, [&](const std::string& hash) {
+    return !has_rows(subject.known.file(hash)) || (decision.replaces() && hash == decision.other->hash);
+  });
+  return {past.hashes, subject.file.directory, "", past.pages};
 }
 
 }  // namespace

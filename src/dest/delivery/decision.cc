@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <utility>
 
 #include "base/text.h"
 #include "dest/delivery/case_internal.h"
@@ -36,7 +37,10 @@ Outcome by_what_is_known(Case& subject) {
   // A reload is how a pipeline comes to read its own File in a new way.
   const bool is_own_reload = own && !is_in && own->origin.pipeline == file.origin.pipeline;
   if (twin && !is_own_reload && is_read_differently(twin->origin, file.origin)) return as_read_differently(*twin);
-  if (is_in) return Decision{Kind::kAlreadyIn};
+  if (is_in) {
+    const KnownFile* original = own->entry.state == State::kDuplicate ? subject.known.file(own->rows_in) : nullptr;
+    return Decision{Kind::kAlreadyIn, original ? std::optional(*original) : std::nullopt};
+  }
   if (mode == WriteMode::kTruncate) return decide_snapshot(subject, twin);
   if (!own && file.cause != Cause::kRequested) {
     if (const KnownFile* original = twin ? twin : holder_if_all_members_are_known(subject)) {
@@ -103,9 +107,13 @@ Facts facts_after(const Delivery& file, const Decision& decision, const pipeline
     if (!input.name.empty()) facts[text_fact(input.sha256)] = file.hash;
   }
   if (!file.has_offsets && decision.kind != Kind::kReloaded) {
-    PathPast past{decision.path_past, file.directory};
+    constexpr size_t kHashesPerPage = 100;
+    const std::string name = path_fact(pipeline.name, file.origin.path);
+    PathPast past = decision.path_past;
+    if (past.hashes.size() >= kHashesPerPage)
+      facts[page_fact(name, past.pages++)] = join(std::exchange(past.hashes, {}), ",");
     past.hashes.insert(past.hashes.begin(), file.hash);
-    facts[path_fact(pipeline.name, file.origin.path)] = past.to_string();
+    facts[name] = past.to_string();
     for (const Earlier& earlier : file.follows) {
       if (!earlier.was_committed) facts[follower_fact(earlier.hash)] = file.hash;
     }

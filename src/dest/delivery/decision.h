@@ -5,6 +5,7 @@
 #include <variant>
 
 #include "base/error.h"
+#include "dest/delivery/facts.h"
 #include "dest/delivery/known.h"
 
 namespace filedge::delivery {
@@ -25,7 +26,7 @@ struct Decision {
   Kind kind = Kind::kNew;
   // For a new File: the one that was loaded from its path before, if there is one. Its rows stay.
   std::optional<KnownFile> other;
-  std::vector<std::string> path_past;  // the hashes that its path's fact keeps, after its own
+  PathPast path_past;  // what its path's fact keeps, besides its own hash
 
   bool writes_rows() const { return kind >= Kind::kNew; }
   bool replaces() const { return kind >= Kind::kGrown; }
@@ -40,7 +41,7 @@ struct Question {
   };
 
   About about;
-  std::string hash;  // of the earlier File
+  std::string hash;  // of the earlier File, or another name for the question
   std::vector<Text> texts;
   std::string directory;
 };

@@ -19,22 +19,30 @@ std::string fact_name(std::string_view kind, std::string_view subject) {
 
 std::string memory_fact(std::string_view pipeline) { return fact_name("memory", pipeline); }
 
+std::string setup_fact(std::string_view id) { return fact_name("setup", id); }
+
+std::string erasure_fact(std::string_view id) { return fact_name("erasure", id); }
+
 // No path has two slashes together, so no two pairs give one name.
 std::string path_fact(std::string_view pipeline, std::string_view path) {
   return fact_name("path", fmt::format("{}//{}", pipeline, unpacked_name(path)));
 }
 
 std::string PathPast::to_string() const {
-  return join(hashes, ",") + (copy_of.empty() ? "" : ";" + copy_of) + " " + directory;
+  return fmt::format("{};{};{} {}", join(hashes, ","), copy_of, pages, directory);
 }
 
 PathPast parse_path_past(std::string_view text) {
   const size_t space = text.find(' ');
   if (space == std::string_view::npos) return {};
-  const std::vector<std::string> parts = split(text.substr(0, space), ';');
-  PathPast past{.directory = std::string(text.substr(space + 1)), .copy_of = parts.size() > 1 ? parts[1] : ""};
-  if (!parts[0].empty()) past.hashes = split(parts[0], ',');
-  return past;
+  std::vector<std::string> parts = split(text.substr(0, space), ';');
+  parts.resize(3);
+  return {parts[0].empty() ? std::vector<std::string>() : split(parts[0], ','), std::string(text.substr(space + 1)),
+          parts[1], std::strtoll(parts[2].c_str(), nullptr, 10)};
+}
+
+std::string page_fact(std::string_view path_fact, int64_t page) {
+  return fact_name("page", fmt::format("{}/{}", page, path_fact));
 }
 
 std::string text_fact(std::string_view sha256, const std::vector<std::string>& partition) {

@@ -13,18 +13,26 @@ constexpr const char* kProtectionFact = "protection";
 // What the pipeline's Files have settled about their columns.
 std::string memory_fact(std::string_view pipeline);
 
+// The text of a Setup, and of an Erasure.
+std::string setup_fact(std::string_view id);
+std::string erasure_fact(std::string_view id);
+
 // The PathPast of this path, packed or not.
 std::string path_fact(std::string_view pipeline, std::string_view path);
 
 struct PathPast {
-  std::vector<std::string> hashes;  // of the last 100 Files that were loaded from it, the latest first
+  std::vector<std::string> hashes;  // of the last Files that were loaded from it, the latest first
   std::string directory;            // of the latest
   std::string copy_of;              // the hash of a File of another path, if this one has since held a copy of it
+  int64_t pages = 0;                // how many page_facts have the Files before `hashes`
 
   std::string to_string() const;
 };
 
 PathPast parse_path_past(std::string_view text);
+
+// Older hashes of that path_fact, with commas, the latest first. Page 0 has the oldest, and no page changes.
+std::string page_fact(std::string_view path_fact, int64_t page);
 
 // The hash of the packed File that holds this text. A File that is not packed is found by its own hash.
 std::string text_fact(std::string_view sha256, const std::vector<std::string>& partition = {});

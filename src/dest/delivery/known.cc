@@ -5,7 +5,7 @@
 namespace filedge::delivery {
 namespace {
 
-std::string first_word(const std::string& text) { return text.substr(0, text.find_first_of(", ")); }
+std::string first_word(const std::string& text) { return text.substr(0, text.find_first_of(",; ")); }
 
 }  // namespace
 
@@ -55,14 +55,26 @@ void add_lookups(const Delivery& file, const pipeline::Pipeline& pipeline, Looku
   }
 }
 
+std::vector<std::string> facts_named_in(const Known& known) {
+  std::vector<std::string> names;
+  for (const auto& [name, value] : known.facts) {
+    for (int64_t page = name.starts_with("path/") ? parse_path_past(value).pages : 0; page > 0; --page)
+      names.push_back(page_fact(name, page - 1));
+  }
+  for (const auto& [hash, file] : known.files) {
+    for (const std::string& id : file.entry.erasure_ids()) names.push_back(erasure_fact(id));
+  }
+  return names;
+}
+
 std::set<std::string> hashes_named_in(const Known& known) {
   std::set<std::string> hashes;
   for (const auto& [hash, file] : known.files) hashes.insert(file.rows_in);
   for (const auto& [name, value] : known.facts) {
     if (name.starts_with("text/") || name.starts_with("follower/") || name.starts_with("teacher/"))
       hashes.insert(value);
-    if (!name.starts_with("path/")) continue;
-    const PathPast past = parse_path_past(value);
+    if (!name.starts_with("path/") && !name.starts_with("page/")) continue;
+    const PathPast past = parse_path_past(value + " ");
     hashes.insert(past.hashes.begin(), past.hashes.end());
     hashes.insert(past.copy_of);
   }

@@ -41,5 +41,7 @@ void add_lookups(const Delivery& file, const pipeline::Pipeline& pipeline, Looku
 
 // The hashes of the Files that these entries and facts name. Look those up too, until no new one comes.
 std::set<std::string> hashes_named_in(const Known& known);
+// Likewise, the pages of these paths and the erasures of these entries.
+std::vector<std::string> facts_named_in(const Known& known);
 
 }  // namespace filedge::delivery

@@ -3,9 +3,11 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <vector>
 
 namespace filedge::delivery {
 
@@ -23,6 +25,15 @@ const char* to_string(State state);
 // Throws ConfigError.
 State parse_state(std::string_view word);
 
+struct RowDigest {
+  std::string setup;  // its id
+  uint64_t sum = 0;
+
+  // SETUP:SUM
+  std::string to_string() const;
+  static std::optional<RowDigest> parse(std::string_view text);
+};
+
 struct LedgerEntry {
   // Rises with each reload. A File is written only for a generation above the ledger's.
   int64_t generation = 1;
@@ -31,6 +42,14 @@ struct LedgerEntry {
   int64_t row_count = 0;
   int64_t quarantined_count = 0;
   State state = State::kLoaded;
+
+  // Backend::ledger leaves these three out.
+  std::string row_digest;    // a RowDigest; empty if it loaded without one
+  int64_t erased_count = 0;  // of row_count; the digest does not cover them
+  std::string erasures;      // the ids of those that have taken rows of it, with commas. They outlast the rows
+
+  std::vector<std::string> erasure_ids() const;
+  void add_erasure(const std::string& id);
 
   bool operator==(const LedgerEntry&) const = default;
 };

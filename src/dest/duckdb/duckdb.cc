@@ -117,6 +117,16 @@ class DuckDbEngine : public Engine {
     return inserted;
   }
 
+  Selected select(const TableColumn& column) const override {
+    const std::string name = sql::quote_name(column.name);
+    if (column.type == "DATE" || column.type.starts_with("TIMESTAMP"))
+      return {fmt::format("CASE WHEN isinf({0}) THEN {1} ELSE epoch_us({0}) END", name, INT64_MAX), true};
+    return {column.type == "BIGINT" ? name : "CAST(" + name + " AS VARCHAR)"};
+  }
+
+  // Its compression takes equal numbers for the same.
+  bool rewrites(const std::string& type) const override { return type == "DOUBLE"; }
+
   bool is_row_store() const override { return false; }
 
  private:

@@ -22,8 +22,6 @@ constexpr size_t kMostBytesAtOnce = 384 << 20;
 // DuckDB sets 4 MiB aside for each column on each thread, out of a quarter of its memory limit.
 constexpr size_t kMostColumnsInParallel = 40;
 
-bool is_text(const ColumnView& column) { return column.type.id == TypeId::kString || column.type.id == TypeId::kJson; }
-
 size_t value_bytes(TypeId type) { return type == TypeId::kDecimal ? 16 : type == TypeId::kDate ? 4 : 8; }
 
 std::string_view text_of(const ColumnView& column, size_t rows) {
@@ -32,7 +30,8 @@ std::string_view text_of(const ColumnView& column, size_t rows) {
 
 size_t bytes_of(const Batch& batch) {
   size_t bytes = batch.size * batch.columns.size() * 8;
-  for (const ColumnView& column : batch.columns) bytes += is_text(column) ? text_of(column, batch.size).size() : 0;
+  for (const ColumnView& column : batch.columns)
+    bytes += column.type.is_text() ? text_of(column, batch.size).size() : 0;
   return bytes;
 }
 
@@ -40,7 +39,7 @@ class JoinedColumn {
  public:
   // With room for `expected_rows` like those of the sample.
   JoinedColumn(const ColumnView& sample, size_t sample_rows, size_t expected_rows) : type_(sample.type) {
-    if (!is_text(sample)) {
+    if (!sample.type.is_text()) {
       values_.reserve(expected_rows * value_bytes(type_.id));
       return;
     }
@@ -51,7 +50,7 @@ class JoinedColumn {
 
   void append(const ColumnView& part, size_t rows) {
     append_bits(validity_, rows, [&](size_t row) { return !part.is_null(row); });
-    if (is_text(part)) {
+    if (part.type.is_text()) {
       const std::string_view text = text_of(part, rows);
       for (size_t row = 0; row < rows; ++row) {
         offsets_.push_back(static_cast<int32_t>(std::ssize(text_) + (part.string(row).end() - text.begin())));

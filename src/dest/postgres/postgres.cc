@@ -97,8 +97,20 @@ class PostgresEngine : public Engine {
         [&] { return encoder.next_chunk(); });
   }
 
+  Selected select(const TableColumn& column) const override {
+    return {quote_name(column.name) + (column.type.ends_with("WITH TIME ZONE") ? " AT TIME ZONE 'UTC'" : "")};
+  }
+
+  void scan(const TableQuery& query) override {
+    database_.execute("SELECT set_config('extra_float_digits', '3', true), set_config('DateStyle', 'ISO', true)");
+    database_.run_in_chunks(fmt::format("SELECT {} FROM {} WHERE {}", query.list, table(), query.condition),
+                            query.parameters, as_stored(query.are_instants, query.new_handler()));
+  }
+
+  bool rewrites(const std::string& type) const override { return type == "JSONB"; }
+
   std::string comparable(const std::string& expression, const pipeline::ColumnType& type) const override {
-    if (type.id != TypeId::kString && type.id != TypeId::kJson) return expression;
+    if (!type.is_text()) return expression;
     return fmt::format("CAST({} AS TEXT) COLLATE \"C\"", expression);
   }
 

@@ -8,32 +8,30 @@
 #include <unordered_map>
 #include <vector>
 
-#include "base/sql/connection.h"
+#include "dest/protocol/census.h"
 #include "dest/protocol/write_modes.h"
 
 namespace filedge::dest {
 
-// The ledger and the table at one moment.
-struct Census {
-  Ledger ledger;
-  std::unordered_map<std::string, int64_t> rows;  // by _source_file_hash; "" counts the rows without one
-  std::string head_hash;                          // of the latest File that truncate or CDC applied
-};
-
 struct TableStatus {
   bool taken_over = false;  // it was there before Filedge kept a ledger for it
   HeadFile head;
+  std::string table_sql;
+  std::vector<bool> are_rewritten;  // for each declared column; see LiveColumn
 };
 
 // One commit.
 struct Change {
-  enum class Purpose { kLoad, kUndo, kLedgerOnly };
+  enum class Purpose { kLoad, kUndo, kErase, kLedgerOnly };
 
   Purpose purpose;
   std::vector<KnownFile> entries;
   std::vector<const Load*> loads;  // those whose rows are written, in the order of their entries
   Facts facts;
   std::optional<HeadFile> head;  // if it moves
+  // An erasure deletes the rows of its entries' Files that agree with a row of its one Load in these declared columns.
+  std::vector<size_t> matched_columns;
+  int64_t matching_rows = 0;
 
   LedgerEntry& entry_of(const Load& load) { return std::ranges::find(entries, load.hash, &KnownFile::hash)->entry; }
 };
@@ -72,7 +70,7 @@ class Backend {
   virtual void check_writable() = 0;
   // Both are empty for a table that does not exist. The census scans it once.
   virtual Ledger ledger() = 0;
-  virtual Census census() = 0;
+  virtual Census census(const Scan* scan) = 0;
 
   // Checks, and creates or takes over the table.
   virtual TableStatus prepare() = 0;

@@ -2,38 +2,19 @@
 
 #include <fmt/format.h>
 
-#include <list>
+#include <deque>
 #include <unordered_map>
 #include <utility>
 
-#include "base/base64.h"
 #include "base/sha256.h"
 #include "base/text.h"
-#include "format/rows/protection/ciphers.h"
-#include "format/rows/protection/keys.h"
+#include "format/rows/protection/decryptor.h"
 
 namespace filedge::dest {
 namespace {
 
-using Ciphers = std::list<rows::Cipher>;
-
-Ciphers ciphers_of(const pipeline::Column& column, const pipeline::KeyReference& key) {
-  Ciphers ciphers;
-  ciphers.emplace_back(rows::load_encryption_key(key));
-  for (const auto& previous : column.previous_keys) ciphers.emplace_back(rows::load_encryption_key(previous));
-  return ciphers;
-}
-
-std::string in_the_clear(const sql::Value& stored, Ciphers& ciphers) {
-  const std::string frame = from_base64(stored.text()).value_or("");
-  for (rows::Cipher& cipher : ciphers) {
-    if (auto text = cipher.decrypt(frame)) return std::move(*text);
-  }
-  return stored.text();
-}
-
 // Each row has its group, its File and its encrypted values. A group's rows come together.
-bool agree_in_the_clear(const std::string& query, std::vector<Ciphers>& ciphers, const RunQuery& run) {
+bool agree_in_the_clear(const std::string& query, std::deque<rows::Decryptor>& ciphers, const RunQuery& run) {
   bool found = false;
   int64_t group = 0;
   std::unordered_map<std::string, int64_t> file_by_digest;
@@ -42,7 +23,7 @@ bool agree_in_the_clear(const std::string& query, std::vector<Ciphers>& ciphers,
     if (std::exchange(group, row[0].integer()) != row[0].integer()) file_by_digest = {};
     Sha256 digest;
     for (size_t i = 0; i < ciphers.size(); ++i) {
-      const std::string value = in_the_clear(row[i + 2], ciphers[i]);
+      const std::string value = ciphers[i].decrypt(row[i + 2].text()).value_or(row[i + 2].text());
       digest.update(fmt::format("{}:{}", value.size(), value));
     }
     found = file_by_digest.emplace(digest.finish_hex(), row[1].integer()).first->second != row[1].integer();
@@ -69,12 +50,12 @@ bool have_a_row_in_common(const std::array<RowsToCompare, 2>& files, const pipel
       is_read_alike ? std::vector(columns.size(), true) : columns_with_values(files[1], run);
   std::vector<std::string> clear;
   std::vector<std::string> encrypted;
-  std::vector<Ciphers> ciphers;
+  std::deque<rows::Decryptor> ciphers;
   for (size_t i = 0; i < columns.size(); ++i) {
     if (!counts[i]) continue;
     const std::optional<pipeline::KeyReference>& key = columns[i].encrypt;
     (key ? encrypted : clear).push_back(fmt::format("v{}", i));
-    if (key) ciphers.push_back(ciphers_of(columns[i], *key));
+    if (key) ciphers.emplace_back(columns[i]);
   }
   const auto selecting = [&](size_t file) {
     std::string list = fmt::format("{} AS file_number", file);

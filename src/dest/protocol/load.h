@@ -20,16 +20,18 @@ class RowSource : public rows::BatchStream {
  public:
   // Called before each pass, the first included.
   virtual void rewind() = 0;
-  // After the last batch: how many bad rows were set aside.
-  virtual int64_t quarantined_count() const = 0;
+  // After the last batch, and once row_count has the rows that were written: adds all else that reading has shown.
+  virtual void fill_in(LedgerEntry& /*entry*/) const {}
   // After the last batch: the facts that change with these rows. Throws if they were read by facts that no longer
   // hold. `stored` has the table's protection and the pipeline's memory.
-  virtual Facts facts_to_commit(const Facts& stored) = 0;
+  virtual Facts facts_to_commit(const Facts& /*stored*/) { return {}; }
 
   // Any question but those about the table's rows.
-  virtual bool answer(const delivery::Question& question) = 0;
+  virtual bool answer(const delivery::Question& /*question*/) { return false; }
   // Throws DataError if these rows cannot safely take the place of that File's.
-  virtual void check_can_replace(const KnownFile& earlier) = 0;
+  virtual void check_can_replace(const KnownFile& /*earlier*/) {}
+  // From now on it gives no row that this erasure covers. Throws rows::StartOver if it may have given one.
+  virtual void keep_out(const std::string& /*erasure*/) {}
 };
 
 struct Load : delivery::Delivery {

@@ -31,6 +31,27 @@ std::optional<Decision> decide(const Load& load, const pipeline::Pipeline& pipel
   }
 }
 
+// Rows that were erased from a File stay out of its reloads, and of the Files that come in its stead.
+void pass_on_erasures(Step& step, const Known& known) {
+  std::vector<const KnownFile*> forerunners = {known.file(step.load->hash)};
+  if (step.decision.replaces()) forerunners.push_back(&*step.decision.other);
+  for (const delivery::Earlier& earlier : step.load->follows) {
+    const KnownFile* file = known.file(earlier.hash);
+    if (!file || file->entry.erasures.empty()) continue;
+    const delivery::Text& text = file->origin.text;
+    const bool may_have_grown = text.size > 0 && text.size < step.load->origin.text.size;
+    if (file->entry.state == State::kUndone ||
+        (may_have_grown && step.load->rows->answer({Question::About::kStart, file->hash, {text}})))
+      forerunners.push_back(file);
+  }
+  for (const KnownFile* file : forerunners) {
+    for (const std::string& id : file ? file->entry.erasure_ids() : std::vector<std::string>()) {
+      step.after.entry.add_erasure(id);
+      if (step.decision.writes_rows()) step.load->rows->keep_out(known.fact(delivery::erasure_fact(id)));
+    }
+  }
+}
+
 }  // namespace
 
 Lookup lookup_for(std::span<const Load> loads, const pipeline::Pipeline& pipeline) {
@@ -50,6 +71,9 @@ Known look_up_fully(Lookup lookup, const pipeline::Pipeline& pipeline, const Rea
       named.insert(known.head_hash);
       if (const std::string name = delivery::latest_copy_fact(known.head_hash); sought.insert(name).second)
         lookup.facts = {name};
+    }
+    for (std::string& name : facts_named_in(known)) {
+      if (sought.insert(name).second) lookup.facts.push_back(std::move(name));
     }
     for (const std::string& hash : named) {
       if (!known.file(hash) && sought.insert(hash).second) lookup.hashes.push_back(hash);
@@ -98,6 +122,7 @@ std::vector<Step> plan_commit(std::span<const Load> loads, const pipeline::Pipel
     }
     KnownFile after = entry_after(load, *decision);
     steps.push_back({&load, std::move(*decision), std::move(after)});
+    pass_on_erasures(steps.back(), known);
     // A snapshot is judged against the one before it.
     const bool goes_alone = has_compared || pipeline.write_mode == pipeline::WriteMode::kTruncate;
     if (goes_alone || fact_bytes >= kMostFactBytesPerCommit || changed.size() >= 2 * kMostEntriesPerCommit) break;
@@ -117,6 +142,10 @@ Facts facts_to_commit(std::span<const Step> steps, const pipeline::Pipeline& pip
   return facts;
 }
 
+LedgerEntry without_rows(const LedgerEntry& entry, State state) {
+  return {.generation = entry.generation, .position = entry.position, .state = state, .erasures = entry.erasures};
+}
+
 Change change_for(std::span<const Step> steps) {
   Change change{Change::Purpose::kLoad};
   for (const Step& step : steps) {
@@ -126,8 +155,7 @@ Change change_for(std::span<const Step> steps) {
   for (const Step& step : steps) {
     if (!step.decision.replaces()) continue;
     KnownFile& replaced = change.entries.emplace_back(*step.decision.other);
-    replaced.entry.state = State::kReplaced;
-    replaced.entry.row_count = replaced.entry.quarantined_count = 0;
+    replaced.entry = without_rows(replaced.entry, State::kReplaced);
     replaced.rows_in = step.load->hash;
   }
   return change;

@@ -41,6 +41,9 @@ std::vector<Step> plan_commit(std::span<const Load> loads, const pipeline::Pipel
 // Once the rows are read: the facts to write, given those that are stored.
 Facts facts_to_commit(std::span<const Step> steps, const pipeline::Pipeline& pipeline, const Facts& stored);
 
+// The entry of a File whose rows are taken out.
+LedgerEntry without_rows(const LedgerEntry& entry, State state);
+
 // The entries of the steps that change the ledger come first, in their order.
 Change change_for(std::span<const Step> steps);
 

@@ -92,9 +92,11 @@ void guard_cdc_signature(const pipeline::Pipeline& pipeline, const std::string& 
       tombstones));
 }
 
-ConfigError repeated_keys_error(const pipeline::Pipeline& pipeline, int64_t count, const std::string& key_list) {
+ConfigError repeated_keys_error(const pipeline::Pipeline& pipeline, int64_t count) {
+  std::vector<std::string> keys;
+  for (const size_t key : pipeline.reading.cdc->keys) keys.push_back(quote(pipeline.reading.columns[key].dest));
   return ConfigError(fmt::format("Schema error: CDC needs one row per key, but table {} has more for {} of ({}).",
-                                 quote(pipeline.dest_table), count_of(count, "value"), key_list));
+                                 quote(pipeline.dest_table), count_of(count, "value"), join(keys, ", ")));
 }
 
 DataError tie_error(const pipeline::Pipeline& pipeline, const sql::Row& tie) {

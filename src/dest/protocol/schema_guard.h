@@ -36,7 +36,7 @@ void guard_cdc_signature(const pipeline::Pipeline& pipeline, const std::string& 
                          const std::string& tombstones);
 
 // For a table with several rows for `count` keys.
-ConfigError repeated_keys_error(const pipeline::Pipeline& pipeline, int64_t count, const std::string& key_list);
+ConfigError repeated_keys_error(const pipeline::Pipeline& pipeline, int64_t count);
 // For a result row of: the last of two tied changes' row number, the other's, and the key's values.
 DataError tie_error(const pipeline::Pipeline& pipeline, const sql::Row& tie);
 

@@ -1,9 +1,7 @@
-// Applies a staged CDC File by set operations, so that any order of Files ends in the same table.
-//
-// A change wins if its (sequence, File position) is at least the key's current one. A live row holds its
-// own: the sequence columns, and its File's hash. A deleted key's is kept in a table of tombstones.
+// The merge of protocol/merge.h inside a transaction, by set operations on temporary tables.
 #pragma once
 
+#include "dest/protocol/merge.h"
 #include "dest/sql/ledger_tables.h"
 #include "dest/sql/row_writer.h"
 
@@ -28,25 +26,16 @@ class Cdc {
   void drop_winners();
 
  private:
-  // How to name the columns of one table in a statement.
-  struct Side {
-    enum class Table { kDestination, kStaged, kTombstones };
-    const char* prefix;
-    Table table;
-  };
-  using enum Side::Table;
-
-  std::string column(Side side, size_t position) const;
-  std::string list(Side side, const std::vector<size_t>& positions) const;
-  std::string keys(Side side) const { return list(side, settings_.keys); }
-  std::string same_key(Side left, Side right) const;
-  std::string sequence(Side side) const;
+  Side live(const char* prefix) const;
+  Comparable comparable() const;
+  std::string sequence(const Side& side) const;
   pipeline::ColumnType type_of(size_t position) const { return pipeline_.reading.columns[position].stored_type(); }
 
   void keep_latest_per_key();
   void refuse_ties();
   void respell_old_keys();
-  void drop_losers(Side::Table rivals, const std::string& is_later_file, const sql::Row& parameters);
+  void drop_losers(const std::string& rivals, const Side& rival, const std::string& is_later_file,
+                   const sql::Row& parameters);
 
   Engine& engine_;
   sql::Connection& database_;
@@ -54,7 +43,6 @@ class Cdc {
   const pipeline::Cdc& settings_;
   const TableShape& shape_;
   std::string tombstones_;
-  std::vector<size_t> keys_and_sequence_;
 };
 
 }  // namespace filedge::dest

@@ -18,6 +18,11 @@ rows::Batch with_integers(rows::Batch batch, std::vector<int64_t> values) {
   return batch;
 }
 
+void Engine::scan(const TableQuery& query) {
+  connection().run(fmt::format("SELECT {} FROM {} WHERE {}", query.list, table(), query.condition), query.parameters,
+                   as_stored(query.are_instants, query.new_handler()));
+}
+
 std::vector<std::string> Engine::retype_statements(const std::string& column, const std::string& type) {
   return {fmt::format("ALTER TABLE {0} ALTER COLUMN {1} TYPE {2} USING CAST({1} AS {2});", table(),
                       sql::quote_name(column), type)};

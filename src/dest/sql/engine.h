@@ -6,9 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "base/sql/connection.h"
-#include "format/rows/batch.h"
-#include "ingest/pipeline/column.h"
+#include "dest/protocol/census.h"
 
 namespace filedge::dest {
 
@@ -39,6 +37,16 @@ struct Insertion {
 
 // The batch with one more column.
 rows::Batch with_integers(rows::Batch batch, std::vector<int64_t> values);
+
+// A reading of the destination table.
+struct TableQuery {
+  std::string list;                // the hash, then Engine::select of each column
+  std::vector<bool> are_instants;  // by column
+  std::string condition = "true";
+  sql::Row parameters;
+  std::function<RowHandler()> new_handler;  // these two as in a Scan
+  bool may_use_threads = false;
+};
 
 class Engine {
  public:
@@ -77,6 +85,17 @@ class Engine {
   virtual std::string conflict_clause() { return ""; }
   // Inside a transaction: returns how many rows the table kept.
   virtual int64_t insert(const Insertion& insertion) = 0;
+
+  struct Selected {
+    std::string expression;
+    bool is_instant = false;  // it gives microseconds
+  };
+  // How `scan` gets a column's values without loss.
+  virtual Selected select(const TableColumn& column) const { return {sql::quote_name(column.name)}; }
+  // Inside a snapshot, and in bounded memory.
+  virtual void scan(const TableQuery& query);
+  // Whether a column of this type may drop the sign of a float's zero, or respell JSON.
+  virtual bool rewrites(const std::string& type) const = 0;
 
   // An expression that compares and sorts by the declared type, and text by its bytes.
   virtual std::string comparable(const std::string& expression, const pipeline::ColumnType& /*type*/) const {

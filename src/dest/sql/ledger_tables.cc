@@ -12,7 +12,7 @@
 namespace filedge::dest {
 namespace {
 
-constexpr int64_t kFormatVersion = 2;
+constexpr int64_t kFormatVersion = 3;
 // Statements come in powers of two up to these, so that few are prepared: in SQLite that takes the square of their
 // size.
 constexpr size_t kValuesPerQuery = 128;
@@ -25,6 +25,8 @@ constexpr const char* kEntryColumns = "content_hash, generation, file_position, 
 // Those that format 2 added.
 constexpr const char* kOriginColumns =
     "path, pipeline, config, reading, text_hash, text_bytes, modified_micros, rows_in";
+// And format 3.
+constexpr const char* kDigestColumns = "row_digest, erased_count, erasures";
 
 LedgerEntry read_entry(const sql::Row& row) {
   return {.generation = row[1].integer(),
@@ -34,10 +36,20 @@ LedgerEntry read_entry(const sql::Row& row) {
           .state = delivery::parse_state(row[4].text())};
 }
 
-// From kEntryColumns, the filename and kOriginColumns.
+// From a row that ends with kDigestColumns.
+LedgerEntry read_whole_entry(const sql::Row& row) {
+  LedgerEntry entry = read_entry(row);
+  const std::span<const sql::Value> last = std::span(row).last(3);
+  entry.row_digest = last[0].text();
+  entry.erased_count = last[1].integer();
+  entry.erasures = last[2].text();
+  return entry;
+}
+
+// From kEntryColumns, the filename, kOriginColumns and kDigestColumns.
 KnownFile read_file(const sql::Row& row) {
   KnownFile file{.hash = row[0].text(),
-                 .entry = read_entry(row),
+                 .entry = read_whole_entry(row),
                  .origin = {.filename = row[6].text(),
                             .path = row[7].text(),
                             .pipeline = row[8].text(),
@@ -72,16 +84,17 @@ std::optional<Head> LedgerTables::head() {
 
 void LedgerTables::create_tables() {
   const std::string time_type = engine_.types_for({pipeline::TypeId::kTimestamp})[0];
-  const std::vector<std::string> origin_columns = {
-      "path TEXT",         "pipeline TEXT",          "config TEXT", "reading TEXT", "text_hash TEXT",
-      "text_bytes BIGINT", "modified_micros BIGINT", "rows_in TEXT"};
+  const std::vector<std::string> later_columns = {
+      "path TEXT",         "pipeline TEXT",          "config TEXT",  "reading TEXT",    "text_hash TEXT",
+      "text_bytes BIGINT", "modified_micros BIGINT", "rows_in TEXT", "row_digest TEXT", "erased_count BIGINT",
+      "erasures TEXT"};
   database_.execute(fmt::format(
       "CREATE TABLE IF NOT EXISTS {} (dest_table TEXT NOT NULL, content_hash TEXT NOT NULL, filename TEXT, "
       "generation BIGINT NOT NULL, file_position BIGINT NOT NULL, state TEXT NOT NULL, row_count BIGINT NOT NULL, "
       "loaded_at {}, quarantined_count BIGINT NOT NULL, {}, PRIMARY KEY (dest_table, content_hash))",
-      ledger(), time_type, join(origin_columns, ", ")));
+      ledger(), time_type, join(later_columns, ", ")));
   const std::vector<TableColumn> present = engine_.describe("_filedge_ledger");
-  for (const std::string& column : origin_columns) {
+  for (const std::string& column : later_columns) {
     if (std::ranges::count(present, column.substr(0, column.find(' ')), &TableColumn::name) > 0) continue;
     database_.execute(fmt::format("ALTER TABLE {} ADD COLUMN {}", ledger(), column));
   }
@@ -130,7 +143,8 @@ bool LedgerTables::has_rows_but_table_has_none(const std::optional<std::string>&
   sql::Row parameters = {engine_.table_key()};
   const std::string filter = hash ? " AND content_hash = " + sql::add_parameters(parameters, {*hash}) : "";
   const std::string statement = fmt::format(
-      "SELECT 1 FROM {} WHERE dest_table = $1 AND row_count > 0{} AND NOT EXISTS (SELECT 1 FROM (SELECT 1 AS one FROM "
+      "SELECT 1 FROM {} WHERE dest_table = $1 AND row_count > coalesce(erased_count, 0){} AND NOT EXISTS (SELECT 1 "
+      "FROM (SELECT 1 AS one FROM "
       "{} LIMIT 1) AS any_row) LIMIT 1",
       ledger(), filter, engine_.table());
   return !database_.query(statement, parameters).empty();
@@ -142,6 +156,21 @@ Ledger LedgerTables::read() {
   database_.run(fmt::format("SELECT {} FROM {} WHERE dest_table || '' = $1", kEntryColumns, ledger()),
                 {engine_.table_key()}, [&](const sql::Row& row) { entries[row[0].text()] = read_entry(row); });
   return entries;
+}
+
+Ledger LedgerTables::read_with_digests() {
+  if (std::ranges::count(engine_.describe("_filedge_ledger"), "row_digest", &TableColumn::name) == 0) return read();
+  Ledger entries;
+  database_.run(
+      fmt::format("SELECT {}, {} FROM {} WHERE dest_table || '' = $1", kEntryColumns, kDigestColumns, ledger()),
+      {engine_.table_key()}, [&](const sql::Row& row) { entries[row[0].text()] = read_whole_entry(row); });
+  return entries;
+}
+
+Facts LedgerTables::read_facts(const std::vector<std::string>& names) {
+  delivery::Known known;
+  if (!engine_.describe("_filedge_facts").empty()) look_up({.facts = names}, known);
+  return known.facts;
 }
 
 void LedgerTables::select_where_in(const std::string& query, const std::vector<std::string>& values,
@@ -162,9 +191,9 @@ void LedgerTables::look_up(const delivery::Lookup& lookup, delivery::Known& know
                   known.head_position = row[0].integer();
                   known.head_hash = row[1].text();
                 });
-  select_where_in(
-      fmt::format("SELECT {}, filename, {} FROM {} WHERE content_hash", kEntryColumns, kOriginColumns, ledger()),
-      lookup.hashes, [&](const sql::Row& row) { known.files[row[0].text()] = read_file(row); });
+  select_where_in(fmt::format("SELECT {}, filename, {}, {} FROM {} WHERE content_hash", kEntryColumns, kOriginColumns,
+                              kDigestColumns, ledger()),
+                  lookup.hashes, [&](const sql::Row& row) { known.files[row[0].text()] = read_file(row); });
   select_where_in(fmt::format("SELECT name, value FROM {} WHERE name", facts()), lookup.facts,
                   [&](const sql::Row& row) { known.facts[row[0].text()] = row[1].text(); });
 }
@@ -189,7 +218,7 @@ void LedgerTables::write(const Change& change, int64_t now) {
   for (const auto& [name, value] : change.facts) rows.push_back({name, value});
   insert(facts(), std::exchange(rows, {}), "(dest_table, name) DO UPDATE SET value = excluded.value");
 
-  const std::string columns = fmt::format("{}, {}", kLedgerColumns, kOriginColumns);
+  const std::string columns = fmt::format("{}, {}, {}", kLedgerColumns, kOriginColumns, kDigestColumns);
   std::vector<std::string> assignments;
   for (const std::string& column : split(columns, ',')) {
     assignments.push_back(trim(column) == "loaded_at" ? "loaded_at = coalesce(excluded.loaded_at, entry.loaded_at)"
@@ -199,13 +228,13 @@ void LedgerTables::write(const Change& change, int64_t now) {
   const sql::Value time = change.purpose == Change::Purpose::kLoad ? format_timestamp(now) : sql::Value();
   for (const auto& [hash, entry, origin, rows_in] : change.entries) {
     const bool has_text = !origin.text.sha256.empty();
-    rows.push_back({hash, null_if_empty(origin.filename), entry.generation, entry.position, to_string(entry.state),
-                    entry.row_count, entry.state == State::kReplaced ? sql::Value() : time, entry.quarantined_count,
-                    null_if_empty(origin.path), null_if_empty(origin.pipeline), null_if_empty(origin.config),
-                    null_if_empty(origin.reading),
-                    origin.text.sha256 == hash ? sql::Value() : null_if_empty(origin.text.sha256),
-                    has_text ? origin.text.size : sql::Value(), has_text ? origin.modified_micros : sql::Value(),
-                    null_if_empty(rows_in)});
+    rows.push_back(
+        {hash, null_if_empty(origin.filename), entry.generation, entry.position, to_string(entry.state),
+         entry.row_count, entry.state == State::kReplaced ? sql::Value() : time, entry.quarantined_count,
+         null_if_empty(origin.path), null_if_empty(origin.pipeline), null_if_empty(origin.config),
+         null_if_empty(origin.reading), origin.text.sha256 == hash ? sql::Value() : null_if_empty(origin.text.sha256),
+         has_text ? origin.text.size : sql::Value(), has_text ? origin.modified_micros : sql::Value(),
+         null_if_empty(rows_in), null_if_empty(entry.row_digest), entry.erased_count, null_if_empty(entry.erasures)});
   }
   insert(fmt::format("{} AS entry ({})", ledger(), columns), rows,
          "(dest_table, content_hash) DO UPDATE SET " + join(assignments, ", "));
@@ -213,22 +242,6 @@ void LedgerTables::write(const Change& change, int64_t now) {
   if (!change.head) return;
   database_.execute(fmt::format("UPDATE {} SET head_position = $2, head_hash = $3 WHERE dest_table = $1", heads()),
                     {engine_.table_key(), change.head->position, change.head->hash});
-}
-
-// One statement, so that it sees one moment at any isolation level.
-Census LedgerTables::census() {
-  Census census;
-  database_.run(fmt::format("SELECT {0}, 'ledger' FROM {1} WHERE dest_table = $1 "
-                            "UNION ALL SELECT {2}, 0, 0, count(*), '', 0, 'rows' FROM {3} GROUP BY {2} "
-                            "UNION ALL SELECT head_hash, 0, 0, 0, '', 0, 'head' FROM {4} WHERE dest_table = $1",
-                            kEntryColumns, ledger(), pipeline::kHashColumn, engine_.table(), heads()),
-                {engine_.table_key()}, [&](const sql::Row& row) {
-                  const std::string part = row.back().text();
-                  if (part == "ledger") census.ledger[row[0].text()] = read_entry(row);
-                  if (part == "rows") census.rows[row[0].text()] += row[3].integer();
-                  if (part == "head") census.head_hash = row[0].text();
-                });
-  return census;
 }
 
 std::string LedgerTables::hashes_after(int64_t position, sql::Row& parameters) {

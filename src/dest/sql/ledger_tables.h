@@ -22,7 +22,7 @@ class LedgerTables {
   std::optional<Head> head();
   // Starts the ledger afresh, with the Files whose rows are in the table now.
   void start(bool taken_over);
-  // Brings a ledger of an earlier format up to date. Until then only `head`, `read` and `census` work.
+  // Brings a ledger of an earlier format up to date. Until then only `head` and the three `read`s work.
   void migrate();
   void set_cdc_signature(const std::string& signature);
 
@@ -32,9 +32,9 @@ class LedgerTables {
   // With a hash, only that File's rows count.
   bool has_rows_but_table_has_none(const std::optional<std::string>& hash);
   Ledger read();
+  Ledger read_with_digests();
+  Facts read_facts(const std::vector<std::string>& names);
   void look_up(const delivery::Lookup& lookup, delivery::Known& known);
-
-  Census census();
 
   // Entries of Files that this Change does not load keep their own time.
   void write(const Change& change, int64_t now);

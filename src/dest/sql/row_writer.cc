@@ -169,4 +169,26 @@ void RowWriter::delete_rows(const RowSteps& steps) {
   crash_point("dest.old_rows_deleted");
 }
 
+void RowWriter::erase(const Change& change) {
+  stage(*change.loads.at(0));
+  std::vector<std::string> live;
+  std::vector<std::string> staged;
+  for (const size_t column : change.matched_columns) {
+    const pipeline::ColumnType type = pipeline_.reading.columns[column].stored_type();
+    const std::string name = sql::quote_name(shape_[column].name);
+    live.push_back(engine_.comparable(engine_.respelled(name, type).value_or(name), type));
+    staged.push_back(fmt::format("c{}", column));
+  }
+  sql::Row hashes;
+  for (const KnownFile& file : change.entries) hashes.emplace_back(file.hash);
+  sql::Row parameters;
+  const std::string statement = fmt::format(
+      "DELETE FROM {} WHERE {} IN ({}) AND ({}) IN (SELECT {} FROM {} AS s)", engine_.table(), pipeline::kHashColumn,
+      sql::add_parameters(parameters, hashes), join(live, ", "), "s." + join(staged, ", s."), kStageTable);
+  if (const int64_t deleted = engine_.connection().execute(statement, parameters); deleted != change.matching_rows)
+    throw sql::Rejected(
+        fmt::format("it would delete {}, where {} match", count_of(deleted, "row"), change.matching_rows));
+  engine_.connection().execute(fmt::format("DROP TABLE {}", kStageTable));
+}
+
 }  // namespace filedge::dest

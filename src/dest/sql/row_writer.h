@@ -38,6 +38,8 @@ class RowWriter {
   bool stage_repeats_rows_of(const KnownFile& earlier);
 
   void delete_rows(const RowSteps& steps);
+  // Throws sql::Rejected unless just as many rows match as the Change expects.
+  void erase(const Change& change);
 
  private:
   std::optional<rows::Batch> next_batch(const Load& load);

@@ -4,6 +4,7 @@
 
 #include "base/crash_point.h"
 #include "dest/sql/cdc.h"
+#include "dest/sql/sql_census.h"
 #include "dest/sql/sql_writer.h"
 
 namespace filedge::dest {
@@ -21,7 +22,9 @@ class SqlBackend : public Backend {
   bool check() override { return look().shape.has_value(); }
   void check_writable() override { engine_->check_writable(); }
   Ledger ledger() override { return has_ledger() ? ledger_.read() : Ledger(); }
-  Census census() override { return has_ledger() ? ledger_.census() : Census(); }
+  Census census(const Scan* scan) override {
+    return has_ledger() ? take_census(*engine_, ledger_, pipeline_, scan) : Census();
+  }
 
   TableStatus prepare() override {
     Findings found = look();
@@ -31,7 +34,9 @@ class SqlBackend : public Backend {
     }
     table_.shape = *found.shape;
     table_.taken_over = found.head->taken_over;
-    return {table_.taken_over, found.head->file};
+    TableStatus status{table_.taken_over, found.head->file, engine_->table()};
+    for (const TableColumn& column : table_.shape) status.are_rewritten.push_back(engine_->rewrites(column.type));
+    return status;
   }
 
   delivery::Known look_up(const delivery::Lookup& lookup) override {

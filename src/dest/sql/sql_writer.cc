@@ -34,13 +34,14 @@ class SqlWriter : public Writer {
   }
 
   void write_rows(Change& change) override {
+    if (change.purpose == Change::Purpose::kErase) return rows_->erase(change);
     const RowSteps steps = row_steps(mode_, change.entries);
     rows_->delete_rows(steps);
     const std::vector<int64_t> counts = steps.merges ? merge(change.loads) : insert(change.loads);
     for (size_t i = 0; i < change.loads.size(); ++i) {
       LedgerEntry& entry = change.entry_of(*change.loads[i]);
       entry.row_count = counts[i];
-      entry.quarantined_count = change.loads[i]->rows->quarantined_count();
+      change.loads[i]->rows->fill_in(entry);
     }
     if (change.purpose == Change::Purpose::kLoad) crash_point("dest.rows_written");
   }
@@ -56,6 +57,7 @@ class SqlWriter : public Writer {
     table_.ledger.write(change, now_);
     if (change.purpose == Change::Purpose::kLoad) crash_point("dest.ledger_written");
     if (change.purpose == Change::Purpose::kUndo) crash_point("undo.deleting");
+    if (change.purpose == Change::Purpose::kErase) crash_point("erase.deleting");
     transaction_->commit();
     if (change.purpose == Change::Purpose::kLoad) crash_point("dest.committed");
     if (change.purpose == Change::Purpose::kUndo) crash_point("undo.deleted");

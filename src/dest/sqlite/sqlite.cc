@@ -12,6 +12,7 @@
 #include "base/time.h"
 #include "dest/sql/sql_backend.h"
 #include "dest/sqlite/inserter.h"
+#include "dest/sqlite/table_reader.h"
 #include "dest/sqlite/write_behind.h"
 
 namespace filedge::dest {
@@ -99,7 +100,12 @@ class SqliteEngine : public Engine {
     return inserter_.insert(database_, insertion, conflict_clause());
   }
 
+  void scan(const TableQuery& query) override { read_table(database_, table_, query); }
+  // A whole number is stored as an integer, which has no -0.
+  bool rewrites(const std::string& type) const override { return type == "REAL"; }
+
   std::string comparable(const std::string& expression, const pipeline::ColumnType& type) const override {
+    if (type.is_text()) return expression + " COLLATE BINARY";
     return type.id == TypeId::kDecimal ? expression + " COLLATE filedge_decimal" : expression;
   }
 

@@ -26,10 +26,6 @@ class TextFile : public RowSource {
 
   void rewind() override { reader_.emplace(reading_, *input_, rows::ReadOptions{.threads = -1}); }
   std::optional<rows::Batch> next() override { return reader_->next(); }
-  int64_t quarantined_count() const override { return 0; }
-  Facts facts_to_commit(const Facts& /*stored*/) override { return {}; }
-  void check_can_replace(const KnownFile& /*earlier*/) override {}
-
   bool answer(const delivery::Question& question) override {
     return std::ranges::any_of(question.texts, [&](const delivery::Text& start) {
       return sha256_hex(text_.substr(0, start.size)) == start.sha256;

@@ -27,7 +27,7 @@ class UnreliableBackend : public Backend {
   bool check() override { return real_->check(); }
   void check_writable() override { real_->check_writable(); }
   Ledger ledger() override { return real_->ledger(); }
-  Census census() override { return real_->census(); }
+  Census census(const Scan* scan) override { return real_->census(scan); }
   TableStatus prepare() override { return real_->prepare(); }
   delivery::Known look_up(const delivery::Lookup& lookup) override { return real_->look_up(lookup); }
   bool has_lost_its_rows(const std::optional<std::string>& hash) override { return real_->has_lost_its_rows(hash); }

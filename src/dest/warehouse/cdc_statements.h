@@ -1,8 +1,5 @@
-// CDC on a warehouse, so that any order of Files ends in the same table.
-//
-// A change wins if its (sequence, File position) is at least the key's current one. A live row holds its own, and a
-// tombstone holds that of the key's latest delete. Both only ever rise, so a tombstone need not go when its key comes
-// back, and each statement can be repeated, with or without the other.
+// The merge of protocol/merge.h without a transaction. A tombstone stays when its key comes back. So rows and
+// tombstones only ever rise, and each statement can be repeated, with or without the other.
 #pragma once
 
 #include "dest/warehouse/row_statements.h"
@@ -11,8 +8,6 @@ namespace filedge::dest::warehouse {
 
 std::string creating_tombstones(const Target& target, const std::string& name);
 
-// The quoted key columns, with commas.
-std::string key_list(const Target& target);
 // Gives the number of keys that the table holds more than once.
 std::string counting_repeated_keys(const Target& target);
 // Gives a row for `tie_error`, if different changes in one File share a key's highest sequence.

@@ -5,13 +5,11 @@
 #include <string_view>
 #include <vector>
 
-#include "dest/protocol/schema_guard.h"
-#include "dest/sql/engine.h"
-#include "ingest/pipeline/pipeline.h"
+#include "dest/protocol/merge.h"
 
 namespace filedge::dest::warehouse {
 
-using Texts = std::vector<std::string>;
+using dest::Texts;
 
 // Where staged Parquet lies: a table's name, or the paths of its parts.
 using Stage = std::vector<std::string>;
@@ -46,6 +44,8 @@ class Dialect {
 
   // The column types that can hold a declared type. New tables get the first.
   virtual Texts types_for(const pipeline::ColumnType& type) const = 0;
+  // Whether a column of this type may drop the sign of a float's zero, or respell JSON.
+  virtual bool rewrites(const std::string& type) const = 0;
   // The definition of the `_id` column.
   virtual std::string row_id() const = 0;
   // What follows the columns in CREATE TABLE, and the name in the ledger's CREATE TABLE … AS.

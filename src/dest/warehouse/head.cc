@@ -10,7 +10,7 @@
 namespace filedge::dest::warehouse {
 namespace {
 
-constexpr int64_t kFormatVersion = 2;
+constexpr int64_t kFormatVersion = 3;
 
 Json to_json(const Write& write) {
   Json files = Json::array();
@@ -25,8 +25,13 @@ Json to_json(const Write& write) {
                      {"quarantined_count", entry.quarantined_count},
                      {"details", details_of(file)}});
   }
-  return {{"id", write.id},       {"time", write.time},   {"files", files},
-          {"facts", write.facts}, {"stage", write.stage}, {"fingerprint", write.fingerprint}};
+  return {{"id", write.id},
+          {"time", write.time},
+          {"files", files},
+          {"facts", write.facts},
+          {"stage", write.stage},
+          {"fingerprint", write.fingerprint},
+          {"matched_columns", write.matched_columns}};
 }
 
 Write write_from(const Json& fields) {
@@ -34,7 +39,8 @@ Write write_from(const Json& fields) {
               .time = fields.at("time"),
               .facts = fields.value("facts", Facts()),
               .stage = fields.at("stage").get<Stage>(),
-              .fingerprint = fields.at("fingerprint")};
+              .fingerprint = fields.at("fingerprint"),
+              .matched_columns = fields.value("matched_columns", std::vector<size_t>())};
   for (const Json& file : fields.at("files")) {
     const LedgerEntry entry{.generation = file.at("generation"),
                             .position = file.at("file_position"),
@@ -81,21 +87,25 @@ Head parse_head(std::string revision, const std::string& details, const std::str
 Head after(Head head, const Write& write, pipeline::WriteMode mode) {
   head.revision = write.id;
   head.intent.reset();
-  head.file = head_after(mode, head.file, write.files);
+  if (!write.is_erasure()) head.file = head_after(mode, head.file, write.files);
   return head;
 }
 
 std::string details_of(const FileEntry& file) {
   const delivery::Origin& origin = file.origin;
-  if (origin.path.empty() && file.rows_in.empty()) return "";
-  return dump_json({{"path", origin.path},
-                    {"pipeline", origin.pipeline},
-                    {"config", origin.config},
-                    {"reading", origin.reading},
-                    {"text_hash", origin.text.sha256},
-                    {"text_bytes", origin.text.size},
-                    {"modified_micros", origin.modified_micros},
-                    {"rows_in", file.rows_in}});
+  if (origin.path.empty() && file.rows_in.empty() && file.entry.erasures.empty()) return "";
+  Json fields = {{"path", origin.path},
+                 {"pipeline", origin.pipeline},
+                 {"config", origin.config},
+                 {"reading", origin.reading},
+                 {"text_hash", origin.text.sha256},
+                 {"text_bytes", origin.text.size},
+                 {"modified_micros", origin.modified_micros},
+                 {"rows_in", file.rows_in},
+                 {"row_digest", file.entry.row_digest}};
+  if (!file.entry.erasures.empty())
+    fields.update({{"erased_count", file.entry.erased_count}, {"erasures", file.entry.erasures}});
+  return dump_json(fields);
 }
 
 void read_details(const std::string& details, FileEntry& file) {
@@ -110,6 +120,9 @@ void read_details(const std::string& details, FileEntry& file) {
                    .text = {fields.at("text_hash"), fields.at("text_bytes")},
                    .modified_micros = fields.at("modified_micros")};
     file.rows_in = fields.at("rows_in");
+    file.entry.row_digest = fields.value("row_digest", "");
+    file.entry.erased_count = fields.value("erased_count", int64_t{0});
+    file.entry.erasures = fields.value("erasures", "");
   } catch (const Json::exception& error) {
     throw ConfigError(fmt::format("the ledger's row for {} is damaged ({}). Restore the ledger.", printable(file.hash),
                                   printable(error.what())));

@@ -11,7 +11,8 @@ namespace filedge::dest::warehouse {
 // With an empty filename, the ledger keeps the one that it has.
 using FileEntry = KnownFile;
 
-// Files going into the table and those whose place they take, or one being undone. With the pipeline, it determines the
+// Files going into the table and those whose place they take, one being undone, or those that an
+// erasure takes rows of. With the pipeline, it determines the
 // statements.
 struct Write {
   std::string id;
@@ -19,7 +20,10 @@ struct Write {
   std::vector<FileEntry> files;
   Facts facts;
   Stage stage;
-  std::string fingerprint;  // of its statements; set only in an intent
+  std::string fingerprint;              // of its statements; set only in an intent
+  std::vector<size_t> matched_columns;  // as in a Change
+
+  bool is_erasure() const { return !matched_columns.empty(); }
 };
 
 // Every change to the table or its ledger replaces the head, and only if it still has the revision that was seen.

@@ -62,10 +62,6 @@ std::string LedgerTable::selecting(const std::string& condition, const char* det
       details, name_, condition);
 }
 
-std::string LedgerTable::selecting_entries() const {
-  return selecting("state <> 'fact'", "CASE WHEN state = 'head' THEN details END AS details");
-}
-
 LedgerReading LedgerTable::snapshot_of(const std::vector<sql::Row>& rows) const {
   LedgerReading snapshot;
   int64_t heads = 0;
@@ -100,7 +96,10 @@ LedgerReading LedgerTable::snapshot_of(const std::vector<sql::Row>& rows) const 
   return snapshot;
 }
 
-LedgerReading LedgerTable::read_entries() { return snapshot_of(service_.query(selecting_entries())); }
+LedgerReading LedgerTable::read_entries() {
+  return snapshot_of(
+      service_.query(selecting("state <> 'fact'", "CASE WHEN state = 'head' THEN details END AS details")));
+}
 
 LedgerReading LedgerTable::read(const delivery::Lookup& lookup) {
   // Past this a statement may be too long, and all rows are read.
@@ -116,7 +115,7 @@ LedgerReading LedgerTable::read(const delivery::Lookup& lookup) {
 LedgerReading LedgerTable::read_with_counts(std::unordered_map<std::string, int64_t>& counts) {
   std::vector<sql::Row> rows = service_.query(fmt::format(
       "{0} UNION ALL SELECT t.{1}, 'rows', 0, 0, COUNT(*), 0, NULL, NULL, NULL FROM {2} AS t GROUP BY t.{1}",
-      selecting_entries(), pipeline::kHashColumn, table_));
+      selecting("state <> 'fact'"), pipeline::kHashColumn, table_));
   const auto is_count = [](const sql::Row& row) { return row[kState].text() == "rows"; };
   for (const sql::Row& row : rows) {
     if (is_count(row)) counts[row[kHash].text()] += row[kRowCount].integer();
@@ -126,7 +125,8 @@ LedgerReading LedgerTable::read_with_counts(std::unordered_map<std::string, int6
 }
 
 bool LedgerTable::has_rows_but_table_has_none(const std::optional<std::string>& hash) {
-  const std::string filter = hash ? " AND content_hash = " + dialect_.literal(*hash) : "";
+  const std::string filter = R"( AND COALESCE(details, '') NOT LIKE '%"erasures"%')" +
+                             (hash ? " AND content_hash = " + dialect_.literal(*hash) : "");
   const auto found =
       service_.query(fmt::format("(SELECT 'ledger' AS place FROM {} WHERE row_count > 0{} LIMIT 1) UNION ALL "
                                  "(SELECT 'table' AS place FROM {} LIMIT 1)",

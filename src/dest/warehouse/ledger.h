@@ -44,7 +44,6 @@ class LedgerTable {
 
  private:
   std::string selecting(const std::string& condition, const char* details = "details") const;
-  std::string selecting_entries() const;
   LedgerReading snapshot_of(const std::vector<sql::Row>& rows) const;
 
   const Dialect& dialect_;

@@ -11,6 +11,25 @@ namespace filedge::dest::warehouse {
 
 using pipeline::TypeId;
 
+namespace {
+
+// The values come from the Stage, so that no statement or intent holds them.
+std::string erasing(const Target& target, const Write& write) {
+  Texts names;
+  std::string condition = fmt::format("t.{} IN ({})", pipeline::kHashColumn, target.hashes(write.files));
+  for (const size_t position : write.matched_columns) {
+    const std::string live = "t." + target.column(position);
+    const bool is_text = target.pipeline.reading.columns[position].stored_type().is_text();
+    names.push_back(fmt::format("c{}", position));
+    condition += fmt::format(" AND {} = s.{}", is_text ? target.dialect.bytewise(live) : live, names.back());
+  }
+  return fmt::format(
+      "MERGE INTO {} AS t USING (SELECT DISTINCT {} FROM ({}) AS typed) AS s ON {} WHEN MATCHED THEN DELETE",
+      target.table(), join(names, ", "), target.typed(write.stage), condition);
+}
+
+}  // namespace
+
 Texts Target::columns() const {
   Texts names(shape.size());
   for (size_t i = 0; i < shape.size(); ++i) names[i] = column(i);
@@ -78,6 +97,7 @@ std::array<RowsToCompare, 2> rows_to_compare(const Target& target, const Stage& 
 }
 
 Texts row_statements(const Target& target, const std::string& ledger, const Head& head, const Write& write) {
+  if (write.is_erasure()) return {erasing(target, write)};
   const RowSteps steps = row_steps(target.pipeline.write_mode, write.files);
   if (steps.is_empty()) return {};
   if (steps.merges)

@@ -6,6 +6,12 @@
 
 namespace filedge::dest::warehouse {
 
+std::vector<sql::Row> Service::query(const std::string& statement) {
+  std::vector<sql::Row> rows;
+  for_each_row(statement, [&](const sql::Row& row) { rows.push_back(row); });
+  return rows;
+}
+
 bool try_to_remove(Service& service, const Stage& stage) noexcept {
   try {
     service.remove(stage);

@@ -57,7 +57,8 @@ class Service {
   // The columns of a table in the pipeline's dataset or schema; none if it does not exist.
   virtual std::vector<TableColumn> describe(const std::string& name) = 0;
   // Every value is text or NULL.
-  virtual std::vector<sql::Row> query(const std::string& statement) = 0;
+  virtual void for_each_row(const std::string& statement, const sql::Connection::RowHandler& on_row) = 0;
+  std::vector<sql::Row> query(const std::string& statement);
   virtual void execute(const std::string& statement) = 0;
   // Runs an UPDATE or a MERGE, and returns whether it touched a row.
   virtual bool changes_rows(const std::string& statement) = 0;

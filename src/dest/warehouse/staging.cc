@@ -78,7 +78,8 @@ class StagedBatches {
     batch = with_column(batch, [&](size_t) { return loads_[current_]->position; });
     if (!has_operations_) return batch;
     batch = with_column(batch, [&](size_t row) { return batch.first_row + static_cast<int64_t>(row); });
-    return with_column(batch, [&](size_t row) { return static_cast<int64_t>(batch.operations[row]); });
+    return with_column(batch,
+                       [&](size_t row) { return batch.operations ? static_cast<int64_t>(batch.operations[row]) : 0; });
   }
 
   const std::vector<const Load*>& loads_;

@@ -6,14 +6,12 @@
 
 namespace filedge::dest::warehouse {
 
-// A Stage's columns are c0, c1, …: the declared ones, then these. The last two are there only under CDC.
-enum class Extra : size_t { kFilePosition, kRowNumber, kOperation };
-
 struct Staged {
   Stage stage;
   std::vector<int64_t> row_counts;  // one for each Load
 };
 
+// A Stage's columns are c0, c1, …: the declared ones, the File's position and, under CDC, the row and the operation.
 // Dates and timestamps are staged as plain days and microseconds, which no reader moves to another calendar or zone.
 // Throws whatever a RowSource throws.
 Staged stage_rows(Service& service, const pipeline::Pipeline& pipeline, const std::vector<const Load*>& loads);

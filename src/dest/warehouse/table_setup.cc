@@ -63,7 +63,7 @@ bool TableSetup::start_afresh(const Head& head) {
 // Each set of tombstones has a name that is never used again, so no slow worker can drop or empty the wrong one.
 void TableSetup::add_tombstones(const Head& head, const Target& target) {
   if (const int64_t count = service_.query(counting_repeated_keys(target)).at(0).at(0).integer(); count > 0) {
-    throw repeated_keys_error(pipeline_, count, key_list(target));
+    throw repeated_keys_error(pipeline_, count);
   }
   if (!head.tombstones.empty()) {
     log::warning("dest.tombstones", "table " + quote(head.tombstones) +

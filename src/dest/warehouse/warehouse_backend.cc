@@ -8,6 +8,7 @@
 #include "dest/warehouse/contention.h"
 #include "dest/warehouse/parquet_writer.h"
 #include "dest/warehouse/table_setup.h"
+#include "dest/warehouse/warehouse_census.h"
 #include "dest/warehouse/warehouse_writer.h"
 
 namespace filedge::dest::warehouse {
@@ -39,7 +40,10 @@ class WarehouseBackend : public Backend {
     }
     target_.shape = *found.shape;
     const Head head = found.head->intent ? read_settled(workspace(), *warehouse_.committer, {}).head : *found.head;
-    return {head.taken_over, head.file};
+    TableStatus status{head.taken_over, head.file, target_.table()};
+    for (const TableColumn& column : target_.shape)
+      status.are_rewritten.push_back(target_.dialect.rewrites(column.type));
+    return status;
   }
 
   Ledger ledger() override {
@@ -60,12 +64,8 @@ class WarehouseBackend : public Backend {
 
   std::unique_ptr<Writer> writer() override { return make_writer(workspace(), service_, *warehouse_.committer); }
 
-  Census census() override {
-    return if_there([&] {
-      for (Contention contention(pipeline_);; contention.give_way()) {
-        if (auto census = try_census()) return std::move(*census);
-      }
-    });
+  Census census(const Scan* scan) override {
+    return if_there([&] { return take_census(workspace(), service_, warehouse_.committer->is_atomic(), scan); });
   }
 
  private:
@@ -82,23 +82,6 @@ class WarehouseBackend : public Backend {
       return {};
     }
     return {};
-  }
-
-  std::optional<Census> try_census() {
-    Census census;
-    const bool is_atomic = warehouse_.committer->is_atomic();
-    const std::string before = is_atomic ? "" : ledger_.read({}).head.revision;
-    const LedgerReading now = ledger_.read_with_counts(census.rows);
-    if (now.head.intent) {
-      throw Unavailable(
-          fmt::format("table {} is in the middle of a load. If none is running, `filedge run` finishes it.",
-                      quote(pipeline_.dest_table)));
-    }
-    // Rows change only under an intent, so a head that stood still vouches for them.
-    if (!is_atomic && ledger_.read({}).head.revision != before) return std::nullopt;
-    census.ledger = now.entries();
-    census.head_hash = now.head.file.hash;
-    return census;
   }
 
   const pipeline::Pipeline& pipeline_;

@@ -57,7 +57,7 @@ class WarehouseWriter : public Writer {
     if (!compared_) compared_ = stage_rows(service_, pipeline_, {&load});
     compared_load_ = &load;
     const auto run = [&](const std::string& query, const sql::Connection::RowHandler& on_row) {
-      for (const sql::Row& row : service_.query(query)) on_row(row);
+      service_.for_each_row(query, on_row);
     };
     return comparisons_[earlier.hash] = have_a_row_in_common(
                rows_to_compare(workspace_.target, compared_->stage, earlier.hash), pipeline_.reading, earlier, run);
@@ -68,7 +68,9 @@ class WarehouseWriter : public Writer {
     if (offer_ && !(committer_.is_atomic() && has_same_files(*offer_, change.entries))) withdraw();
     if (!offer_) {
       const double started = steady_seconds();
-      offer_ = Write{.id = own_writes_.emplace_back(random_hex(32)), .time = now_micros()};
+      offer_ = Write{.id = own_writes_.emplace_back(random_hex(32)),
+                     .time = now_micros(),
+                     .matched_columns = change.matched_columns};
       if (!change.loads.empty() || change.purpose == Change::Purpose::kUndo) stage(change);
       offer_->files = change.entries;
       // After a long upload the head is likely to have moved, and an offer on the old one would be wasted.
@@ -115,11 +117,11 @@ class WarehouseWriter : public Writer {
     const Staged rows =
         is_staged ? *std::exchange(compared_, std::nullopt) : stage_rows(service_, pipeline_, change.loads);
     offer_->stage = rows.stage;
-    if (change.loads.empty()) return;
+    if (change.loads.empty() || offer_->is_erasure()) return;
     for (size_t i = 0; i < change.loads.size(); ++i) {
       LedgerEntry& entry = change.entry_of(*change.loads[i]);
       entry.row_count = rows.row_counts[i];
-      entry.quarantined_count = change.loads[i]->rows->quarantined_count();
+      change.loads[i]->rows->fill_in(entry);
     }
     crash_point("dest.changes_staged");
     if (!pipeline_.reading.cdc || pipeline_.reading.cdc->last_tie_wins) return;

@@ -3,8 +3,6 @@
 #include <expat.h>
 #include <fmt/format.h>
 
-#include <charconv>
-
 #include "base/stop.h"
 #include "base/text.h"
 #include "format/excel/other_kinds.h"
@@ -106,11 +104,6 @@ void read_xml(Archive::Member member, XmlHandler& handler) {
   while (stream.advance()) continue;
 }
 
-std::optional<uint32_t> parse_count(std::string_view text) {
-  text = trim(text);
-  uint32_t count = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), count);
-  return error == std::errc() && end == text.end() ? std::optional(count) : std::nullopt;
-}
+std::optional<uint32_t> parse_count(std::string_view text) { return number_from<uint32_t>(trim(text)); }
 
 }  // namespace filedge::format

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include "base/text.h"
 #include "format/infer/words.h"
@@ -41,9 +40,7 @@ pipeline::ColumnType decimal_for(int digits_before, int scale) {
 }  // namespace
 
 void NumberProfile::Digits::add(std::string_view plain) {
-  int64_t integer = 0;
-  const auto [end, error] = std::from_chars(plain.begin(), plain.end(), integer);
-  fits_integer &= error == std::errc() && end == plain.end();
+  fits_integer &= number_from(plain).has_value();
   has_exponent |= plain.find('e') != std::string_view::npos;
 
   const std::string_view digits = plain.substr(0, plain.find('e')).substr(plain.starts_with('-') ? 1 : 0);

@@ -1,6 +1,5 @@
 #include "format/manifest/offsets.h"
 
-#include <charconv>
 #include <limits>
 
 #include "base/text.h"
@@ -16,8 +15,7 @@ std::optional<int64_t> count_in(const Json& value) {
   if (value.is_number_unsigned()) {
     count = value.get<int64_t>();
   } else if (value.is_string()) {
-    const auto& text = value.get_ref<const std::string&>();
-    if (std::from_chars(text.data(), text.data() + text.size(), count).ptr != text.data() + text.size()) count = -1;
+    count = number_from(value.get_ref<const std::string&>()).value_or(-1);
   }
   return count >= 0 && count < std::numeric_limits<int64_t>::max() ? std::optional(count) : std::nullopt;
 }

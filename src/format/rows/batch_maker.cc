@@ -46,6 +46,7 @@ class BatchMaker : public PieceMaker {
       throw;
     }
     finish(piece.batch);
+    if (!plan_.digest_columns.empty()) piece.digest = batch_digest(plan_.digest_columns, piece.batch);
     piece.presence = presence_;
     piece.ways.reserve(builders_.size());
     for (const ColumnBuilder& builder : builders_) piece.ways.push_back(builder.way());
@@ -70,8 +71,9 @@ class BatchMaker : public PieceMaker {
       if (plan_.parses_json_strings(i)) make_plain_text(block_.column(i));
     }
     convert();
+    keep_first_fault_of_each_row();
+    if (plan_.notes_places) note_places(piece);
     if (!block_.faults().empty()) {
-      keep_first_fault_of_each_row();
       if (plan_.describes_bad_rows) describe_bad_rows(part, piece);
       set_bad_rows_aside(piece);
       for (ColumnBuilder& builder : builders_) builder.truncate(plan_.discards_values ? 0 : rows_);
@@ -83,6 +85,17 @@ class BatchMaker : public PieceMaker {
     rows_ += block_.rows();
     piece.rows += rows_read;
     if (plan_.discards_values) discard_values();
+  }
+
+  void note_places(Piece& piece) {
+    auto fault = block_.faults().begin();
+    for (size_t row = 0; row < block_.rows(); ++row) {
+      if (fault != block_.faults().end() && fault->row == row) {
+        ++fault;
+      } else {
+        piece.places.push_back({piece.rows + static_cast<int64_t>(row) + 1, block_.line(row)});
+      }
+    }
   }
 
   // A delete need not have the column, and a refused record has lost its cells.

@@ -69,6 +69,11 @@ Conventions recall_conventions(const Column& column, const Memory& memory) {
   return conventions;
 }
 
+Memory ways_in(Memory memory) {
+  std::erase_if(memory, [](const auto& fact) { return !starts_with_any(fact.first, {kNumbers.fact, kDates.fact}); });
+  return memory;
+}
+
 void note_conventions(const Column& column, const Conventions& conventions, Memory& facts) {
   if (conventions.way && Evidence::is_needed(column)) {
     facts[way_fact(column)] = kind_of(column).stored[static_cast<int>(*conventions.way)];

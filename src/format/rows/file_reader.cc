@@ -3,10 +3,10 @@
 #include <sched.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
 #include "base/secret.h"
+#include "base/text.h"
 #include "format/format.h"
 #include "format/rows/batch_maker.h"
 #include "format/rows/conventions.h"
@@ -25,9 +25,7 @@ int usable_cores() {
 std::optional<int> threads_in_environment() {
   const auto text = environment_variable("FILEDGE_READ_THREADS");
   if (!text) return std::nullopt;
-  int count = 0;
-  const char* end = text->data() + text->size();
-  if (std::from_chars(text->data(), end, count).ptr == end && count >= 1) return count;
+  if (const auto count = number_from<int>(*text); count >= 1) return count;
   throw ConfigError("FILEDGE_READ_THREADS must be a number from 1.");
 }
 
@@ -51,6 +49,11 @@ class Pass {
     lines_.enter(piece->member);
     for (DataFault& fault : piece->faults) place(fault);
     piece->batch.first_row += rows_;
+    for (Place& place : piece->places) {
+      place = {place.row + rows_, place.line > 0 ? place.line + lines_.lines_before() : 0,
+               piece->member ? piece->member->name : ""};
+    }
+    digest_ += piece->digest;
     rows_ += piece->rows;
     lines_.pass(piece->part_lines);
     share_ += piece->part_share;
@@ -61,6 +64,7 @@ class Pass {
 
   const format::Table& table() const { return *table_; }
   int64_t rows() const { return rows_; }
+  uint64_t digest() const { return digest_; }
 
  private:
   void place(DataFault& fault) const {
@@ -82,6 +86,7 @@ class Pass {
   std::unique_ptr<format::Table> table_;
   format::LineCounter lines_;
   int64_t rows_ = 0;
+  uint64_t digest_ = 0;
   double share_ = 0;
   int threads_ = 0;
   std::exception_ptr failure_;
@@ -106,6 +111,7 @@ class FileReader::State {
   }
 
   const Pass* pass() const { return pass_.get(); }
+  const std::vector<Place>& places() const { return places_; }
   bool has_gaps() const { return std::ranges::any_of(presence_, &Presence::is_absent); }
   const ColumnChanges& changes() const { return changes_; }
 
@@ -128,6 +134,7 @@ class FileReader::State {
       }
       if (piece->batch.size == 0) continue;
       has_given_rows_ = true;
+      places_ = std::move(piece->places);
       return std::move(piece->batch);
     }
     conclude();
@@ -194,6 +201,7 @@ class FileReader::State {
   ReadPlan plan_;
   std::unique_ptr<Pass> pass_;
   bool has_given_rows_ = false;
+  std::vector<Place> places_;
   std::vector<Presence> presence_;
   std::vector<std::optional<Way>> ways_;
   ColumnChanges changes_;
@@ -205,6 +213,10 @@ FileReader::FileReader(const pipeline::Reading& reading, const store::Input& inp
 FileReader::~FileReader() = default;
 
 std::optional<Batch> FileReader::next() { return state_->next(); }
+
+const std::vector<Place>& FileReader::places() const { return state_->places(); }
+
+uint64_t FileReader::digest() const { return state_->pass() ? state_->pass()->digest() : 0; }
 
 double FileReader::fraction_read() const { return state_->pass() ? state_->pass()->table().fraction_read() : 0; }
 

@@ -9,6 +9,7 @@
 
 #include "base/error.h"
 #include "format/rows/batch.h"
+#include "format/rows/digest/digest.h"
 #include "format/rows/memory.h"
 #include "ingest/pipeline/pipeline.h"
 #include "store/input.h"
@@ -28,6 +29,13 @@ struct BadRecord {
   std::string relative_path;         // if its folders give values
 };
 
+// Where a row is, as messages count it.
+struct Place {
+  int64_t row = 0;
+  int64_t line = 0;    // 0 in a format without lines
+  std::string member;  // of an archive
+};
+
 struct ReadOptions {
   // Threads that parse ahead of the caller; 0 means one per core, below 0 none. A small File starts none.
   // FILEDGE_READ_THREADS overrides any count but none.
@@ -42,6 +50,10 @@ struct ReadOptions {
   bool masks_secrets = false;
   // Converts every value, and then drops it: batches have a size, but no columns.
   bool discards_values = false;
+  // For FileReader::digest: one for each declared column, or none. They must outlive the reader.
+  std::span<const DigestColumn> digest_columns;
+  // For FileReader::places.
+  bool notes_places = false;
   // The File is NDJSON made of quarantined rows, whatever the pipeline's format.
   bool is_redrop = false;
   // The File is several that `compact` has joined.
@@ -92,10 +104,13 @@ class FileReader : public BatchStream {
   // stream means that the File is good.
   std::optional<Batch> next() override;
 
+  // One for each row of the last batch.
+  const std::vector<Place>& places() const;
   // From 0 to 1.
   double fraction_read() const;
 
   // Complete once the stream has ended.
+  uint64_t digest() const;
   int64_t rows_read() const;  // bad ones included
   bool has_gaps() const;      // whether some record lacks a declared column
   std::vector<std::string> warnings() const;

@@ -19,4 +19,7 @@ std::string way_fact(const pipeline::Column& column);
 void put_in_doubt(const pipeline::Column& column, Memory& memory);
 bool is_in_doubt(const pipeline::Column& column, const Memory& memory);
 
+// Only the decimal marks and the orders of day and month: what decides values, and refuses no File for its columns.
+Memory ways_in(Memory memory);
+
 }  // namespace filedge::rows

@@ -20,6 +20,8 @@ struct Piece {
   Batch batch;                     // its first_row counts from 1 within the Piece
   std::vector<DataFault> faults;   // likewise their rows; their lines count within the Part
   std::vector<BadRecord> records;  // one for each fault, if the plan asks for them
+  std::vector<Place> places;  // one for each row of the batch, if the plan asks for them; counted as the faults are
+  uint64_t digest = 0;
   size_t record_bytes = 0;
   std::vector<Evidence> evidence;        // by column, from a survey
   std::vector<Presence> presence;        // by column, in these rows and some before them

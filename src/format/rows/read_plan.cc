@@ -79,6 +79,8 @@ ReadPlan::ReadPlan(const Reading& declared, const ReadOptions& options)
       is_redrop(options.is_redrop),
       describes_bad_rows(options.on_bad_record != nullptr),
       discards_values(options.discards_values),
+      digest_columns(options.digest_columns),
+      notes_places(options.notes_places),
       shows_file_text(options.shows_file_text && !format::has_secrets(declared)),
       relative_path(options.relative_path),
       has_secrets(format::has_secrets(declared)),

@@ -47,6 +47,8 @@ struct ReadPlan {
   bool is_redrop;
   bool describes_bad_rows;
   bool discards_values;
+  std::span<const DigestColumn> digest_columns;
+  bool notes_places;
   bool shows_file_text;
 
   std::string relative_path;

@@ -22,7 +22,8 @@ std::string standing_expression(const Scope& scope) {
       {Standing::kSuperseded, "state = 'COMMITTED' AND passed_over = 'superseded'"},
       {Standing::kReplaced, "state = 'COMMITTED' AND passed_over = 'replaced'"},
       {Standing::kDuplicate, "state = 'COMMITTED' AND passed_over = 'duplicate'"},
-      {Standing::kQuarantined, "state = 'COMMITTED' AND quarantined_row_count > 0"},
+      {Standing::kReplaced, scope.is_overwritten()},
+      {Standing::kQuarantined, Scope::kHasRowsInQuarantine},
       {Standing::kLoaded, "state = 'COMMITTED'"},
       {Standing::kSettled, "passed_over IN ('mended', 'dismissed')"},
       {Standing::kFailed, Scope::has_failed_for_good()},
@@ -42,18 +43,15 @@ std::string standing_expression(const Scope& scope) {
 Standing read_standing(const sql::Value& number) { return static_cast<Standing>(number.integer()); }
 
 std::string matches_text(const std::string& text, bool has_events, sql::Row& parameters) {
-  std::string escaped;
-  for (const char c : storable(text)) {
-    if (c == '%' || c == '_' || c == '!') escaped += '!';
-    escaped += c;
-  }
+  const std::string escaped = like_pattern(text);
   const std::string start = sql::add_parameters(parameters, {ascii_lower(escaped) + "%"});
   const std::string part = sql::add_parameters(parameters, {"%" + escaped + "%"});
   const auto holds = [&](const char* column) {
     return fmt::format("lower({}) LIKE lower({}) ESCAPE '!'", column, part);
   };
-  std::vector<std::string> ways = {fmt::format("content_hash LIKE {} ESCAPE '!'", start), holds("filename"),
-                                   holds("source_name"), "state = 'FAILED' AND " + holds("error_message")};
+  std::vector<std::string> ways = {fmt::format("content_hash LIKE {} ESCAPE '!'", start),
+                                   holds("coalesce(delivered_path, filename)"), holds("source_name"),
+                                   "state = 'FAILED' AND " + holds("error_message")};
   if (has_events) {
     ways.push_back(
         fmt::format("(content_hash, pipeline) IN (SELECT content_hash, pipeline FROM etl_file_events WHERE kind = "
@@ -78,9 +76,10 @@ Browser::Browser(Database& database, PipelineFilter pipeline)
     : database_(database), pipeline_(std::move(pipeline)), standing_(standing_expression(Scope(database, pipeline_))) {}
 
 std::vector<Tally> Browser::tallies() const {
-  const std::string list =
-      fmt::format("pipeline, {}, {}, count(*), sum(row_count), sum(quarantined_row_count), sum(byte_count)", standing_,
-                  database_.time_text("max(updated_at)"));
+  const std::string list = fmt::format(
+      "pipeline, {}, {}, count(*), sum(row_count - coalesce(erased_row_count, 0)), sum(quarantined_row_count - "
+      "coalesce(settled_row_count, 0)), sum(byte_count)",
+      standing_, database_.time_text("max(updated_at)"));
   const std::string hour =
       database_.is_postgres() ? "date_trunc('hour', updated_at AT TIME ZONE 'UTC')" : "substr(updated_at, 1, 13)";
   std::vector<Tally> tallies;
@@ -90,6 +89,27 @@ std::vector<Tally> Browser::tallies() const {
                        row[5].integer(), row[6].integer()});
   }
   return tallies;
+}
+
+std::map<std::string, int64_t> Browser::duplicates() const {
+  std::map<std::string, int64_t> counts;
+  if (!database_.has_events()) return counts;
+  database_.read([&](sql::Connection& connection) {
+    connection.run(
+        "SELECT pipeline, count(*) FROM etl_file_events WHERE kind = 'duplicate' AND pipeline = coalesce($1, pipeline) "
+        "GROUP BY 1",
+        {pipeline_}, [&](const sql::Row& row) { counts[row[0].text()] = row[1].integer(); });
+  });
+  return counts;
+}
+
+int64_t Browser::last_event() const {
+  int64_t last = 0;
+  if (!database_.has_events()) return last;
+  database_.read([&](sql::Connection& connection) {
+    last = connection.query_value("SELECT max(id) FROM etl_file_events").integer();
+  });
+  return last;
 }
 
 Matches Browser::search(const Search& search) const {
@@ -113,7 +133,17 @@ void Browser::for_each_batch(size_t size, const std::function<void(std::vector<L
 }
 
 std::optional<Listed> Browser::find(const std::string& hash) const {
-  std::vector<Listed> found = fetch(Scope(database_, pipeline_).select("id", "content_hash = $1", {storable(hash)}));
+  constexpr size_t kShortestStart = 4;
+  const Scope scope(database_, pipeline_);
+  std::vector<Listed> found = fetch(scope.select("id", "content_hash = $1", {storable(hash)}));
+  if (found.empty() && hash.size() >= kShortestStart) {
+    found = fetch(
+        scope.select("id", "content_hash LIKE $1 ESCAPE '!'", {like_pattern(ascii_lower(hash)) + "%"}, "LIMIT 100"));
+    const auto is_another = [&](const Listed& file) {
+      return file.details.record.hash != found[0].details.record.hash;
+    };
+    if (std::ranges::any_of(found, is_another)) return std::nullopt;
+  }
   return found.empty() ? std::nullopt : std::optional(std::move(found[0]));
 }
 

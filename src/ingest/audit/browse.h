@@ -1,6 +1,7 @@
 // The questions behind the audit site: totals over time, and searching the Files. None writes.
 #pragma once
 
+#include <map>
 #include <span>
 
 #include "ingest/audit/queries.h"
@@ -44,7 +45,7 @@ struct Listed {
 };
 
 struct Search {
-  std::string text;  // the start of a hash, or a part of a name, a duplicate's path, a source or a failure's message
+  std::string text;  // the start of a hash, or a part of a path, a duplicate's path, a source or a failure's message
   std::optional<Standing> standing;
   int64_t skip = 0;
   int64_t limit = 50;
@@ -61,9 +62,14 @@ class Browser {
   Browser(Database& database, PipelineFilter pipeline);
 
   std::vector<Tally> tallies() const;
+  // How often known contents have come again, by pipeline.
+  std::map<std::string, int64_t> duplicates() const;
+  // It rises whenever a history grows.
+  int64_t last_event() const;
   Matches search(const Search& search) const;
   // Every File, newest first. No lock is held between batches.
   void for_each_batch(size_t size, const std::function<void(std::vector<Listed>)>& action) const;
+  // By its hash, or by a start that no other has.
   std::optional<Listed> find(const std::string& hash) const;
 
  private:

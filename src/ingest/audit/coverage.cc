@@ -8,6 +8,7 @@
 #include <tuple>
 
 #include "base/file.h"
+#include "base/text.h"
 #include "format/manifest/offsets.h"
 
 namespace filedge::audit {
@@ -155,6 +156,29 @@ void survey(std::vector<const HeldRange*> ranges, PartitionCoverage& result) {
 }
 
 }  // namespace
+
+std::string AllowedGap::to_string() const {
+  return fmt::format("{}:{}:{}-{}", topic, partition, offsets.first, offsets.last);
+}
+
+AllowedGap AllowedGap::parse(const std::string& text) {
+  const std::vector<std::string> parts = split(text, ':');
+  const std::vector<std::string> ends = split(parts.size() == 3 ? parts[2] : "", '-');
+  const auto number = [](const std::string& digits) { return number_from(digits).value_or(-1); };
+  AllowedGap gap;
+  if (ends.size() == 2) gap = {parts[0], number(parts[1]), {number(ends[0]), number(ends[1])}};
+  if (gap.to_string() != text) {
+    throw ConfigError(quote(text) + " is not a gap. Write TOPIC:PARTITION:FIRST-LAST, such as orders:0:100-199.");
+  }
+  return gap;
+}
+
+bool is_allowed(const PartitionCoverage& partition, const Gap& gap, const std::vector<AllowedGap>& allowed) {
+  return std::ranges::any_of(allowed, [&](const AllowedGap& each) {
+    return each.topic == partition.topic && each.partition == partition.partition &&
+           each.offsets.first <= gap.offsets.first && gap.offsets.last <= each.offsets.last;
+  });
+}
 
 std::vector<PartitionCoverage> coverage(Database& database, const std::optional<std::string>& pipeline) {
   const std::vector<HeldRange> held = read_ranges(database, pipeline);

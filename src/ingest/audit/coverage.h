@@ -35,9 +35,22 @@ struct Gap {
   Offsets offsets;
   std::optional<Holder> holder;  // nothing if no File has been seen for these offsets
   std::optional<Holder> before;  // the loaded File that ends nearest below
+  bool is_allowed = false;       // by the last `verify`; only attention.h says
 
   // A run will close it.
   bool is_waiting() const { return holder && holder->fate == Holder::Fate::kWaiting; }
+};
+
+// Offsets that an operator knows to be lost or empty.
+struct AllowedGap {
+  std::string topic;
+  int64_t partition = 0;
+  Offsets offsets;
+
+  // TOPIC:PARTITION:FIRST-LAST
+  std::string to_string() const;
+  // Throws ConfigError.
+  static AllowedGap parse(const std::string& text);
 };
 
 struct Overlap {
@@ -59,6 +72,8 @@ struct PartitionCoverage {
   std::vector<Gap> gaps;  // in order, and within the extent
   std::vector<Overlap> overlaps;
 };
+
+bool is_allowed(const PartitionCoverage& partition, const Gap& gap, const std::vector<AllowedGap>& allowed);
 
 // In order of pipeline, topic and partition. No pipeline means all. Writes nothing.
 std::vector<PartitionCoverage> coverage(Database& database, const std::optional<std::string>& pipeline);

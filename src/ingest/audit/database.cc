@@ -65,15 +65,15 @@ Database::Database(const std::string& url, sql::Access access, double patience_s
   }
 }
 
-void Database::open() {
+void Database::open_as(sql::Access access) {
   if (sqlite_file_ && !path_exists(*sqlite_file_)) {
-    if (access_ != sql::Access::kCreate) return;
+    if (access != sql::Access::kCreate) return;
     if (shown_url_ == kDefaultUrl) create_folders(parent_folder(*sqlite_file_));
   }
   read([&](sql::Connection& connection) {
     const Schema schema(connection, is_postgres());
     const std::optional<int64_t> version = schema.version();
-    if (version != kSchemaVersion && (access_ == sql::Access::kCreate || (access_ == sql::Access::kWrite && version))) {
+    if (version != kSchemaVersion && (access == sql::Access::kCreate || (access == sql::Access::kWrite && version))) {
       sql::Transaction transaction(connection);
       schema.migrate();
       crash_point("audit.migrating");
@@ -85,7 +85,7 @@ void Database::open() {
       if (exists_) records_table_ = schema.as_if_migrated();
       return;
     }
-    exists_ = has_events_ = true;
+    exists_ = has_events_ = is_current_ = true;
   });
 }
 
@@ -93,9 +93,14 @@ void Database::try_once(const std::function<void(sql::Connection&)>& action) {
   const std::scoped_lock lock(mutex_);
   try {
     action(*connection_);
+    is_down_ = false;
   } catch (const sql::Busy& busy) {
+    is_down_ = true;
     // Busy is kept for the Destination, where a run puts the File off.
     throw Unavailable(busy.what(), Unavailable::Retry::kPointless);
+  } catch (const Unavailable& outage) {
+    is_down_ = outage.worth_retrying();
+    throw;
   }
 }
 
@@ -117,6 +122,12 @@ void Database::write(const std::function<void(const Writer&)>& action) {
     action({connection, is_postgres(), now, format_timestamp(now)});
     transaction.commit();
   });
+}
+
+std::vector<sql::Row> Database::query_if_current(const std::string& statement, const sql::Row& parameters) {
+  std::vector<sql::Row> rows;
+  if (is_current_) read([&](sql::Connection& connection) { rows = connection.query(statement, parameters); });
+  return rows;
 }
 
 std::vector<Record> Database::records(const std::string& condition, const sql::Row& parameters) {

@@ -1,6 +1,7 @@
 // The connection to the Audit DB, on SQLite or PostgreSQL.
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <memory>
 #include <mutex>
@@ -33,14 +34,23 @@ class Database {
   Database(const std::string& url, sql::Access access, double patience_seconds = 0);
 
   // Connects, and creates or migrates the tables if the access allows it. Throws ConfigError for a later format.
-  void open();
+  void open() { open_as(access_); }
+  // For a record that is not worth creating or migrating the tables for. Returns is_current.
+  bool open_as_it_is() { return open_as(sql::Access::kRead), is_current_; }
   // After open: false if nothing was ever recorded and the access did not create the tables.
   bool exists() const { return exists_; }
+  // Whether it has today's tables.
+  bool is_current() const { return is_current_; }
 
   void read(const std::function<void(sql::Connection&)>& action);
   // As `read`, but does not ride out an outage.
   void try_once(const std::function<void(sql::Connection&)>& action);
   void write(const std::function<void(const Writer&)>& action);
+  // Whether it was out of reach at the last try.
+  bool is_down() const { return is_down_; }
+
+  // No rows unless is_current.
+  std::vector<sql::Row> query_if_current(const std::string& statement, const sql::Row& parameters = {});
 
   // The records that meet a condition, in order of id.
   std::vector<Record> records(const std::string& condition, const sql::Row& parameters);
@@ -59,6 +69,8 @@ class Database {
   const char* skip_locked() const { return is_postgres() ? " FOR UPDATE SKIP LOCKED" : ""; }
 
  private:
+  void open_as(sql::Access access);
+
   sql::Access access_;
   double patience_seconds_;
   std::string shown_url_;
@@ -66,6 +78,8 @@ class Database {
   std::string records_table_ = "etl_file_audit";
   bool exists_ = false;
   bool has_events_ = false;
+  bool is_current_ = false;
+  std::atomic<bool> is_down_ = false;
   std::mutex mutex_;
   std::unique_ptr<sql::Connection> connection_;
 };

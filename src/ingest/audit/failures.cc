@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "dest/delivery/names.h"
+#include "ingest/audit/scope_internal.h"
 
 namespace filedge::audit {
 namespace {
@@ -95,6 +96,20 @@ void settle_mended_files(Database& database, const RunIdentity& identity, int64_
               .run_id = identity.run_id});
     });
   }
+}
+
+bool dismiss_quarantined_rows(Database& database, const Record& record, const std::string& reason) {
+  bool is_dismissed = false;
+  database.write([&](const Writer& writer) {
+    is_dismissed =
+        writer.sql.execute(
+            fmt::format("UPDATE etl_file_audit SET settled_row_count = quarantined_row_count WHERE id = $1 AND {}",
+                        Scope::kHasRowsInQuarantine),
+            {record.id}) > 0;
+    if (is_dismissed)
+      writer.add_event({record.pipeline, record.hash, "dismissed", "", "its quarantined rows: " + reason});
+  });
+  return is_dismissed;
 }
 
 bool dismiss(Database& database, const Record& record, const std::string& reason) {

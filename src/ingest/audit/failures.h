@@ -15,5 +15,7 @@ void settle_mended_files(Database& database, const RunIdentity& identity, int64_
 
 // An operator's word that the File's rows are not wanted. False if it has changed state meanwhile.
 bool dismiss(Database& database, const Record& record, const std::string& reason);
+// Likewise, of those that are in its quarantine.
+bool dismiss_quarantined_rows(Database& database, const Record& record, const std::string& reason);
 
 }  // namespace filedge::audit

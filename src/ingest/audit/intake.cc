@@ -53,10 +53,6 @@ std::vector<Record> Intake::duplicates() {
   return database_.records("passed_over = 'duplicate' AND state = 'COMMITTED' AND pipeline = $1", {identity_.pipeline});
 }
 
-std::vector<Record> Intake::committed_records_without_path() {
-  return database_.records("pipeline = $1 AND directory IS NULL AND state = 'COMMITTED'", {identity_.pipeline});
-}
-
 FlatMap<int64_t> Intake::loaded_generations() {
   FlatMap<int64_t>::Entries generations;
   database_.read([&](sql::Connection& connection) {
@@ -69,8 +65,6 @@ FlatMap<int64_t> Intake::loaded_generations() {
   });
   return FlatMap<int64_t>(std::move(generations));
 }
-
-std::vector<Record> Intake::unowned_records() { return database_.records("pipeline = ''", {}); }
 
 FlatMap<KnownPath> Intake::known_paths() {
   FlatMap<KnownPath>::Entries paths;
@@ -197,8 +191,7 @@ std::vector<Arrival> Intake::note_sightings(std::span<const Sighting> sightings)
 
 void Intake::note_passed_over(const std::vector<std::pair<std::string, std::string>>& files) {
   if (files.empty()) return;
-  database_.write([&](const Writer& writer) {
-    lock_and_get_last_position(writer);
+  write_in_turn([&](const Writer& writer) {
     for (const auto& [path, reason] : files) {
       if (update_path(writer, path, {}, std::nullopt))
         add_event(writer, {.kind = "ignored", .path = path, .detail = reason});
@@ -225,19 +218,11 @@ void Intake::note_gone(const std::vector<const Record*>& records) {
   });
 }
 
-void Intake::adopt(const std::vector<const Record*>& records) {
-  if (records.empty()) return;
+void Intake::write_in_turn(const std::function<void(const Writer&)>& action) {
   database_.write([&](const Writer& writer) {
     lock_and_get_last_position(writer);
-    for (const Record* record : records) {
-      if (writer.sql.execute("UPDATE etl_file_audit SET pipeline = $2 WHERE id = $1 AND pipeline = '' AND NOT EXISTS "
-                             "(SELECT 1 FROM etl_file_audit WHERE content_hash = $3 AND pipeline = $2)",
-                             {record->id, identity_.pipeline, record->hash}) > 0) {
-        add_event(writer, {.hash = record->hash, .kind = "adopted", .detail = "recorded by Python Filedge"});
-      }
-    }
+    action(writer);
   });
-  crash_point("audit.adopted");
 }
 
 int64_t Intake::settle(const std::vector<Settlement>& settlements) {
@@ -248,16 +233,17 @@ int64_t Intake::settle(const std::vector<Settlement>& settlements) {
     for (const auto& [record, outcome] : settlements) {
       if (writer.sql.execute(
               "UPDATE etl_file_audit SET state = 'COMMITTED', generation = $4, row_count = $5, passed_over = $6, "
-              "quarantined_row_count = $8, quarantine_path = $9, same_as = $10, updated_at = $7 WHERE id = $1 AND "
+              "quarantined_row_count = $8, quarantine_path = $9, same_as = $10, row_digest = $11, erased_row_count = "
+              "$12, erasures = coalesce($13, erasures), updated_at = $7 WHERE id = $1 AND "
               "state = $2 AND "
               "generation = $3",
               {record->id, to_string(record->state), record->generation, outcome.generation, outcome.row_count,
                to_value(outcome.passed_over), writer.now, outcome.quarantined_count, outcome.quarantine_path,
-               outcome.same_as}) == 0) {
+               outcome.same_as, outcome.row_digest, outcome.erased_count, outcome.erasures}) == 0) {
         continue;
       }
       ++settled;
-      add_event(writer, {.hash = record->hash, .kind = "already_loaded", .detail = count_of(outcome.row_count, "row")});
+      add_event(writer, {.hash = record->hash, .kind = "already_loaded", .detail = outcome.describe()});
     }
   });
   crash_point("audit.settled");
@@ -268,6 +254,7 @@ void Intake::note_replaced(const delivery::KnownFile& file, const std::string& w
   database_.write([&](const Writer& writer) {
     if (writer.sql.execute(
             "UPDATE etl_file_audit SET passed_over = 'replaced', row_count = 0, quarantined_row_count = 0, "
+            "settled_row_count = NULL, erased_row_count = NULL, "
             "updated_at = $4 WHERE content_hash = $1 AND pipeline = $2 AND generation = $3 AND state = 'COMMITTED' "
             "AND passed_over IS NULL",
             {file.hash, identity_.pipeline, file.entry.generation, writer.now}) > 0) {

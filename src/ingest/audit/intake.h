@@ -12,7 +12,7 @@ namespace filedge::audit {
 // What a path held when it was last looked at. It outlives the file.
 struct KnownPath {
   std::string hash;   // empty for a file that was passed over
-  std::string stamp;  // empty when it must be hashed again; ingest/scan.cc has the forms
+  std::string stamp;  // empty when it must be hashed again; docs/audit-db.md has the forms
 };
 
 // A file that has just been hashed.
@@ -56,12 +56,8 @@ class Intake {
   std::vector<delivery::Earlier> followed_by(const Record& record);
   // Those that unpack to what another File holds.
   std::vector<Record> duplicates();
-  // Python Filedge's, which have a name and no path.
-  std::vector<Record> committed_records_without_path();
   // For every File, by hash: the generation that the ledger must have, or 0. Far quicker to read than the records.
   FlatMap<int64_t> loaded_generations();
-  // Python Filedge's records that no pipeline has adopted.
-  std::vector<Record> unowned_records();
   FlatMap<KnownPath> known_paths();
 
   // How many to note at once: others wait for the lock meanwhile, and on a server each takes several round trips.
@@ -72,7 +68,8 @@ class Intake {
   void note_passed_over(const std::vector<std::pair<std::string, std::string>>& files);
   void note_gone(const std::vector<const Record*>& records);
 
-  void adopt(const std::vector<const Record*>& records);
+  // A transaction during which no other worker registers a File of this pipeline.
+  void write_in_turn(const std::function<void(const Writer&)>& action);
   // Marks Files as committed, unless someone has claimed or requeued them meanwhile. Returns how many.
   int64_t settle(const std::vector<Settlement>& settlements);
   // Unless it has been requeued since.

@@ -31,11 +31,12 @@ Status counts(Database& database, const PipelineFilter& pipeline, double stuck_a
   leave_out(State::kPending, result.gone);
   leave_out(State::kFailed, result.settled);
   leave_out(State::kCommitted, count("passed_over = 'duplicate' AND state = 'COMMITTED'"));
-  result.replaced = count("passed_over = 'replaced' AND state = 'COMMITTED'");
+  result.replaced = count("passed_over = 'replaced' AND state = 'COMMITTED'") + count(scope.is_overwritten());
   result.undone = count("passed_over = 'undone' AND state = 'COMMITTED'");
   result.terminal = count(Scope::has_failed_for_good());
   result.stuck = count(Scope::has_waited_over(stuck_after_seconds)) + count(scope.is_abandoned(stuck_after_seconds));
-  result.quarantined_rows = scope.total("sum(quarantined_row_count)", "quarantined_row_count > 0");
+  result.quarantined_rows = scope.total("sum(quarantined_row_count)", "quarantined_row_count > 0") -
+                            scope.total("sum(settled_row_count)", "settled_row_count > 0");
   return result;
 }
 
@@ -60,6 +61,10 @@ std::vector<std::string> pipeline_names(Database& database) {
        next = scope.select("min(pipeline)", "pipeline > $1", next[0])) {
     names.push_back(next[0][0].text());
   }
+  for (const sql::Row& row : database.query_if_current("SELECT pipeline FROM etl_pipelines")) {
+    if (std::ranges::count(names, row[0].text()) == 0) names.push_back(row[0].text());
+  }
+  std::ranges::sort(names);
   return names;
 }
 
@@ -110,6 +115,24 @@ std::vector<std::vector<Event>> histories(Database& database, const std::vector<
 }
 
 std::vector<Event> history(Database& database, const Record& record) { return histories(database, {record})[0]; }
+
+std::vector<Event> ignored_files(Database& database, const PipelineFilter& pipeline, const std::string& text,
+                                 int64_t limit) {
+  std::vector<Event> events;
+  if (!database.has_events()) return events;
+  const std::string statement = fmt::format(
+      "SELECT pipeline, path, detail FROM etl_file_events WHERE content_hash IS NULL AND kind = 'ignored' AND pipeline "
+      "= "
+      "coalesce($1, pipeline) AND lower(path) LIKE lower($2) ESCAPE '!' ORDER BY id DESC LIMIT {}",
+      limit);
+  database.read([&](sql::Connection& connection) {
+    events.clear();
+    connection.run(statement, {pipeline, "%" + like_pattern(text) + "%"}, [&](const sql::Row& row) {
+      events.push_back({.pipeline = row[0].text(), .path = row[1].text(), .detail = row[2].text()});
+    });
+  });
+  return events;
+}
 
 std::optional<std::string> reason_for_ignoring(Database& database, const std::string& path) {
   std::optional<std::string> reason;

@@ -21,6 +21,14 @@ struct Details {
   std::optional<int64_t> quarantined_row_count;
   std::optional<int64_t> byte_count;
   std::optional<manifest::Manifest> manifest;
+  std::string row_digest;
+  int64_t erased_row_count = 0;
+  std::string quarantine_faults;
+  int64_t settled_row_count = 0;  // of the quarantined: redropped, or dismissed
+  std::string redropped_as;       // these two are hashes
+  std::string redrop_of;
+
+  int64_t rows_in_quarantine() const { return quarantined_row_count.value_or(0) - settled_row_count; }
 };
 
 struct Status {
@@ -31,7 +39,7 @@ struct Status {
   int64_t settled = 0;              // failures that were mended or dismissed
   int64_t terminal = 0;             // those that have failed for good
   int64_t stuck = 0;                // waiting or silent for too long, or held by a dead worker
-  int64_t quarantined_rows = 0;
+  int64_t quarantined_rows = 0;     // less the settled
   std::vector<Details> recent_failures;
 };
 
@@ -41,7 +49,7 @@ Status status(Database& database, const PipelineFilter& pipeline, double stuck_a
 // The same, without the failures.
 Status counts(Database& database, const PipelineFilter& pipeline, double stuck_after_seconds);
 
-// Those that have a File, in order. Records that no pipeline has adopted count as "".
+// Those that have a File or a run, in order. Records that no pipeline has adopted count as "".
 std::vector<std::string> pipeline_names(Database& database);
 
 // The Files with this hash, else this name (a duplicate's counts too), else this start of a hash.
@@ -55,6 +63,10 @@ std::vector<Details> terminal_failures(Database& database, const PipelineFilter&
 std::vector<Event> history(Database& database, const Record& record);
 // One for each record, in one query: give it a thousand at a time or so.
 std::vector<std::vector<Event>> histories(Database& database, const std::vector<Record>& records);
+// The files that runs have left out, the latest first, as `ignored` events. `text` is a part of the path.
+std::vector<Event> ignored_files(Database& database, const PipelineFilter& pipeline, const std::string& text,
+                                 int64_t limit);
+
 // Why a file of this name was never hashed, if it was seen.
 std::optional<std::string> reason_for_ignoring(Database& database, const std::string& path);
 

@@ -1,5 +1,6 @@
 #include "ingest/audit/record.h"
 
+#include <fmt/format.h>
 #include <pwd.h>
 #include <unistd.h>
 
@@ -50,6 +51,13 @@ PassedOver passed_over_for(delivery::State state) {
 const char* to_string(State state) {
   constexpr const char* kWords[] = {"PENDING", "PROCESSING", "COMMITTED", "FAILED"};
   return kWords[static_cast<int>(state)];
+}
+
+std::string Outcome::describe(std::string_view circumstances) const {
+  std::string text = count_of(row_count, "row");
+  if (erased_count) text += fmt::format(", less {} erased", *erased_count);
+  text += circumstances;
+  return row_digest ? text.append(kDigestMark) + *row_digest : text;
 }
 
 const char* const kRecordColumns =

@@ -89,7 +89,17 @@ struct Outcome {
   std::optional<std::string> quarantine_path;
   PassedOver passed_over = PassedOver::kNo;
   std::optional<std::string> same_as;
+  std::optional<std::string> row_digest;
+  std::optional<int64_t> erased_count;
+  std::optional<std::string> erasures;
+  std::optional<std::string> quarantine_faults;  // the first few, as JSON
+
+  // For the event that records it, which is what a seal covers. `circumstances` follow the count.
+  std::string describe(std::string_view circumstances = "") const;
 };
+
+// What precedes the digest at the end of an event's detail. After an erasure it is followed by "OLD to NEW".
+constexpr std::string_view kDigestMark = "; digest ";
 
 // The select list for read_record, and the record in the first cells of such a row.
 extern const char* const kRecordColumns;

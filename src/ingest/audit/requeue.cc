@@ -18,7 +18,8 @@ int64_t requeue(Database& database, const std::vector<Record>& records, Requeue 
       if (writer.sql.execute(
               "UPDATE etl_file_audit SET state = 'PENDING', attempt_count = 0, interruption_count = 0, death_count = "
               "0, "
-              "error_message = NULL, passed_over = NULL, row_count = NULL, claim_token = NULL, generation = $3, "
+              "error_message = NULL, passed_over = NULL, row_count = NULL, erased_row_count = NULL, settled_row_count "
+              "= NULL, redropped_as = NULL, quarantine_faults = NULL, claim_token = NULL, generation = $3, "
               "updated_at = $4, cause = $5 WHERE id = $1 AND state = $2",
               {record.id, to_string(record.state), generation, writer.now, to_value(cause)}) == 0) {
         continue;

@@ -40,6 +40,13 @@ constexpr Column kLaterColumns[] = {
     {"cause", "TEXT"},
     {"follows", "TEXT"},
     {"same_as", "TEXT"},
+    {"row_digest", "TEXT"},
+    {"erased_row_count", "{integer}"},
+    {"erasures", "TEXT"},
+    {"quarantine_faults", "TEXT"},
+    {"settled_row_count", "{integer}"},
+    {"redropped_as", "TEXT"},
+    {"redrop_of", "TEXT"},
 };
 
 constexpr const char* kRecordsTable =
@@ -79,6 +86,24 @@ constexpr const char* kVersion2[] = {
      "AND e.content_hash = etl_file_audit.content_hash AND e.pipeline = etl_file_audit.pipeline)"),
     "UPDATE etl_file_audit SET cause = 'requested' WHERE generation = 0",
     "UPDATE etl_schema_version SET version = 2",
+};
+
+constexpr const char* kVersion3[] = {
+    ("CREATE TABLE etl_pipelines (pipeline TEXT NOT NULL PRIMARY KEY, dest_table TEXT, write_mode TEXT, config_path "
+     "TEXT, "
+     "directory TEXT, working_directory TEXT, setup TEXT, head_hash TEXT, head_at {time}, run_id TEXT, worker_id TEXT, "
+     "running_since {time}, finished_at {time}, outcome TEXT, message TEXT)"),
+    "CREATE TABLE etl_setups (id TEXT NOT NULL PRIMARY KEY, definition TEXT NOT NULL)",
+    "CREATE TABLE etl_configs (digest TEXT NOT NULL PRIMARY KEY, text TEXT NOT NULL)",
+    ("CREATE TABLE etl_proofs (id {key}, pipeline TEXT NOT NULL, verified_at {time} NOT NULL, actor TEXT NOT NULL, "
+     "depth INTEGER NOT NULL, outcome TEXT NOT NULL, finding_count {integer} NOT NULL, depth_to_clear INTEGER, "
+     "report TEXT NOT NULL)"),
+    "CREATE INDEX etl_proofs_order ON etl_proofs (pipeline, id)",
+    ("CREATE TABLE etl_erasures (pipeline TEXT NOT NULL, id TEXT NOT NULL, requested_at {time} NOT NULL, "
+     "definition TEXT NOT NULL, PRIMARY KEY (pipeline, id))"),
+    "CREATE INDEX etl_file_audit_settled ON etl_file_audit (pipeline, settled_row_count) WHERE settled_row_count > 0",
+    "CREATE INDEX etl_file_audit_erased ON etl_file_audit (pipeline, erased_row_count) WHERE erased_row_count > 0",
+    "UPDATE etl_schema_version SET version = 3",
 };
 
 std::string in_dialect(const std::string& statement, bool is_postgres) {
@@ -149,7 +174,10 @@ void Schema::migrate() const {
   if (found.value_or(0) < 1) {
     for (const char* statement : kVersion1) create(statement);
   }
-  for (const char* statement : kVersion2) create(statement);
+  if (found.value_or(0) < 2) {
+    for (const char* statement : kVersion2) create(statement);
+  }
+  for (const char* statement : kVersion3) create(statement);
 }
 
 std::string Schema::as_if_migrated() const {

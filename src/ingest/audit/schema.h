@@ -7,7 +7,7 @@
 
 namespace filedge::audit {
 
-constexpr int64_t kSchemaVersion = 2;
+constexpr int64_t kSchemaVersion = 3;
 
 class Schema {
  public:

@@ -56,7 +56,7 @@ std::string Scope::details_columns() const {
   return fmt::format(
       "{}, source_dir, error_message, run_id, {}, {}, {}, quarantined_row_count, byte_count, source_type, "
       "source_name, manifest_version, producer, external_run_id, {}, {}, manifest_record_count, source_range, "
-      "manifest_payload",
+      "manifest_payload, row_digest, erased_row_count, quarantine_faults, settled_row_count, redropped_as, redrop_of",
       kRecordColumns, time("created_at"), time("updated_at"), time("claimed_at"), time("manifest_started_at"),
       time("manifest_finished_at"));
 }
@@ -71,7 +71,13 @@ Details Scope::read_details(const sql::Row& row) {
                   .updated_at = cell[4].text(),
                   .claimed_at = cell[5].optional_text(),
                   .quarantined_row_count = cell[6].optional_integer(),
-                  .byte_count = cell[7].optional_integer()};
+                  .byte_count = cell[7].optional_integer(),
+                  .row_digest = cell[18].text(),
+                  .erased_row_count = cell[19].integer(),
+                  .quarantine_faults = cell[20].text(),
+                  .settled_row_count = cell[21].integer(),
+                  .redropped_as = cell[22].text(),
+                  .redrop_of = cell[23].text()};
   if (cell[8].is_null() && cell[9].is_null()) return details;
   details.manifest = {.source_type = cell[8].text(),
                       .source_name = cell[9].text(),
@@ -97,6 +103,21 @@ std::string Scope::has_failed_for_good(std::optional<int64_t> retry_cap) {
 std::string Scope::has_waited_over(double seconds) {
   return fmt::format("state = 'PENDING' AND directory IS NOT NULL AND passed_over IS NULL AND updated_at < '{}'",
                      format_timestamp(micros_before_now(seconds)));
+}
+
+std::string Scope::is_overwritten() const {
+  if (database_.query_if_current("SELECT 1 FROM etl_pipelines WHERE head_hash IS NOT NULL").empty()) return "false";
+  return "state = 'COMMITTED' AND passed_over IS NULL AND EXISTS (SELECT 1 FROM etl_pipelines AS p WHERE p.pipeline = "
+         "etl_file_audit.pipeline AND head_hash <> content_hash AND head_at >= updated_at)";
+}
+
+std::string like_pattern(const std::string& text) {
+  std::string escaped;
+  for (const char c : storable(text)) {
+    if (c == '%' || c == '_' || c == '!') escaped += '!';
+    escaped += c;
+  }
+  return escaped;
 }
 
 std::string Scope::is_abandoned(double seconds) const {

@@ -23,7 +23,11 @@ class Scope {
   // Conditions without parameters. Each is spelled so that a partial index answers it.
   static std::string has_failed_for_good(std::optional<int64_t> retry_cap = std::nullopt);
   static constexpr const char* kIsUnsettledFailure = "state = 'FAILED' AND coalesce(passed_over, 'gone') = 'gone'";
+  static constexpr const char* kHasRowsInQuarantine =
+      "quarantined_row_count > 0 AND quarantined_row_count > coalesce(settled_row_count, 0) AND state = 'COMMITTED'";
   static std::string has_waited_over(double seconds);
+  // A snapshot whose place a later one has taken. It stays loaded, since the ledger has it so.
+  std::string is_overwritten() const;
   // Held by a worker that is dead now, or has been silent for over `seconds`.
   std::string is_abandoned(double seconds) const;
 
@@ -31,5 +35,8 @@ class Scope {
   Database& database_;
   PipelineFilter pipeline_;
 };
+
+// Matches the text itself, with ESCAPE '!'.
+std::string like_pattern(const std::string& text);
 
 }  // namespace filedge::audit

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <set>
 
 #include "base/sha256.h"
@@ -56,11 +55,7 @@ Seal Seal::parse(const std::string& text) {
   const std::string word(trim(text));
   const std::vector<std::string> parts = split(word, ':');
   Seal seal;
-  if (parts.size() == 4) {
-    std::from_chars(parts[1].data(), parts[1].data() + parts[1].size(), seal.last_event_id);
-    std::from_chars(parts[2].data(), parts[2].data() + parts[2].size(), seal.event_count);
-    seal.digest = parts[3];
-  }
+  if (parts.size() == 4) seal = {number_from(parts[1]).value_or(0), number_from(parts[2]).value_or(0), parts[3]};
   if (seal.to_string() != word || seal.digest.size() != kDigestChars) {
     throw ConfigError(quote(text) + " is not a seal that this Filedge knows. One looks like v1:42:40: and 64 digits.");
   }

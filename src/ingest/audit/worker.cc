@@ -120,6 +120,10 @@ bool Worker::record(const Writer& writer, const Verdict& verdict) const {
     changes += ", generation = " + value(outcome.generation);
     changes += ", quarantined_row_count = " + value(outcome.quarantined_count);
     changes += ", quarantine_path = " + value(outcome.quarantine_path);
+    changes += ", row_digest = " + value(outcome.row_digest);
+    if (outcome.erasures) changes += ", erasures = " + value(outcome.erasures);
+    if (outcome.erasures) changes += ", erased_row_count = " + value(outcome.erased_count);
+    if (outcome.quarantine_faults) changes += ", quarantine_faults = " + value(outcome.quarantine_faults);
     if (outcome.same_as) changes += ", same_as = " + value(outcome.same_as);
     if (outcome.passed_over != PassedOver::kNo) changes += ", passed_over = " + value(to_value(outcome.passed_over));
   }

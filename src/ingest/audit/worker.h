@@ -52,6 +52,9 @@ class Worker {
   Worker& operator=(const Worker&) = delete;
   ~Worker();
 
+  // Takes the lock by which others tell that it is alive, and returns its id.
+  const std::string& announce(sql::Connection& connection) { return presence_.announce(connection, id_), id_; }
+
   // Gives a token to each claim whose record is still as it was seen.
   void claim(std::span<Claim> claims);
   // Returns, for each verdict, whether its claim was still held.

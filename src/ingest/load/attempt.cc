@@ -159,8 +159,13 @@ std::optional<size_t> Attempt::open(Item& item, SharedMemoryState memory_state) 
   if (fingerprint.copy && pipeline.write_mode == pipeline::WriteMode::kTruncate) confirm_is_latest(fingerprint);
   item.load->rows =
       &item.rows.emplace(FileRows::Sources{pipeline, *item.load, item.job->record, item.path, fingerprint, item.sidecar,
-                                           context_.memory, context_.intake, context_.progress},
+                                           context_.memory, context_.setup, context_.intake, context_.progress},
                          std::move(memory_state), reader_threads_);
+  const auto starts_with = [&](const delivery::Text& text) {
+    return text.size < item.load->origin.text.size &&
+           item.rows->answer({delivery::Question::About::kStart, text.sha256, {text}});
+  };
+  for (const std::string& erasure : context_.erasures.of(item.job->record, starts_with)) item.rows->keep_out(erasure);
   // Under truncate the Destination first says whether the File is still wanted.
   if (!is_small(*item.job) || pipeline.write_mode == pipeline::WriteMode::kTruncate) return std::nullopt;
   return item.rows->try_to_hold(kMostBytesHeld);
@@ -226,17 +231,21 @@ void Attempt::decide(Item& item, const dest::Receipt& receipt) {
   const std::string other = decision.other ? decision.other->describe() : "a later File";
   if (entry.state == dest::State::kSuperseded)
     return decide(item, Kind::kSuperseded, other + " is later, and already in the table", entry);
+  const audit::Outcome outcome = outcome_of(entry, item.job->record, context_.pipeline);
   if (decision.kind == delivery::Kind::kDuplicate) {
     new_duplicates_ += item.job->is_new ? 1 : 0;
     decide(item, Kind::kDuplicate, "it unpacks to the same as " + other, entry);
-    if (decision.other && decision.other->may_have_text(item.load->origin.text))
-      verdicts_.back().outcome.same_as = decision.other->hash;
-    return;
+  } else if (!decision.writes_rows()) {
+    decide(item, Kind::kAlreadyLoaded, outcome.describe(), entry);
   }
-  std::string detail = count_of(entry.row_count, "row");
-  if (!decision.writes_rows()) return decide(item, Kind::kAlreadyLoaded, detail, entry);
+  // Also where an earlier attempt wrote the entry, and died.
+  if (entry.state == dest::State::kDuplicate && decision.other && decision.other->may_have_text(item.load->origin.text))
+    verdicts_.back().outcome.same_as = decision.other->hash;
+  if (decision.kind == delivery::Kind::kDuplicate || !decision.writes_rows()) return;
 
-  if (decision.replaces()) detail += fmt::format(", in place of those of {}: it {}", other, reason_for(decision.kind));
+  const std::string detail = outcome.describe(
+      decision.replaces() ? fmt::format(", in place of those of {}: it {}", other, reason_for(decision.kind)) : "");
+  const std::optional<std::string> faults = item.rows->quarantine_faults();
   tell_of_earlier_file(item, decision);
   std::vector<std::string> columns = item.rows->new_columns();
   for (std::string& column : columns) column = quote(column);
@@ -248,6 +257,7 @@ void Attempt::decide(Item& item, const dest::Receipt& receipt) {
   }
   decide(item, Kind::kCommitted, detail, entry);
   verdicts_.back().new_columns = join(columns, ", ");
+  verdicts_.back().outcome.quarantine_faults = faults;
 }
 
 void Attempt::tell_of_earlier_file(const Item& item, const delivery::Decision& decision) {
@@ -312,7 +322,7 @@ void Attempt::record_verdicts() {
     if (verdict.claim->record.state == audit::State::kFailed && verdict.kind != Kind::kReleased) ++summary.retried;
     switch (verdict.kind) {
       case Kind::kCommitted:
-        summary.rows_committed += verdict.outcome.row_count;
+        summary.rows_committed += verdict.outcome.row_count - verdict.outcome.erased_count.value_or(0);
         summary.quarantined_rows += verdict.outcome.quarantined_count;
         ++summary.committed;
         break;

@@ -8,6 +8,7 @@
 #include "dest/connector.h"
 #include "ingest/audit/worker.h"
 #include "ingest/discover/present.h"
+#include "ingest/erasure/recorded_erasures.h"
 #include "ingest/load/file_rows.h"
 #include "ingest/load/line.h"
 #include "ingest/run_context.h"
@@ -31,6 +32,8 @@ struct LoadContext : RunContext {
   delivery::Origin origin;  // what its Files have in common
   audit::Worker& worker;
   Memory& memory;
+  const RunSetup& setup;
+  RecordedErasures erasures;
   std::mutex summary_mutex;
 };
 

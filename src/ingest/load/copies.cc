@@ -19,7 +19,7 @@ dest::Facts pasts_of_paths(Sightings sightings, const delivery::Known& known, co
     const std::string name = delivery::path_fact(pipeline, seen.path);
     delivery::PathPast past = delivery::parse_path_past(known.fact(name));
     if (std::ranges::count(past.hashes, original->hash) > 0) continue;
-    facts[name] = delivery::PathPast{past.hashes, directory, seen.now.hash}.to_string();
+    facts[name] = delivery::PathPast{past.hashes, directory, seen.now.hash, past.pages}.to_string();
   }
   return facts;
 }

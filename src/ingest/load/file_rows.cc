@@ -24,13 +24,16 @@ FileRows::FileRows(Sources sources, SharedMemoryState memory_state, int threads)
       fingerprint_(sources.fingerprint),
       sidecar_(sources.sidecar),
       memory_(sources.memory),
+      setup_(sources.setup),
       intake_(sources.intake),
       progress_(sources.progress),
       used_(std::move(memory_state)),
       after_(used_),
       options_{.threads = threads,
                .accepts_nan = pipeline_.connector.kind->stores_nan,
-               .is_redrop = pipeline::is_redrop(pipeline_, path_)} {
+               .is_redrop = pipeline::is_redrop(pipeline_, path_)},
+      erasures_(pipeline_.reading, setup_.columns) {
+  options_.digest_columns = setup_.columns;
   options_.memory = &used_->facts;
   options_.is_merged = sources.file.merged.size() > 1;
   options_.relative_path = sources.file.origin.path;
@@ -60,6 +63,7 @@ std::optional<size_t> FileRows::try_to_hold(size_t most_bytes) {
 void FileRows::rewind() {
   next_held_ = 0;
   unsent_.reset();
+  erasures_.start_again();
   if (held_ || reader_is_at_start_) return;
   reader_.reset();
   forget_bad_rows();
@@ -68,12 +72,25 @@ void FileRows::rewind() {
 }
 
 std::optional<rows::Batch> FileRows::next() {
-  if (!unsent_) unsent_ = next_whole();
-  if (!unsent_ && bad_rows_) publish_bad_rows();
-  if (unsent_ && pipeline_.batch_size && std::cmp_greater(unsent_->size, *pipeline_.batch_size)) {
-    return unsent_->take_front(*pipeline_.batch_size);
+  has_given_rows_ = true;
+  while (unsent_ || (unsent_ = next_whole())) {
+    const size_t count = std::min<size_t>(erasures_.pass_front(*unsent_), pipeline_.batch_size.value_or(INT64_MAX));
+    if (count < unsent_->size) return unsent_->take_front(count);
+    if (std::optional<rows::Batch> rest = std::exchange(unsent_, std::nullopt); count > 0) return rest;
   }
-  return std::exchange(unsent_, std::nullopt);
+  if (bad_rows_) publish_bad_rows();
+  return std::nullopt;
+}
+
+void FileRows::fill_in(dest::LedgerEntry& entry) const {
+  uint64_t digest = digest_;
+  erasures_.account_in(entry, digest);
+  entry.row_digest = delivery::RowDigest{setup_.id, digest}.to_string();
+  entry.quarantined_count = bad_rows_ ? bad_rows_->count() : 0;
+}
+
+void FileRows::keep_out(const std::string& erasure) {
+  if (erasures_.add(erasure) && has_given_rows_) throw rows::StartOver();
 }
 
 std::optional<rows::Batch> FileRows::next_whole() {
@@ -116,6 +133,7 @@ void FileRows::check_whole_file() {
     check_each_input(*file_, *sidecar_.manifest(), pipeline_.reading, options_);
   after_ = with_learned(used_, reader_->learned());
   new_columns_ = reader_->new_columns();
+  digest_ = reader_->digest();
   if (has_warned_) return;
   if (sidecar_.manifest()) store::confirm_unchanged(path_, fingerprint_);  // or a growing File would be warned of
   sidecar_.check_record_count(rows);
@@ -128,6 +146,7 @@ void FileRows::check_whole_file() {
 dest::Facts FileRows::facts_to_commit(const dest::Facts& stored) {
   dest::Facts facts = memory_.facts_to_commit(record_.hash, stored, *used_, *after_);
   if (!new_columns_.empty() && !facts.contains(delivery::memory_fact(pipeline_.name))) new_columns_.clear();
+  facts.merge(erasures_.facts());
   return facts;
 }
 

@@ -5,6 +5,7 @@
 #include "format/rows/file_reader.h"
 #include "ingest/audit/intake.h"
 #include "ingest/discover/manifest_file.h"
+#include "ingest/erasure/erased_rows.h"
 #include "ingest/load/memory.h"
 #include "ingest/progress.h"
 #include "ingest/quarantine/bad_rows.h"
@@ -29,6 +30,7 @@ class FileRows : public dest::RowSource {
     const store::Fingerprint& fingerprint;
     const ManifestFile& sidecar;
     Memory& memory;
+    const RunSetup& setup;
     audit::Intake& intake;
     Progress& progress;
   };
@@ -41,15 +43,17 @@ class FileRows : public dest::RowSource {
 
   void rewind() override;
   std::optional<rows::Batch> next() override;
-  int64_t quarantined_count() const override { return bad_rows_ ? bad_rows_->count() : 0; }
+  void fill_in(dest::LedgerEntry& entry) const override;
   dest::Facts facts_to_commit(const dest::Facts& stored) override;
   bool answer(const delivery::Question& question) override;
   void check_can_replace(const dest::KnownFile& earlier) override;
+  void keep_out(const std::string& erasure) override;
 
   // With what the File has taught, once all of it is read.
   const SharedMemoryState& memory_state() const { return after_; }
   // After its commit: those that no File before it had.
   const std::vector<std::string>& new_columns() const { return new_columns_; }
+  std::optional<std::string> quarantine_faults() const { return bad_rows_ ? bad_rows_->first_faults() : std::nullopt; }
 
  private:
   std::optional<rows::Batch> next_whole();
@@ -65,6 +69,7 @@ class FileRows : public dest::RowSource {
   const store::Fingerprint& fingerprint_;
   const ManifestFile& sidecar_;
   Memory& memory_;
+  const RunSetup& setup_;
   audit::Intake& intake_;
   Progress& progress_;
   SharedMemoryState used_;
@@ -79,7 +84,10 @@ class FileRows : public dest::RowSource {
   bool has_warned_ = false;
   std::optional<std::vector<rows::Batch>> held_;
   size_t next_held_ = 0;
-  std::optional<rows::Batch> unsent_;  // what batch_size cut off
+  std::optional<rows::Batch> unsent_;  // what batch_size, or an erased row, cut off
+  ErasureFilter erasures_;
+  bool has_given_rows_ = false;
+  uint64_t digest_ = 0;  // of all its rows, erased ones too
   int64_t bytes_reported_ = 0;
   int64_t rows_reported_ = 0;
 };

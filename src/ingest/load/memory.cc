@@ -85,9 +85,11 @@ dest::FactChange forgetting(const pipeline::Pipeline& pipeline, const std::strin
           }};
 }
 
-Memory::Memory(const pipeline::Pipeline& pipeline, dest::Connector& connector)
+Memory::Memory(const pipeline::Pipeline& pipeline, dest::Connector& connector, const RunSetup& setup)
     : pipeline_(pipeline), name_(delivery::memory_fact(pipeline.name)) {
-  const delivery::Known known = connector.look_up({.facts = {name_, delivery::kProtectionFact}});
+  const std::string setup_fact = delivery::setup_fact(setup.id);
+  const delivery::Known known = connector.look_up({.facts = {name_, delivery::kProtectionFact, setup_fact}});
+  if (known.fact(setup_fact) != setup.text) unstored_setup_[setup_fact] = setup.text;
   is_blank_ = known.fact(name_).empty();
   latest_ = memory_state_of(parse_fact(known.fact(name_)));
   protection_seen_ = known.fact(delivery::kProtectionFact);
@@ -123,6 +125,9 @@ dest::Facts Memory::facts_to_commit(const std::string& hash, const dest::Facts& 
     return found == stored.end() ? std::string_view() : found->second;
   };
   dest::Facts facts;
+  for (const auto& [name, text] : unstored_setup_) {
+    if (!stored.contains(name)) facts[name] = text;
+  }
   if (const std::string_view protection = stored_as(delivery::kProtectionFact); protection != protection_) {
     if (protection != protection_seen_) {
       throw ConfigError("another worker has just loaded this table with other keys or columns. Give all the same.");

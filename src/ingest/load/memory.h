@@ -7,6 +7,7 @@
 
 #include "dest/connector.h"
 #include "format/rows/memory.h"
+#include "ingest/load/run_setup.h"
 
 namespace filedge::ingest {
 
@@ -36,7 +37,7 @@ class Outdated : public std::exception {};
 class Memory {
  public:
   // Throws ConfigError if the table's values are not protected as the pipeline would protect them.
-  Memory(const pipeline::Pipeline& pipeline, dest::Connector& connector);
+  Memory(const pipeline::Pipeline& pipeline, dest::Connector& connector, const RunSetup& setup);
 
   // Whether no File has loaded since memory has been kept.
   bool is_blank() const { return is_blank_; }
@@ -54,6 +55,7 @@ class Memory {
   const pipeline::Pipeline& pipeline_;
   std::string name_;  // of its fact
   bool is_blank_ = false;
+  dest::Facts unstored_setup_;  // each of the run's commits brings it, since any may be the first
   std::string protection_seen_;
   std::string protection_;
   std::mutex mutex_;

@@ -16,6 +16,7 @@ struct ColumnType {
   int precision = 0;  // decimal only
   int scale = 0;      // decimal only
 
+  bool is_text() const { return id == TypeId::kString || id == TypeId::kJson; }
   // As written in pipeline.yaml.
   std::string to_string() const;
   bool operator==(const ColumnType&) const = default;

@@ -35,6 +35,7 @@ struct ContractTerms {
 struct Pipeline {
   std::string file;  // the path it was loaded from
   std::string name;  // `name:`, else dest_table
+  std::string text;  // its keys as YAML, less comments, passwords and the values of variables
   Reading reading;
   std::optional<std::string> file_pattern;
   ManifestPolicy source_manifest = ManifestPolicy::kOptional;

@@ -71,6 +71,9 @@ struct Reading {
   std::optional<Cdc> cdc;                  // set exactly when write_mode is cdc
   bool may_hold_sensitive_fields = false;  // by its contract, whether or not they are declared
 
+  // Of the column with this `dest`, in whatever case.
+  std::optional<size_t> position_of(const std::string& dest) const;
+
   Location format_location;
   Location encoding_location;
   Location timezone_location;

@@ -1,1 +1,1 @@
-filedge_library(proof USES base audit delivery dest ingest manifest pipeline store)
+filedge_library(proof USES base sql audit delivery dest format ingest manifest pipeline pipeline_yaml rows store)

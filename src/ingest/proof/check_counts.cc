@@ -13,15 +13,6 @@ namespace {
 using audit::State;
 using pipeline::WriteMode;
 
-audit::Record record_for(const Case& subject, const std::string& hash) {
-  const auto found = subject.files.find(hash);
-  return found == subject.files.end() ? audit::Record{.hash = hash} : found->second.record;
-}
-
-std::string reload_remedy(const Case& subject, const std::string& hash) {
-  return "With the File in the Watched Directory, run this, then `filedge run`: " + subject.reload_command(hash);
-}
-
 void compare(Case& subject, const AuditedFile& file, const dest::LedgerEntry* entry) {
   const audit::Record& record = file.record;
   const bool is_in_ledger =
@@ -60,26 +51,25 @@ void compare(Case& subject, const AuditedFile& file, const dest::LedgerEntry* en
     subject.add("count_mismatch", record,
                 fmt::format("The Audit DB says {} in quarantine, but the ledger says {}.",
                             count_of(file.quarantined_count, "row"), entry->quarantined_count),
-                reload_remedy(subject, record.hash));
+                subject.reload_remedy(record.hash));
   } else if (record.row_count != entry->row_count &&
              // In the other modes a table that was taken over gave its ledger only the rows that were left.
              (subject.pipeline.write_mode == WriteMode::kAppend || !was_taken_over)) {
     subject.add("count_mismatch", record,
                 fmt::format("The Audit DB says {}, but the ledger says {}.",
                             count_of(record.row_count.value_or(0), "row"), count_of(entry->row_count, "row")),
-                reload_remedy(subject, record.hash));
+                subject.reload_remedy(record.hash));
   }
 }
 
-// Fewest and most rows that the table may hold of a File.
+}  // namespace
+
 std::pair<int64_t, int64_t> rows_expected(WriteMode mode, const dest::Census& census, const std::string& hash) {
-  const int64_t written = census.ledger.at(hash).row_count;
+  const int64_t written = census.ledger.at(hash).row_count - census.ledger.at(hash).erased_count;
   if (mode == WriteMode::kCdc) return {0, written};
   const bool was_replaced = mode == WriteMode::kTruncate && !census.head_hash.empty() && hash != census.head_hash;
   return was_replaced ? std::pair<int64_t, int64_t>() : std::pair(written, written);
 }
-
-}  // namespace
 
 void check_manifests(Case& subject) {
   for (const auto& [hash, file] : subject.files) {
@@ -142,18 +132,18 @@ void check_rows(Case& subject, const dest::Census& census) {
     const std::string condition = hash.empty() ? "is empty" : "is " + quote(hash);
     if (!census.ledger.contains(hash)) {
       subject.add(
-          "unknown_rows", record_for(subject, hash),
+          "unknown_rows", subject.record_for(hash),
           fmt::format("The table has {} that no File in the ledger accounts for.", count_of(count, "row")),
           fmt::format("Find out who wrote the rows whose {} {}, and delete them.", pipeline::kHashColumn, condition));
       continue;
     }
     const auto [fewest, most] = rows_expected(subject.pipeline.write_mode, census, hash);
     if (count >= fewest && count <= most) continue;
-    subject.add(count < fewest ? "rows_missing" : "rows_surplus", record_for(subject, hash),
+    subject.add(count < fewest ? "rows_missing" : "rows_surplus", subject.record_for(hash),
                 fmt::format("The table has {} of it, and should have {}{}.", count_of(count, "row"),
                             fewest < most ? "at most " : "", most),
                 most == 0 ? fmt::format("Delete the rows whose {} is its hash.", pipeline::kHashColumn)
-                          : reload_remedy(subject, hash));
+                          : subject.reload_remedy(hash));
   }
 }
 

@@ -7,9 +7,8 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "ingest/discover/file_choice.h"
-#include "ingest/discover/partition.h"
 #include "ingest/proof/checks_internal.h"
+#include "ingest/proof/values/loaded_file.h"
 #include "store/hashed_file.h"
 #include "store/store.h"
 
@@ -52,10 +51,8 @@ void add_if_loaded(Case& subject, const std::string& earlier_hash, const std::st
 
 }  // namespace
 
-void check_directory(Case& subject, const std::string& directory, bool allows_reused_names) {
-  ingest::Choice choice = ingest::choose_files(directory, subject.pipeline, {});
-  std::ranges::sort(choice.files, natural_less, &ingest::ChosenFile::path);
-  if (!choice.directory_exists) throw ConfigError("the directory " + quote(directory) + " does not exist.");
+void check_directory(Case& subject, const std::string& directory, bool allows_reused_names, const OnFile& on_file) {
+  const FoundFiles found = find_files_below(directory, subject.pipeline);
   // No run has seen an archive that the Files were moved to, so there only their names are known.
   Contents expected = contents_by_path(subject, directory);
   const bool is_archive = expected.empty();
@@ -64,18 +61,24 @@ void check_directory(Case& subject, const std::string& directory, bool allows_re
   const bool expects_new_versions = allows_reused_names || subject.pipeline.write_mode != pipeline::WriteMode::kAppend;
 
   int64_t unseen = 0;
-  for (const ingest::ChosenFile& file : choice.files) {
+  const auto knows = [&](const std::string& hash) { return subject.files.contains(hash); };
+  for (const ingest::ChosenFile& file : found.files) {
+    const std::string path = join_path(directory, file.path);
     std::string hash;
     try {
-      hash = store::fingerprint_file(join_path(directory, file.path)).sha256;
+      const store::Fingerprint fingerprint = store::fingerprint_file(path);
+      hash = known_hash(path, file.path, fingerprint, subject.pipeline.reading, knows);
+      if (knows(hash)) on_file(hash, path, fingerprint);
+      // A packed copy may be all that is left of the File.
+      if (knows(hash) && knows(subject.files.at(hash).record.same_as))
+        on_file(subject.files.at(hash).record.same_as, path, fingerprint);
     } catch (const store::FileChanged& change) {
       subject.report.notes.push_back(fmt::format("{} was not checked, because {}.", quote(file.path), change.what()));
       continue;
     }
     ++subject.report.files_hashed;
-    if (std::string own = ingest::hash_in_folders(hash, file.path); subject.files.contains(own)) hash = std::move(own);
-    const bool is_known = subject.files.contains(hash);
-    unseen += is_known ? 0 : 1;
+    const bool is_known = knows(hash);
+    unseen += is_known || !found.chosen.contains(file.path) ? 0 : 1;
     if (is_archive ? is_known : expects_new_versions) continue;
     // Our own producer vouches for these bytes, as when a topic that was created again reuses a name.
     if (is_known && subject.files.at(hash).manifest_hash == hash) continue;

@@ -2,7 +2,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include "base/text.h"
 #include "ingest/proof/checks_internal.h"
@@ -52,26 +51,6 @@ void add_gap(Case& subject, const audit::PartitionCoverage& partition, const aud
 
 }  // namespace
 
-std::string AllowedGap::to_string() const {
-  return fmt::format("{}:{}:{}-{}", topic, partition, offsets.first, offsets.last);
-}
-
-AllowedGap AllowedGap::parse(const std::string& text) {
-  const std::vector<std::string> parts = split(text, ':');
-  const std::vector<std::string> ends = split(parts.size() == 3 ? parts[2] : "", '-');
-  const auto number = [](const std::string& digits) {
-    int64_t value = -1;
-    std::from_chars(digits.data(), digits.data() + digits.size(), value);
-    return value;
-  };
-  AllowedGap gap;
-  if (ends.size() == 2) gap = {parts[0], number(parts[1]), {number(ends[0]), number(ends[1])}};
-  if (gap.to_string() != text) {
-    throw ConfigError(quote(text) + " is not a gap. Write TOPIC:PARTITION:FIRST-LAST, such as orders:0:100-199.");
-  }
-  return gap;
-}
-
 void check_offsets(Case& subject, const std::vector<AllowedGap>& allowed) {
   Verification& report = subject.report;
   report.partitions = audit::coverage(subject.database, subject.pipeline.name);
@@ -79,11 +58,7 @@ void check_offsets(Case& subject, const std::vector<AllowedGap>& allowed) {
   for (const audit::PartitionCoverage& partition : report.partitions) {
     dead_letters += partition.dead_letters;
     for (const audit::Gap& gap : partition.gaps) {
-      const bool is_allowed = std::ranges::any_of(allowed, [&](const AllowedGap& each) {
-        return each.topic == partition.topic && each.partition == partition.partition &&
-               each.offsets.first <= gap.offsets.first && gap.offsets.last <= each.offsets.last;
-      });
-      if (is_allowed) {
+      if (audit::is_allowed(partition, gap, allowed)) {
         report.notes.push_back(fmt::format("The table lacks {}, as allowed.", describe(partition, gap.offsets)));
       } else if (!gap.is_waiting()) {
         add_gap(subject, partition, gap);

@@ -76,9 +76,14 @@ void Undo::carry_out(const std::string& reason) {
   database_.write([&](const audit::Writer& writer) {
     // If it was requeued meanwhile, that stands.
     writer.sql.execute(
-        "UPDATE etl_file_audit SET passed_over = 'undone', row_count = 0, quarantined_row_count = 0, updated_at = $3 "
+        "UPDATE etl_file_audit SET passed_over = 'undone', row_count = 0, quarantined_row_count = 0, settled_row_count "
+        "= NULL, erased_row_count = NULL, updated_at = $3 "
         "WHERE id = $1 AND state = 'COMMITTED' AND generation = $2",
         {record_.id, record_.generation, writer.now});
+    writer.sql.execute(
+        "UPDATE etl_file_audit SET settled_row_count = NULL, redropped_as = NULL WHERE pipeline = $1 "
+        "AND quarantined_row_count > 0 AND redropped_as = $2",
+        {record_.pipeline, record_.hash});
     writer.add_event(event("undone", reason));
     crash_point("undo.recording");
   });

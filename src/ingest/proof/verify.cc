@@ -20,7 +20,7 @@ AuditedFiles read_files(audit::Database& database, const std::string& pipeline, 
   AuditedFiles files;
   if (!database.exists()) return files;
   const std::string statement = fmt::format(
-      "SELECT {}, {}, quarantined_row_count, manifest_record_count, {}, {}, error_message FROM {} "
+      "SELECT {}, {}, quarantined_row_count, manifest_record_count, {}, {}, error_message, erased_row_count FROM {} "
       "WHERE pipeline = $1",
       audit::kRecordColumns, database.time_text("updated_at"), database.time_text("manifest_finished_at"),
       with_manifests ? "manifest_payload" : "''", database.records_table());
@@ -33,6 +33,7 @@ AuditedFiles read_files(audit::Database& database, const std::string& pipeline, 
                        .updated_at = cell[0].text(),
                        .error = cell[5].text(),
                        .quarantined_count = cell[1].integer(),
+                       .erased_count = cell[6].integer(),
                        .manifest_count = cell[2].optional_integer(),
                        .manifest_hash = payload.empty() ? "" : manifest::recorded_in(payload).content_hash,
                        .produced_at = parse_timestamp(cell[3].text())};
@@ -44,21 +45,26 @@ AuditedFiles read_files(audit::Database& database, const std::string& pipeline, 
 }
 
 // The two databases cannot be read at one moment, so only records that stood still meanwhile are compared.
-std::pair<dest::Census, Commits> read_both_sides(Case& subject) {
+std::pair<TableValues, Histories> read_both_sides(Case& subject, const VerifyOptions& options) {
   const pipeline::Pipeline& pipeline = subject.pipeline;
+  const auto last_event = subject.database.query_if_current("SELECT max(id) FROM etl_file_events");
   const AuditedFiles before = read_files(subject.database, pipeline.name, /*with_manifests=*/false);
   crash_point("verify.records_read");
-  dest::Connector connector(pipeline, sql::Access::kRead);
-  dest::Census census = connector.census();
-  Commits commits = read_commits(subject.database, pipeline.name);
+  TableValues table = options.counts_only ? TableValues{dest::Connector(pipeline, sql::Access::kRead).census()}
+                                          : read_table_values(pipeline, /*with_keys=*/!options.directory.empty());
+  Histories histories = read_histories(subject.database, pipeline.name);
   crash_point("verify.table_read");
   subject.files = read_files(subject.database, pipeline.name, /*with_manifests=*/true);
   for (auto& [hash, file] : subject.files) {
     const auto earlier = before.find(hash);
-    file.is_changing = earlier == before.end() || earlier->second.updated_at != file.updated_at;
+    const auto history = histories.find(hash);
+    file.is_changing = earlier == before.end() || earlier->second.updated_at != file.updated_at ||
+                       earlier->second.erased_count != file.erased_count ||
+                       (history != histories.end() && !last_event.empty() &&
+                        history->second.last_erase_event > last_event[0][0].integer());
     subject.has_busy_worker |= file.is_changing || file.record.state == State::kProcessing;
   }
-  return {std::move(census), std::move(commits)};
+  return {std::move(table), std::move(histories)};
 }
 
 void count_files(Case& subject) {
@@ -100,6 +106,15 @@ std::string Case::reload_command(const std::string& hash) const {
   return command(fmt::format("requeue {} --reload --pipeline-name {}", hash.substr(0, 12), shell_word(pipeline.name)));
 }
 
+std::string Case::reload_remedy(const std::string& hash) const {
+  return "With the File in the Watched Directory, run this, then `filedge run`: " + reload_command(hash);
+}
+
+audit::Record Case::record_for(const std::string& hash) const {
+  const auto found = files.find(hash);
+  return found == files.end() ? audit::Record{.hash = hash} : found->second.record;
+}
+
 std::string Case::undo_command(const std::string& hash) const {
   return command(fmt::format("undo {} --config {}", hash.substr(0, 12), shell_word(pipeline.file)));
 }
@@ -111,7 +126,8 @@ std::string Case::take_out(const std::string& hash) const {
 
 Verification verify(const pipeline::Pipeline& pipeline, audit::Database& database, const VerifyOptions& options) {
   Case subject{pipeline, database};
-  const auto [census, commits] = read_both_sides(subject);
+  const auto [table, histories] = read_both_sides(subject, options);
+  const dest::Census& census = table.census;
   if (subject.files.empty() && census.ledger.empty() && census.rows.empty() && options.expected_seals.empty()) {
     throw ConfigError(fmt::format(
         "there is nothing to verify: {} has no File of pipeline {}, and the table has no ledger entry. Check the "
@@ -124,8 +140,13 @@ Verification verify(const pipeline::Pipeline& pipeline, audit::Database& databas
   check_manifests(subject);
   check_ledger(subject, census);
   check_rows(subject, census);
-  check_history(subject, commits, census);
-  if (!options.directory.empty()) check_directory(subject, options.directory, options.allows_reused_names);
+  check_history(subject, histories, census);
+  subject.depth = audit::Depth::kDigests;
+  if (table.layouts) check_digests(subject, table);
+  subject.depth = audit::Depth::kFiles;
+  if (!options.directory.empty()) check_against_files(subject, table, options);
+  subject.depth = audit::Depth::kCounts;
+  count_proved_files(subject, table, options);
   if (pipeline.contract) check_freshness(subject, *pipeline.contract);
 
   for (const audit::Seal& seal : options.expected_seals) check_seal(subject, seal);
@@ -135,6 +156,28 @@ Verification verify(const pipeline::Pipeline& pipeline, audit::Database& databas
     subject.report.notes.emplace_back("There is no new seal: the Audit DB is a standby, or one of its writers stalls.");
   }
   return std::move(subject.report);
+}
+
+audit::Proof proof_of(const Verification& report, const VerifyOptions& options) {
+  constexpr size_t kMostRecorded = 20;
+  audit::Proof proof{.depth = options.depth(),
+                     .finding_count = std::ssize(report.findings),
+                     .proved_files = report.proved_files,
+                     .counted_files = report.counted_files,
+                     .seal = report.seal ? report.seal->to_string() : "",
+                     .allowed_gaps = options.allowed_gaps};
+  std::vector<Finding> findings = report.findings;
+  // The list of what needs attention has these of its own accord, for just as long as they hold.
+  const auto lasts = [](const Finding& finding) {
+    return finding.kind != "failed_for_good" && !finding.kind.starts_with("offset_");
+  };
+  std::ranges::stable_partition(findings, lasts);
+  for (const Finding& finding : findings) {
+    if (lasts(finding)) proof.depth_to_clear = std::max(proof.depth_to_clear.value_or(finding.depth), finding.depth);
+    if (proof.findings.size() < kMostRecorded)
+      proof.findings.push_back({finding.kind, finding.filename, finding.hash, finding.problem});
+  }
+  return proof;
 }
 
 }  // namespace filedge::proof

@@ -6,10 +6,26 @@
 #include <vector>
 
 #include "ingest/audit/coverage.h"
+#include "ingest/audit/proofs.h"
 #include "ingest/audit/seal.h"
 #include "ingest/pipeline/pipeline.h"
 
 namespace filedge::proof {
+
+// One row by which the table differs from a File.
+struct Difference {
+  enum class Kind { kChanged, kMissing, kRepeated, kAdded };
+
+  Kind kind = Kind::kChanged;
+  int64_t row = 0;  // these three as in a rows::Place; none for one that was added
+  int64_t line = 0;
+  std::string member;
+  std::vector<std::string> columns;  // of one that was changed
+
+  const char* kind_name() const;
+  // A sentence.
+  std::string describe() const;
+};
 
 struct Finding {
   std::string kind;      // scripts match on these; docs/verify.md lists them
@@ -17,24 +33,22 @@ struct Finding {
   std::string hash;
   std::string problem;
   std::string remedy;
+  std::vector<Difference> differences;         // the first few, if the File was read
+  audit::Depth depth = audit::Depth::kCounts;  // at which it shows
 };
 
-struct AllowedGap {
-  std::string topic;
-  int64_t partition = 0;
-  audit::Offsets offsets;
-
-  // TOPIC:PARTITION:FIRST-LAST
-  std::string to_string() const;
-  // Throws ConfigError.
-  static AllowedGap parse(const std::string& text);
-};
+using audit::AllowedGap;
 
 struct VerifyOptions {
   std::string directory;  // empty: no file is read
   std::vector<audit::Seal> expected_seals;
   std::vector<AllowedGap> allowed_gaps;
   bool allows_reused_names = false;
+  bool counts_only = false;
+
+  audit::Depth depth() const {
+    return counts_only ? audit::Depth::kCounts : directory.empty() ? audit::Depth::kDigests : audit::Depth::kFiles;
+  }
 };
 
 struct Verification {
@@ -51,6 +65,10 @@ struct Verification {
   int64_t quarantined_rows = 0;
   int64_t manifests_checked = 0;
   int64_t files_hashed = 0;
+  // Of the Files that have rows:
+  int64_t proved_files = 0;    // by digest, or by the File itself
+  int64_t compared_files = 0;  // the latter
+  int64_t counted_files = 0;   // by neither, with nothing found amiss
   std::vector<audit::PartitionCoverage> partitions;
   std::optional<int64_t> age_seconds;  // of the newest data, under a contract
   std::optional<audit::Seal> seal;
@@ -58,5 +76,8 @@ struct Verification {
 
 // Writes nothing, and may run beside workers. Throws ConfigError or Unavailable if it cannot tell.
 Verification verify(const pipeline::Pipeline& pipeline, audit::Database& database, const VerifyOptions& options);
+
+// For the record.
+audit::Proof proof_of(const Verification& report, const VerifyOptions& options);
 
 }  // namespace filedge::proof

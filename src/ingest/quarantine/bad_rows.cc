@@ -19,6 +19,7 @@
 namespace filedge::ingest {
 namespace {
 
+constexpr int64_t kFaultsRecorded = 10;
 constexpr size_t kMostUnwrittenBytes = 1 << 20;
 
 std::string json_string(std::string_view text) {
@@ -53,13 +54,22 @@ void BadRows::add(const DataFault& fault, const rows::BadRecord& record) {
     whole.problem += ", and runs over several lines, which may be rows, so it cannot be quarantined";
     throw DataError(std::move(whole));
   }
-  if (count_++ == 0) first_ = fault;
+  if (count_++ < kFaultsRecorded) first_.push_back(fault);
   if (redropped_) redropped_->rows.erase(fault.row);
   if (const auto most = pipeline_.quarantine->max_invalid_rows; most && count_ > *most) {
     refuse_file(fmt::format("more rows are bad than max_invalid_rows: {}", *most));
   }
   append_line(fault, record);
   if (unwritten_.size() > kMostUnwrittenBytes) flush();
+}
+
+std::optional<std::string> BadRows::first_faults() const {
+  Json faults = Json::array();
+  for (const DataFault& fault : first_) {
+    faults.push_back(
+        {{"row", fault.row}, {"line", fault.line}, {"column", fault.column}, {"reason", fault.explanation()}});
+  }
+  return first_.empty() ? std::nullopt : std::optional(dump_json(faults));
 }
 
 void BadRows::check_whole_file(int64_t rows_read) const {
@@ -83,8 +93,8 @@ void BadRows::refuse_if_redropped_rows_load() const {
 }
 
 void BadRows::refuse_file(const std::string& excess) const {
-  throw DataError(
-      {.problem = fmt::format("{}, so nothing is loaded or quarantined. The first: {}", excess, first_.to_string())});
+  throw DataError({.problem = fmt::format("{}, so nothing is loaded or quarantined. The first: {}", excess,
+                                          first_.at(0).to_string())});
 }
 
 void BadRows::append_line(const DataFault& fault, const rows::BadRecord& record) {

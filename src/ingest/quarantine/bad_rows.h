@@ -30,6 +30,8 @@ class BadRows {
   void publish();
 
   int64_t count() const { return count_; }
+  // For the Audit DB: the row, line, column and reason of the first few, as JSON.
+  std::optional<std::string> first_faults() const;
   size_t memory_bytes() const { return unwritten_.size(); }
 
  private:
@@ -49,7 +51,7 @@ class BadRows {
   std::optional<RedropNote> redropped_;   // less the rows that have proved bad again
 
   int64_t count_ = 0;
-  DataFault first_;
+  std::vector<DataFault> first_;
   std::string origin_;  // the members of `omitted` that all lines share
   std::string unwritten_;
   std::optional<File> draft_;

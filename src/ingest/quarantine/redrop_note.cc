@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <charconv>
 #include <filesystem>
 #include <ranges>
 
@@ -27,9 +26,8 @@ std::optional<RedropNote> read_redrop_note(const std::string& sidecar) {
   if (lines.size() < 3 || lines[0] != "1") throw unreadable();
   RedropNote note{lines[1], lines[2]};
   for (const std::string& line : lines | std::views::drop(3)) {
-    int64_t row = 0;
-    if (std::from_chars(line.data(), line.data() + line.size(), row).ec != std::errc()) throw unreadable();
-    note.rows.insert(row);
+    if (!number_from(trim(line))) throw unreadable();
+    note.rows.insert(*number_from(trim(line)));
   }
   return note;
 }

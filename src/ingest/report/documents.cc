@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "base/time.h"
 #include "format/manifest/merged_offsets.h"
-#include "ingest/audit/coverage.h"
+#include "ingest/audit/attention.h"
 
 namespace filedge::report {
 namespace {
@@ -37,46 +37,69 @@ Json partition_json(const audit::PartitionCoverage& partition) {
     if (faults.size() == kMostFaultsPerPartition) return;
     faults.push_back({{"kind", kind}, {"offsets", offsets_json(offsets)}, {"files", std::move(files)}});
   };
-  const auto add_gaps = [&](const char* kind, bool waiting) {
+  const auto add_gaps = [&](const char* kind) {
     int64_t count = 0;
     for (const audit::Gap& gap : partition.gaps) {
-      if (gap.is_waiting() != waiting) continue;
+      if ((gap.is_waiting() ? "waiting" : gap.is_allowed ? "allowed" : "gap") != std::string_view(kind)) continue;
       ++count;
       add(kind, gap.offsets, gap.holder ? Json::array({holder_json(*gap.holder)}) : Json::array());
     }
     return count;
   };
-  const int64_t gaps = add_gaps("gap", false);
+  const int64_t gaps = add_gaps("gap");
   for (const audit::Overlap& overlap : partition.overlaps) {
     add("overlap", overlap.offsets, Json::array({holder_json(overlap.earlier), holder_json(overlap.later)}));
   }
-  const int64_t waiting = add_gaps("waiting", true);
-  return {{"pipeline", partition.pipeline},
-          {"topic", partition.topic},
-          {"topicId", partition.topic_id},
-          {"partition", std::to_string(partition.partition)},
-          {"extent", offsets_json(partition.extent)},
-          {"deadLetters", partition.dead_letters},
-          {"counts", {{"gap", gaps}, {"overlap", partition.overlaps.size()}, {"waiting", waiting}}},
-          {"faults", std::move(faults)}};
+  const int64_t waiting = add_gaps("waiting");
+  const int64_t allowed = add_gaps("allowed");
+  return {
+      {"pipeline", partition.pipeline},
+      {"topic", partition.topic},
+      {"topicId", partition.topic_id},
+      {"partition", std::to_string(partition.partition)},
+      {"extent", offsets_json(partition.extent)},
+      {"deadLetters", partition.dead_letters},
+      {"counts", {{"gap", gaps}, {"overlap", partition.overlaps.size()}, {"waiting", waiting}, {"allowed", allowed}}},
+      {"faults", std::move(faults)}};
 }
 
-std::optional<std::string> remedy(const audit::Listed& file, const Settings& settings) {
-  const audit::Record& record = file.details.record;
-  if (file.standing == Standing::kQuarantined && file.details.record.quarantine_path) {
-    return "filedge redrop-quarantine --sidecar " + shell_word(*file.details.record.quarantine_path) +
-           (settings.is_registered ? settings.command_flags : " --config pipeline.yaml");
+Json proof_json(const std::optional<audit::Proof>& proof) {
+  if (!proof) return nullptr;
+  return {{"time", instant(proof->time)},     {"actor", proof->actor},         {"depth", to_string(proof->depth)},
+          {"findings", proof->finding_count}, {"proved", proof->proved_files}, {"counted", proof->counted_files}};
+}
+
+Json pipeline_json(audit::Database& database, const std::string& name, const Commands& commands) {
+  Json document = {{"pipeline", name}, {"run", nullptr}, {"proof", proof_json(audit::latest_verdict(database, name))}};
+  for (const audit::PipelineRuns& runs : audit::last_runs(database, name)) {
+    if (runs.last)
+      document["run"] = {{"time", instant(runs.last->time)},
+                         {"outcome", to_string(runs.last->outcome)},
+                         {"message", runs.last->message}};
+    document["isRunning"] = runs.running_since.has_value();
+    document["isCdc"] = runs.place.write_mode == "cdc";
+    document["verify"] = commands.verify(name, /*with_files=*/false);
   }
-  if (file.standing != Standing::kFailed && file.standing != Standing::kUndone) return std::nullopt;
-  const bool names_its_own = !settings.pipeline && !record.pipeline.empty();
-  const std::string hash = shell_word(record.hash.substr(0, 12));
-  return (record.is_gone() ? "filedge dismiss " + hash + " --reason 'no longer needed'" : "filedge requeue " + hash) +
-         (names_its_own ? " --pipeline-name " + shell_word(record.pipeline) : "") + settings.command_flags;
+  return document;
 }
 
-std::string lineage_sql(const audit::Record& record, const std::string& table) {
-  return fmt::format("SELECT *\nFROM {}\nWHERE _source_file_hash = '{}';", sql::quote_name(table),
-                     join(split(record.hash, '\''), "''"));
+Json concern_json(const audit::Concern& concern, const Commands& commands) {
+  Json findings = Json::array();
+  for (const audit::ProofFinding& each : concern.findings)
+    findings.push_back({{"kind", each.kind}, {"name", each.filename}, {"hash", each.hash}, {"problem", each.problem}});
+  const std::string_view kind = concern.kind.name;
+  const std::string command = kind == "run_stopped" ? commands.run(concern.pipeline)
+                              : kind == "findings"  ? commands.verify(concern.pipeline, /*with_files=*/true)
+                                                    : "";
+  return {{"kind", kind},
+          {"isFault", concern.kind.is_fault},
+          {"pipeline", concern.pipeline},
+          {"count", concern.count},
+          {"title", concern.title},
+          {"advice", concern.advice},
+          {"message", concern.message},
+          {"findings", std::move(findings)},
+          {"command", command}};
 }
 
 Json manifest_json(const manifest::Manifest& manifest) {
@@ -98,7 +121,9 @@ Json manifest_json(const manifest::Manifest& manifest) {
 
 }  // namespace
 
-Json overview_json(const audit::Browser& browser, const Settings& settings) {
+Json overview_json(audit::Database& database, const Settings& settings) {
+  const audit::Browser browser(database, settings.pipeline);
+  const int64_t last_event = browser.last_event();
   Json tallies = Json::array();
   for (const audit::Tally& tally : browser.tallies()) {
     tallies.push_back({{"pipeline", tally.pipeline},
@@ -109,18 +134,41 @@ Json overview_json(const audit::Browser& browser, const Settings& settings) {
                        {"quarantined", tally.quarantined_rows},
                        {"bytes", tally.bytes}});
   }
-  return {{"title", settings.title}, {"time", now_micros() / 1000}, {"tallies", std::move(tallies)}};
-}
-
-Json coverage_json(audit::Database& database, const Settings& settings) {
-  Json partitions = Json::array();
-  for (const audit::PartitionCoverage& partition : audit::coverage(database, settings.pipeline)) {
-    partitions.push_back(partition_json(partition));
+  const Commands commands(database, settings);
+  const std::map<std::string, int64_t> duplicates = browser.duplicates();
+  Json pipelines = Json::array();
+  for (const std::string& name :
+       settings.pipeline ? std::vector{*settings.pipeline} : audit::pipeline_names(database)) {
+    pipelines.emplace_back(pipeline_json(database, name, commands))["duplicates"] =
+        duplicates.contains(name) ? duplicates.at(name) : 0;
   }
-  return partitions;
+  return {{"title", settings.title},
+          {"time", now_micros() / 1000},
+          {"lastEvent", last_event},
+          {"pipelines", std::move(pipelines)},
+          {"tallies", std::move(tallies)}};
 }
 
-Json summary_json(const audit::Listed& file, const Settings& settings) {
+Json attention_json(audit::Database& database, const Settings& settings) {
+  const audit::Attention attention = audit::what_needs_attention(database, settings.pipeline);
+  const Commands commands(database, settings);
+  Json concerns = Json::array();
+  for (const audit::Concern& concern : attention.concerns) concerns.push_back(concern_json(concern, commands));
+  Json partitions = Json::array();
+  for (const audit::PartitionCoverage& partition : attention.partitions)
+    partitions.push_back(partition_json(partition));
+  return {{"concerns", std::move(concerns)}, {"partitions", std::move(partitions)}};
+}
+
+Json ignored_json(audit::Database& database, const audit::PipelineFilter& pipeline, const std::string& text,
+                  int64_t limit) {
+  Json files = Json::array();
+  for (const audit::Event& event : audit::ignored_files(database, pipeline, text, limit))
+    files.push_back({{"pipeline", event.pipeline}, {"path", event.path}, {"reason", event.detail}});
+  return files;
+}
+
+Json FileDocuments::summary(const audit::Listed& file) const {
   const audit::Details& details = file.details;
   const audit::Record& record = details.record;
   Json summary = {{"pipeline", record.pipeline},
@@ -131,12 +179,17 @@ Json summary_json(const audit::Listed& file, const Settings& settings) {
   const auto add = [&](const char* key, const auto& value) {
     if (value) summary[key] = *value;
   };
-  add("rows", record.row_count);
+  if (record.row_count) summary["rows"] = *record.row_count - details.erased_row_count;
+  if (record.path != record.filename) summary["path"] = record.path;
   add("bytes", details.byte_count);
-  add("command", remedy(file, settings));
+  add("command", commands_.for_file(file));
   // A message outlives the success that follows it, and then belongs to the history alone.
   if (record.state == audit::State::kFailed) add("error", details.error_message);
-  if (file.standing == Standing::kQuarantined) add("quarantined", details.quarantined_row_count);
+  if (file.standing == Standing::kQuarantined) {
+    summary["quarantined"] = details.rows_in_quarantine();
+    const Json faults = Json::parse(details.quarantine_faults, nullptr, /*allow_exceptions=*/false);
+    if (faults.is_array() && details.redropped_as.empty()) summary["faults"] = faults;
+  }
   if (details.manifest) {
     summary["source"] = details.manifest->source_name;
     add("owner", details.manifest->owner);
@@ -144,7 +197,7 @@ Json summary_json(const audit::Listed& file, const Settings& settings) {
   return summary;
 }
 
-Json detail_json(const audit::Listed& file, const std::vector<audit::Event>& history, const Settings& settings) {
+Json FileDocuments::detail(const audit::Listed& file, const std::vector<audit::Event>& history) {
   const audit::Details& details = file.details;
   const audit::Record& record = details.record;
   Json events = Json::array();
@@ -159,16 +212,30 @@ Json detail_json(const audit::Listed& file, const std::vector<audit::Event>& his
       added["manifest"] = *event.manifest;
     }
   }
-  return {
-      {"state", to_string(record.state)},
-      {"attempts", record.attempt_count},
-      {"directory", json_or_null(details.source_dir)},
-      {"seen", instant(details.created_at)},
-      {"sidecar", json_or_null(details.record.quarantine_path)},
-      {"sql", lineage_sql(record, settings.dest_table.value_or(record.pipeline.empty() ? "TABLE" : record.pipeline))},
-      {"tableIsGuessed", !settings.dest_table},
-      {"manifest", details.manifest ? manifest_json(*details.manifest) : Json()},
-      {"events", std::move(events)}};
+  const audit::LoadedWith setup = setups_.of(details);
+  const std::string table =
+      setup.table_sql.empty() || settings_.dest_table
+          ? sql::quote_name(settings_.dest_table.value_or(!setup.table.empty()      ? setup.table
+                                                          : record.pipeline.empty() ? "TABLE"
+                                                                                    : record.pipeline))
+          : setup.table_sql;
+  return {{"state", to_string(record.state)},
+          {"attempts", record.attempt_count},
+          {"directory", json_or_null(details.source_dir)},
+          {"seen", instant(details.created_at)},
+          {"sidecar", json_or_null(details.record.quarantine_path)},
+          {"sql", fmt::format("SELECT *\nFROM {}\nWHERE _source_file_hash = '{}';", table,
+                              join(split(record.hash, '\''), "''"))},
+          {"tableIsGuessed", !settings_.dest_table && setup.table.empty()},
+          {"table", setup.table},
+          {"config", setup.config},
+          {"program", setup.program},
+          {"digest", details.row_digest},
+          {"erased", details.erased_row_count},
+          {"redroppedAs", details.redropped_as},
+          {"redropOf", details.redrop_of},
+          {"manifest", details.manifest ? manifest_json(*details.manifest) : Json()},
+          {"events", std::move(events)}};
 }
 
 }  // namespace filedge::report

@@ -26,8 +26,10 @@ bool is_export(std::string_view start) {
 
 Export export_site(audit::Database& database, const Settings& settings) {
   const audit::Browser browser(database, settings.pipeline);
-  std::string data = data_block("overview", dump_json(overview_json(browser, settings))) +
-                     data_block("coverage", dump_json(coverage_json(database, settings)));
+  std::string data = data_block("overview", dump_json(overview_json(database, settings))) +
+                     data_block("attention", dump_json(attention_json(database, settings))) +
+                     data_block("ignored", dump_json(ignored_json(database, settings.pipeline, "", INT32_MAX)));
+  FileDocuments documents(database, settings);
   int64_t file_count = 0;
   int64_t block = 0;
   browser.for_each_batch(kFilesPerBlock, [&](const std::vector<audit::Listed>& files) {
@@ -39,8 +41,8 @@ Export export_site(audit::Database& database, const Settings& settings) {
     Json summaries = Json::array();
     Json details = Json::array();
     for (size_t i = 0; i < files.size(); ++i) {
-      add_duplicates_paths(histories[i], summaries.emplace_back(summary_json(files[i], settings)));
-      details.push_back(detail_json(files[i], histories[i], settings));
+      add_duplicates_paths(histories[i], summaries.emplace_back(documents.summary(files[i])));
+      details.push_back(documents.detail(files[i], histories[i]));
     }
     data += data_block(fmt::format("files-{}", block), dump_json(summaries));
     data += data_block(fmt::format("details-{}", block), dump_json(details));

@@ -3,7 +3,6 @@
 #include <arpa/inet.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include "base/text.h"
 #include "base/time.h"
@@ -16,6 +15,7 @@ namespace {
 
 constexpr const char* kJson = "application/json";
 constexpr int64_t kMostFilesPerAnswer = 500;
+constexpr int64_t kMostIgnoredFiles = 10;
 constexpr size_t kLongestSearch = 1000;
 
 class BadRequest : public std::runtime_error {
@@ -35,11 +35,8 @@ std::optional<std::string> text_in(const Request& request, const std::string& na
 int64_t number_in(const Request& request, const std::string& name, int64_t fallback) {
   const auto text = text_in(request, name);
   if (!text) return fallback;
-  int64_t number = -1;
-  const char* end = text->data() + text->size();
-  if (std::from_chars(text->data(), end, number).ptr != end || number < 0) {
-    throw BadRequest(name + " must be a whole number.");
-  }
+  const int64_t number = number_from(*text).value_or(-1);
+  if (number < 0) throw BadRequest(name + " must be a whole number.");
   return number;
 }
 
@@ -101,11 +98,10 @@ Response Routes::route(const Request& request) {
   if (request.path == "/data/files") return list_files(request);
   if (request.path == "/data/file") return show_file(request);
   if (request.path == "/data/overview") {
-    const auto make = [&] { return dump_json(overview_json(audit::Browser(*open_(), settings_.pipeline), settings_)); };
-    return {200, kJson, overview_.get(make)};
+    return {200, kJson, overview_.get([&] { return dump_json(overview_json(*open_(), settings_)); })};
   }
-  if (request.path == "/data/coverage") {
-    return {200, kJson, coverage_.get([&] { return dump_json(coverage_json(*open_(), settings_)); })};
+  if (request.path == "/data/attention") {
+    return {200, kJson, attention_.get([&] { return dump_json(attention_json(*open_(), settings_)); })};
   }
   if (request.path == "/metrics") {
     const auto make = [&] {
@@ -138,16 +134,21 @@ Response Routes::list_files(const Request& request) const {
   const auto database = open_();
   const audit::Matches matches = audit::Browser(*database, pipeline_for(request)).search(search);
   Json files = Json::array();
-  for (const audit::Listed& file : matches.files) files.push_back(summary_json(file, settings_));
-  return {200, kJson, dump_json({{"total", matches.total}, {"files", std::move(files)}})};
+  const FileDocuments documents(*database, settings_);
+  for (const audit::Listed& file : matches.files) files.push_back(documents.summary(file));
+  const Json ignored = search.text.empty()
+                           ? Json::array()
+                           : ignored_json(*database, pipeline_for(request), search.text, kMostIgnoredFiles);
+  return {200, kJson, dump_json({{"total", matches.total}, {"files", std::move(files)}, {"ignored", ignored}})};
 }
 
 Response Routes::show_file(const Request& request) const {
   const auto database = open_();
   const auto file = audit::Browser(*database, pipeline_for(request)).find(text_in(request, "hash").value_or(""));
   if (!file) return {200, kJson, "null"};
-  Json document = summary_json(*file, settings_);
-  document.update(detail_json(*file, audit::history(*database, file->details.record), settings_));
+  FileDocuments documents(*database, settings_);
+  Json document = documents.summary(*file);
+  document.update(documents.detail(*file, audit::history(*database, file->details.record)));
   return {200, kJson, dump_json(document)};
 }
 

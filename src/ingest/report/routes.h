@@ -52,7 +52,7 @@ class Routes {
   Settings settings_;
   std::vector<std::string> host_names_;
   Costly overview_;
-  Costly coverage_;
+  Costly attention_;
   Costly metrics_;
 };
 

@@ -11,11 +11,12 @@ namespace filedge::report {
 struct Settings {
   std::string title;
   audit::PipelineFilter pipeline;
-  // For lineage SQL. Without it the pipeline's name stands in, which is the table's unless `name:` is set.
+  // For lineage SQL, in place of the recorded table.
   std::optional<std::string> dest_table;
-  // What a suggested command must end with to reach these records, such as " --pipeline orders".
+  // What a suggested command must end with to reach these records from any folder, such as " --pipeline orders".
   std::string command_flags;
-  bool is_registered = false;  // those flags also lead to the pipeline.yaml
+  bool is_registered = false;  // those flags also lead to the pipeline.yaml and the Watched Directory
+  std::string audit_flag;      // if they do not: the part of them that names the Audit DB
 };
 
 struct Export {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/crash_point.h"
 #include "base/text.h"
 
 namespace filedge::ingest {
@@ -9,8 +10,12 @@ namespace filedge::ingest {
 using audit::Record;
 using audit::State;
 
-Adoption::Adoption(const RunContext& run, dest::Connector& connector, bool is_taken_over)
-    : run_(run), connector_(connector), is_taken_over_(is_taken_over), unowned_(run.intake.unowned_records()) {
+Adoption::Adoption(const RunContext& run, audit::Database& audit, dest::Connector& connector, bool is_taken_over)
+    : run_(run),
+      audit_(audit),
+      connector_(connector),
+      is_taken_over_(is_taken_over),
+      unowned_(audit.records("pipeline = ''", {})) {
   if (unowned_.empty()) return;
   ledger_ = connector.ledger();
   adopt([&](const Record& record) { return ledger_.contains(record.hash); });
@@ -27,7 +32,8 @@ void Adoption::link_by_name(std::span<audit::Sighting> sightings) {
     if (!is_taken_over_ || !sighting.follows.empty() || sighting.previous_hash == sighting.now.hash) continue;
     if (!hashes_by_name_) {
       hashes_by_name_.emplace();
-      for (const Record& record : run_.intake.committed_records_without_path())
+      for (const Record& record :
+           audit_.records("pipeline = $1 AND directory IS NULL AND state = 'COMMITTED'", {run_.pipeline.name}))
         (*hashes_by_name_)[record.filename] = record.hash;
     }
     if (const auto found = hashes_by_name_->find(sighting.path); found != hashes_by_name_->end())
@@ -54,7 +60,18 @@ void Adoption::adopt(const std::function<bool(const Record&)>& is_ours) {
     }
   }
   if (!entries.empty()) connector_.adopt(entries);
-  run_.intake.adopt(ours);
+  if (ours.empty()) return;
+  run_.intake.write_in_turn([&](const audit::Writer& writer) {
+    const std::string& name = run_.pipeline.name;
+    for (const Record* record : ours) {
+      if (writer.sql.execute("UPDATE etl_file_audit SET pipeline = $2 WHERE id = $1 AND pipeline = '' AND NOT EXISTS "
+                             "(SELECT 1 FROM etl_file_audit WHERE content_hash = $3 AND pipeline = $2)",
+                             {record->id, name, record->hash}) > 0) {
+        writer.add_event({name, record->hash, "adopted", "", "recorded by Python Filedge", {}, run_.options.run_id});
+      }
+    }
+  });
+  crash_point("audit.adopted");
   std::erase_if(unowned_, is_ours);
 }
 

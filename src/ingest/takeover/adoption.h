@@ -18,7 +18,7 @@ namespace filedge::ingest {
 class Adoption {
  public:
   // Adopts those that the table has rows of.
-  Adoption(const RunContext& run, dest::Connector& connector, bool is_taken_over);
+  Adoption(const RunContext& run, audit::Database& audit, dest::Connector& connector, bool is_taken_over);
 
   // Adopts the others whose Files are here. Returns whether there were any.
   bool adopt_present(const PresentFiles& present);
@@ -30,6 +30,7 @@ class Adoption {
   void adopt(const std::function<bool(const audit::Record&)>& is_ours);
 
   const RunContext& run_;
+  audit::Database& audit_;
   dest::Connector& connector_;
   bool is_taken_over_;
   std::vector<audit::Record> unowned_;

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <memory>
 #include <unordered_set>
 
@@ -35,9 +34,7 @@ bool flags_more(const std::string& key, JsonView member) {
 }
 
 bool exceeds(const std::optional<std::string>& text, int64_t count) {
-  int64_t number = 0;
-  if (text) std::from_chars(text->data(), text->data() + text->size(), number);
-  return number > count;
+  return text && std::strtoll(text->c_str(), nullptr, 10) > count;
 }
 
 bool counts_more(const Page& page, int64_t count) {

@@ -8,8 +8,6 @@
 #include <aws/sts/model/AssumeRoleRequest.h>
 #include <fmt/format.h>
 
-#include <charconv>
-
 #include "base/error.h"
 #include "base/text.h"
 
@@ -68,13 +66,10 @@ AWSCredentials ask_for_role(const std::string& profile, const AWSCredentials& ke
     if (settings.endpointOverride.empty()) settings.endpointOverride = endpoint;
   }
   const std::string session = setting(profile, "role_session_name");
-  const std::string duration = setting(profile, "duration_seconds");
-  int seconds = 3600;
-  std::from_chars(duration.data(), duration.data() + duration.size(), seconds);
   Aws::STS::Model::AssumeRoleRequest request;
   request.SetRoleArn(setting(profile, "role_arn"));
   request.SetRoleSessionName(session.empty() ? "filedge" : session);
-  request.SetDurationSeconds(seconds);
+  request.SetDurationSeconds(number_from<int>(setting(profile, "duration_seconds")).value_or(3600));
   if (const std::string id = setting(profile, "external_id"); !id.empty()) request.SetExternalId(id);
 
   const auto outcome = Aws::STS::STSClient(keys, settings).AssumeRole(request);

@@ -1,7 +1,5 @@
 #include <fmt/format.h>
 
-#include <charconv>
-
 #include "base/text.h"
 #include "streamt/deploy/planner_internal.h"
 
@@ -9,11 +7,7 @@ namespace filedge::deploy {
 namespace {
 
 // -1, which means no limit, becomes the largest.
-uint64_t as_limit(const std::string& text) {
-  int64_t limit = -1;
-  std::from_chars(text.data(), text.data() + text.size(), limit);
-  return static_cast<uint64_t>(limit);
-}
+uint64_t as_limit(const std::string& text) { return static_cast<uint64_t>(number_from(trim(text)).value_or(-1)); }
 
 // In the brokers' spelling, which has no spaces in a list and no capitals in true.
 bool is_same_value(std::string live, std::string wanted) {

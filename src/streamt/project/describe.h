@@ -9,6 +9,4 @@ namespace filedge::project {
 Json describe(const Stream& stream, const Column& column);
 
 // Null for an empty one.
-inline Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
-
 }  // namespace filedge::project

@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <unordered_set>
 
 #include "base/text.h"
@@ -120,8 +119,7 @@ class RuleCheck {
     }
     const auto retention = topic.config.find("retention.ms");
     if (retention == topic.config.end() || !rules_.max_retention_ms) return;
-    int64_t millis = 0;
-    std::from_chars(retention->second.data(), retention->second.data() + retention->second.size(), millis);
+    const int64_t millis = std::strtoll(retention->second.c_str(), nullptr, 10);
     if (millis < 0) broken("topics.max_retention_ms", model, "keeps its messages for ever");
     limit("topics", "retention_ms", model, millis, std::nullopt, rules_.max_retention_ms);
   }

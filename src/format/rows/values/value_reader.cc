@@ -25,7 +25,7 @@ ValueReader::ValueReader(const ColumnRules& rules) : rules_(rules), mark_(rules.
 Cell ValueReader::stripped(const Cell& cell) const {
   const pipeline::Column& column = rules_.column;
   if (!cell.has_text()) return cell;
-  if (column.type.id == TypeId::kString || column.type.id == TypeId::kJson) {
+  if (column.type.is_text()) {
     const bool trims =
         column.type.id == TypeId::kJson ? cell.kind != CellKind::kJsonString : column.trim && !column.binary_as_base64;
     return trims ? Cell::of_text(format::trim_spaces(cell.text()), cell.kind) : cell;

@@ -11,6 +11,9 @@ namespace filedge::pipeline {
 Reading parse_reading(const config::Node& root);
 std::vector<Column> parse_columns(const config::Node& root, const format::Format* format);
 
+// For Pipeline::text.
+std::string kept_text(const config::Node& root);
+
 Cdc parse_cdc(const config::Node& block, const std::vector<Column>& columns);
 Connector parse_connector(const config::Node& block);
 // Nothing unless it is enabled.

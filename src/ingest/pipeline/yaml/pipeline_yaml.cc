@@ -109,7 +109,7 @@ Pipeline parse_without_contract(const Node& root) {
   }
   root.allow_keys(keys);
 
-  Pipeline pipeline{.file = root.location.file, .reading = parse_reading(root)};
+  Pipeline pipeline{.file = root.location.file, .text = kept_text(root), .reading = parse_reading(root)};
   parse_writing(root, pipeline);
   parse_patience(root, pipeline);
   if (const Node* block = root.find("quarantine")) pipeline.quarantine = parse_quarantine(*block, pipeline.write_mode);

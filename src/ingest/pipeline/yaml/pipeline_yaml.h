@@ -12,4 +12,9 @@ namespace filedge::pipeline {
 Pipeline load_pipeline(const std::string& path);
 Pipeline parse_pipeline(std::string_view yaml, const std::string& file_name);
 
+// How the pipeline with this Pipeline::text read its Files. Throws ConfigError.
+Reading parse_kept_text(const std::string& text);
+// Whether that depends on variables, whose values the text does not keep. Throws ConfigError.
+bool reads_by_variables(const std::string& text);
+
 }  // namespace filedge::pipeline

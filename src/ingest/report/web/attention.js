@@ -1,105 +1,78 @@
-// What needs attention, and the totals under it.
+// What needs attention: the Audit DB's list, with a few examples of each.
 
 const MOST_EXAMPLES = 3;
 
-const OFFSET_CONCERNS = {
-  gap: "Offsets that no loaded File holds.",
-  overlap: "Offsets that two loaded Files hold, so their rows may be in the table twice.",
-};
+const listLink = (standing, label, pipeline = view.pipeline) =>
+  link({ standing, pipeline, text: null, page: null }, label, "files");
 
-const listLink = (standing, label) => link({ standing, text: null, page: null }, label, "files");
-
-function concern({ tone, title, advice, examples, more }) {
-  return element(
-    `div.concern.${tone}`,
-    element("div", element("h3", title), element("p.dim", advice)),
-    element("ul", examples, more && element("li.more", more)),
-  );
+function faultWords({ row, line, column, reason }) {
+  const place = [`Row ${formatNumber(row)}`, line > 0 && `line ${formatNumber(line)}`, column && `column '${column}'`];
+  return `${place.filter(Boolean).join(", ")}: ${reason}`;
 }
 
 function fileExample(file) {
-  const reason = file.error ?? (file.quarantined ? `${countOf(file.quarantined, "row")} set aside` : null);
+  const first = file.faults?.length > 0 ? `. ${faultWords(file.faults[0])}` : "";
+  const reason = file.error ?? (file.quarantined ? `${countOf(file.quarantined, "row")} set aside${first}` : null);
   const owner = file.owner && element("span.owner", "Owner: ", element("bdi", file.owner));
   return element("li", element("div.line", fileLink(file), owner), reason && element("p.reason", reason));
 }
 
-async function fileConcern(standing, pipeline) {
-  const { total, files } = await source.search({ pipeline, standing, skip: 0, limit: MOST_EXAMPLES });
-  if (total === 0) return null;
-  return {
-    ...STANDINGS[standing],
-    title: `${countOf(total, "File")} ${STANDINGS[standing].concern}`,
-    examples: files.map(fileExample),
-    more: total > files.length && listLink(standing, `Show all ${formatNumber(total)}`),
-  };
+async function fileExamples({ kind, pipeline }) {
+  const { total, files } = await source.search({ pipeline, standing: kind, skip: 0, limit: MOST_EXAMPLES });
+  const more = total > files.length && listLink(kind, `Show all ${formatNumber(total)}`, pipeline);
+  return [files.map(fileExample), more && element("li.more", more)];
 }
 
-function offsetConcern(kind, partitions) {
-  const total = sumOf(partitions.map((partition) => partition.counts), kind);
-  if (total === 0) return null;
+function offsetExamples({ kind, pipeline, count }, partitions) {
   const examples = partitions
+    .filter((partition) => partition.pipeline === pipeline)
     .flatMap((partition) => partition.faults.filter((fault) => fault.kind === kind).map((fault) => [partition, fault]))
     .slice(0, MOST_EXAMPLES)
     .map(([partition, fault]) =>
-      element(
-        "li",
-        link({}, partitionLabel(partition), "coverage"),
-        element("p.reason", describeFault(fault, partition.pipeline)),
-      ),
+      element("li", link({}, partitionLabel(partition), "coverage"), element("p.reason", describeFault(fault, pipeline))),
     );
-  return {
-    tone: "bad",
-    title: `${countOf(total, kind)} in offsets`,
-    advice: OFFSET_CONCERNS[kind],
-    examples,
-    more: total > examples.length && link({ partitions: "all" }, `Show all ${formatNumber(total)}`, "coverage"),
-  };
+  const more = count > examples.length && link({ partitions: "all" }, `Show all ${formatNumber(count)}`, "coverage");
+  return [examples, more && element("li.more", more)];
 }
 
-async function findConcerns(tallies, partitions, pipeline) {
-  const standings = Object.keys(STANDINGS).filter(
-    (standing) => STANDINGS[standing].concern && withStanding(tallies, standing).length > 0,
-  );
-  const ofFiles = await Promise.all(standings.map((standing) => fileConcern(standing, pipeline)));
-  const ofOffsets = Object.keys(OFFSET_CONCERNS).map((kind) => offsetConcern(kind, partitions));
-  const concerns = [...ofFiles, ...ofOffsets].filter(Boolean);
-  return concerns.sort((one, other) => (other.tone === "bad") - (one.tone === "bad"));
+function findingExample(finding, pipeline) {
+  const kind = element("code", finding.kind);
+  const line = element("div.line", finding.name && fileLink(finding, pipeline), kind);
+  return element("li", line, element("p.reason", finding.problem));
 }
 
-const showAttention = latestOnly(findConcerns, (concerns, tallies, partitions) => {
-  const isEmpty = tallies.length === 0;
-  const isClear = concerns.length === 0;
-  byId("attention").classList.toggle("clear", isClear && !isEmpty);
-  fill(byId("attention-title"), isEmpty ? "No Files yet" : isClear ? "Nothing needs attention" : "Needs attention");
-  const offsets = partitions.length > 0 ? ", and offsets have no gap or overlap" : "";
-  const note = isEmpty ? "They appear after the first run." : `No File is failing, stuck or quarantined${offsets}.`;
-  fill(byId("concerns"), isClear ? element("p.dim", note) : concerns.map(concern));
-});
-
-// "5 minutes ago" would be wrong on a page that is read next month.
-function lastLoadWords(last, now) {
-  if (last === 0) return ["Never"];
-  const [day, time] = formatTime(last).split(" ");
-  return source.isLive ? [`${formatAge(now - last)} ago`, `${day} ${time} UTC`] : [day, `${time} UTC`];
+function examplesOf(concern, partitions) {
+  if (concern.kind in STANDINGS) return fileExamples(concern);
+  if (concern.kind === "gap" || concern.kind === "overlap") return offsetExamples(concern, partitions);
+  const findings = concern.findings.slice(0, MOST_EXAMPLES);
+  return [
+    concern.message && element("li", element("p.reason", textNodes(concern.message, "\n"))),
+    findings.map((finding) => findingExample(finding, concern.pipeline)),
+    findings.length > 0 && concern.count > findings.length &&
+      element("li.reason", `and ${formatNumber(concern.count - findings.length)} more`),
+    concern.command && element("li", copyable(concern.command)),
+  ];
 }
 
-function showTotals(tallies, now) {
-  const loaded = loadedOf(tallies);
-  const last = loaded.reduce((latest, tally) => Math.max(latest, tally.time), 0);
-  const files = (...standings) => sumOf(withStanding(tallies, ...standings), "files");
-  const unloaded = ["gone", "settled", "undone", "superseded", "replaced", "duplicate"]
-    .filter((standing) => files(standing) > 0)
-    .map((standing) => listLink(standing, `${formatNumber(files(standing))} ${standing}`));
-  const quarantined = sumOf(loaded, "quarantined");
-  const total = (label, value, ...note) =>
-    element("div.card", element("dt", label), element("dd.value", value), element("dd.dim", note));
-  fill(
-    byId("totals"),
-    total("Rows loaded", formatNumber(sumOf(loaded, "rows")), formatBytes(sumOf(loaded, "bytes")),
-      quarantined > 0 && ` · ${formatNumber(quarantined)} quarantined`),
-    total("Files loaded", formatNumber(sumOf(loaded, "files")), `of ${formatNumber(sumOf(tallies, "files"))} seen`,
-      unloaded.map((each) => [" · ", each])),
-    total("Files waiting", formatNumber(files("waiting", "stuck")), `${formatNumber(files("loading"))} loading`),
-    total("Last load", ...lastLoadWords(last, now)),
+async function concernBlock(concern, partitions) {
+  // For Files the page has advice of its own, since each File has its command.
+  const advice = (STANDINGS[concern.kind]?.advice ?? concern.advice).replaceAll("`", "");
+  return element(
+    `div.concern.${concern.isFault ? "bad" : "warn"}`,
+    element("div", element("div.line", element("h3", concern.title), pipelineTag(concern.pipeline)), element("p.dim", advice)),
+    element("ul", await examplesOf(concern, partitions)),
   );
 }
+
+const showAttention = latestOnly(
+  (concerns, partitions) => Promise.all(concerns.map((concern) => concernBlock(concern, partitions))),
+  (blocks, _, partitions, tallies) => {
+    const isClear = blocks.length === 0;
+    const isEmpty = isClear && tallies.length === 0;
+    byId("attention").classList.toggle("clear", isClear && !isEmpty);
+    fill(byId("attention-title"), isEmpty ? "No Files yet" : isClear ? "Nothing needs attention" : "Needs attention");
+    const offsets = partitions.length > 0 ? ", and offsets have no open gap or overlap" : "";
+    const note = isEmpty ? "They appear after the first run." : `No File is failing, stuck or quarantined${offsets}.`;
+    fill(byId("concerns"), isClear ? element("p.dim", note) : blocks);
+  },
+);

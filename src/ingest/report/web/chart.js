@@ -20,6 +20,9 @@ function periodOf(range, first, now) {
 
 const startOf = (time, step) => Math.floor((time - A_MONDAY) / step) * step + A_MONDAY;
 
+// A snapshot keeps its place in the chart after the next has replaced it.
+const onceLoaded = (tallies) => [...loadedOf(tallies), ...withStanding(tallies, "replaced").filter(({ rows }) => rows > 0)];
+
 function bucketsOf(tallies, { step, count }, now) {
   const first = startOf(now, step) - (count - 1) * step;
   const buckets = Array.from({ length: count }, (_, n) => ({ start: first + n * step, rows: 0, files: 0, failed: 0 }));
@@ -29,8 +32,8 @@ function bucketsOf(tallies, { step, count }, now) {
       if (bucket) bucket[key] += tally[from];
     }
   };
-  add(loadedOf(tallies), "rows", "rows");
-  add(loadedOf(tallies), "files", "files");
+  add(onceLoaded(tallies), "rows", "rows");
+  add(onceLoaded(tallies), "files", "files");
   add(withStanding(tallies, "failed", "retrying"), "failed", "files");
   return buckets;
 }
@@ -83,7 +86,7 @@ function chooseBucket(index) {
 }
 
 function showChart(tallies, pageTime, chosenRange) {
-  const times = withStanding(tallies, "loaded", "quarantined", "failed", "retrying").map((tally) => tally.time);
+  const times = [...onceLoaded(tallies), ...withStanding(tallies, "failed", "retrying")].map((tally) => tally.time);
   const known = times.filter((time) => time !== null).sort((one, other) => one - other);
   // The database's clock may be ahead of the one that made the page.
   const now = Math.max(pageTime, known.at(-1) ?? 0);

@@ -19,6 +19,7 @@ function describeFault({ kind, offsets, files }, pipeline) {
   const [one, other] = files.map((file) => fileLink(file, pipeline));
   const range = formatOffsets(offsets);
   if (kind === "overlap") return [`${range} loaded by both `, one, " and ", other];
+  if (kind === "allowed") return `${range} missing, as verify was told to allow`;
   return one ? [`${range} not loaded: `, one, ` ${FATES[files[0].fate]}`] : `${range} missing: no File has been seen`;
 }
 
@@ -34,7 +35,7 @@ function coverageBar({ extent, faults }) {
   return element("div.track", faults.toReversed().map(mark));
 }
 
-const faultCount = ({ counts }) => counts.gap + counts.overlap + counts.waiting;
+const faultCount = ({ counts }) => counts.gap + counts.overlap + counts.waiting + counts.allowed;
 const isFaulty = ({ counts }) => counts.gap + counts.overlap > 0;
 
 function partitionRow(partition, listsFaults) {
@@ -49,7 +50,7 @@ function partitionRow(partition, listsFaults) {
     element("span.dim.extent", formatOffsets(partition.extent)),
     isFaulty(partition)
       ? element("span.verdict.bad", verdict.join(", "))
-      : element(`span.verdict.${counts.waiting > 0 ? "busy" : "good"}`, counts.waiting > 0 ? "Waiting" : "Complete"),
+      : element(`span.verdict.${counts.waiting > 0 ? "busy" : "good"}`, counts.waiting > 0 ? "Waiting" : counts.allowed > 0 ? "As allowed" : "Complete"),
     listed.map((fault) => element("p.reason", describeFault(fault, partition.pipeline))),
     unlisted > 0 && element("p.reason", `and ${formatNumber(unlisted)} more; see filedge verify`),
     deadLetters > 0 && element("p.reason", countOf(deadLetters, "dead letter")),

@@ -43,20 +43,35 @@ function manifestPart({ manifest, source: name }) {
   ];
 }
 
+function quarantinePart({ faults, quarantined }) {
+  const more = quarantined > faults.length && `and ${formatNumber(quarantined - faults.length)} more in the sidecar`;
+  return element("ul.error.warn", faults.map((fault) => element("li", faultWords(fault))), more && element("li.dim", more));
+}
+
+const linkByHash = (hash, { pipeline }) => (hash ? fileLink({ hash, name: hash.slice(0, 12) }, pipeline) : null);
+
 function fileParts(file) {
   const { advice, tone } = STANDINGS[file.standing];
   const history = element("ol.history", file.events.map((event) => eventItem(event, file)));
   return [
     element("p.line", badge(file.standing), element("span.dim", advice)),
     file.error && element(`p.error.${tone}`, file.error),
+    file.faults && quarantinePart(file),
     file.command && copyable(file.command),
     facts(
       ["SHA-256", element("code", file.hash)],
       ["Pipeline", pipelineLabel(file.pipeline)],
       ["Owner", file.owner],
       ["Directory", file.directory],
+      ["Path", file.path],
+      ["Table", file.table],
       ["Record state", file.state],
       ["Rows", file.rows],
+      ["Erased rows", file.erased || null],
+      ["Digest of rows", file.digest && element("code", file.digest)],
+      ["Loaded by", file.program && `filedge ${file.program}, with config ${file.config.slice(0, 12)}`],
+      ["Redropped as", linkByHash(file.redroppedAs, file)],
+      ["Redrop of", linkByHash(file.redropOf, file)],
       ["Quarantined", file.quarantined && `${countOf(file.quarantined, "row")} in ${file.sidecar ?? "a sidecar"}`],
       ["Size", file.bytes === undefined ? null : countOf(file.bytes, "byte")],
       ["Failed attempts", file.attempts || null],
@@ -83,7 +98,7 @@ const showDetail = latestOnly(
     if (dialog.open && shownDetail === JSON.stringify(file)) return;
     shownDetail = JSON.stringify(file);
     fill(byId("file-title"), element("bdi", file?.name ?? "No such File"));
-    fill(byId("detail"), file ? fileParts(file) : element("p.dim", `No File here has the hash ${view.file}.`));
+    fill(byId("detail"), file ? fileParts(file) : element("p.dim", `No one File here has the hash ${view.file}.`));
     if (!dialog.open) dialog.showModal();
   },
 );

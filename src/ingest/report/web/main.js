@@ -1,12 +1,13 @@
 // Holds the data and the view, and draws one by the other. The view lives in the address, so it can be shared.
 
 const POLL_MILLISECONDS = 3000;
+const PATIENCE_MILLISECONDS = 8000;
 const TYPING_MILLISECONDS = 120;
 const VIEW_KEYS = ["pipeline", "range", "partitions", "text", "standing", "page", "file", "in"];
 
 let view = viewInAddress();
 let overview = null;
-let partitions = null;
+let attention = null;
 let hasTrouble = false;
 
 function viewInAddress() {
@@ -20,9 +21,10 @@ function showTrouble(error) {
   byId("trouble").hidden = !hasTrouble;
   const advice = source.isLive ? "This page may be out of date." : "The browser may be too old, or the file damaged.";
   fill(byId("trouble"), hasTrouble && `${error.message} ${advice}`);
+  if (overview) showHeader();
 }
 
-const pipelineNames = () => [...new Set(overview.tallies.map((tally) => tally.pipeline))];
+const pipelineNames = () => overview.pipelines.map(({ pipeline }) => pipeline);
 const inView = (items) => items.filter((item) => view.pipeline === null || item.pipeline === view.pipeline);
 
 function showHeader() {
@@ -30,7 +32,9 @@ function showHeader() {
   const title = overview.title || (names.length === 1 && names[0]);
   document.title = title ? `${visibleText(title)} · Filedge audit` : "Filedge audit";
   fill(byId("title"), "Filedge audit", title && element("bdi", title));
-  fill(byId("as-of"), `${source.isLive ? "Live, as of" : "Exported"} ${utc(overview.time)}`);
+  const asOf = `${source.isLive ? (hasTrouble ? "Not live; as of" : "Live, as of") : "Exported"} ${utc(overview.time)}`;
+  fill(byId("as-of"), asOf);
+  fill(byId("printed-title"), "Filedge audit", title && [" · ", element("bdi", title)], ` · ${asOf}`);
 
   if (view.pipeline !== null && !names.includes(view.pipeline)) names.push(view.pipeline);
   const menu = byId("pipeline");
@@ -46,14 +50,17 @@ async function draw(changed = VIEW_KEYS) {
   const touches = (...keys) => keys.some((key) => changed.includes(key));
   const tallies = inView(overview.tallies);
   showHeader();
-  showTotals(tallies, overview.time);
+  const pipelines = inView(overview.pipelines);
+  const [concerns, partitions] = attention ? [inView(attention.concerns), inView(attention.partitions)] : [];
+  showTotals(tallies, pipelines, overview.time);
   showChart(tallies, overview.time, view.range);
-  if (partitions) showCoverage(inView(partitions), view.partitions === "all");
+  if (attention) showAnswers(pipelines, concerns, tallies, overview.time);
+  if (attention) showCoverage(partitions, view.partitions === "all");
   byId("standing").value = view.standing ?? "";
 
   const namesPipeline = view.pipeline === null && pipelineNames().length > 1;
   await Promise.all([
-    touches("pipeline") && partitions && showAttention(tallies, inView(partitions), view.pipeline),
+    touches("pipeline") && attention && showAttention(concerns, partitions, tallies),
     touches("pipeline", "text", "standing", "page") && showFiles(view, namesPipeline),
     touches("file", "in") && showDetail(view),
   ]);
@@ -66,29 +73,40 @@ function setView(next) {
   return draw(changed).catch(showTrouble);
 }
 
-// Only opening a File is a step that Back undoes: on a phone that is how a panel is closed.
+// Only opening a File is a step that Back undoes: on a phone that is how a panel is closed. So there is at most one.
 function go(changes) {
   const next = { ...view, ...changes };
-  history[changes.file ? "pushState" : "replaceState"](null, "", fragment(next));
+  if (next.file && !view.file) history.pushState({ isStep: true }, "", fragment(next));
+  else history.replaceState(history.state, "", fragment(next));
   return setView(next);
 }
 
+function closeFile() {
+  if (history.state?.isStep) history.back();
+  else go({ file: null, in: null });
+}
+
+const dataAsText = () => JSON.stringify([overview?.tallies, overview?.lastEvent, attention]);
+
 async function refresh() {
-  const before = JSON.stringify([overview?.tallies, partitions]);
-  const [newOverview, newPartitions] = [source.overview(), source.coverage()];
-  // Coverage is the slowest to come, and the first time there is nothing else to look at.
+  const before = dataAsText();
+  const [newOverview, newAttention] = [source.overview(), source.attention()];
+  // What needs attention is the slowest to come, and the first time there is nothing else to look at.
   const drawFirst = (first) => {
     overview = first;
     return draw();
   };
   const early = overview === null && newOverview.then(drawFirst);
-  [overview, partitions] = await Promise.all([newOverview, newPartitions, early]);
-  await draw(hasTrouble || JSON.stringify([overview.tallies, partitions]) !== before ? VIEW_KEYS : []);
+  [overview, attention] = await Promise.all([newOverview, newAttention, early]);
+  await draw(hasTrouble || dataAsText() !== before ? VIEW_KEYS : []);
   showTrouble(null);
 }
 
 async function keepFresh() {
+  // A server that hangs gives no error.
+  const alarm = source.isLive && setTimeout(showTrouble, PATIENCE_MILLISECONDS, new Error("The server does not answer."));
   if (!document.hidden || overview === null) await refresh().catch(showTrouble);
+  clearTimeout(alarm);
   if (source.isLive) setTimeout(keepFresh, POLL_MILLISECONDS);
 }
 
@@ -105,7 +123,11 @@ async function onClick(event) {
 
 function listen() {
   const on = (id, type, action) => byId(id).addEventListener(type, (event) => action(event.target));
-  const turnPage = (by) => (button) => button.ariaDisabled !== "true" && go({ page: String(pageOf(view) + by) });
+  const turnPage = (by) => async (button) => {
+    if (button.ariaDisabled === "true") return;
+    await go({ page: String(pageOf(view) + by) });
+    byId("files").scrollIntoView();
+  };
   let typing;
   on("text", "input", (box) => {
     clearTimeout(typing);
@@ -119,7 +141,7 @@ function listen() {
   on("older", "click", turnPage(1));
   on("close", "click", () => byId("file").close());
   on("file", "pointerdown", (target) => target === byId("file") && target.close());
-  on("file", "close", (dialog) => !dialog.open && view.file && go({ file: null, in: null }));
+  on("file", "close", (dialog) => !dialog.open && view.file && closeFile());
 
   document.addEventListener("click", onClick);
   document.addEventListener("keydown", (event) => {

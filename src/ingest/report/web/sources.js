@@ -1,10 +1,15 @@
 // Where the data comes from. Both sources answer the same four questions, in the forms of documents.cc.
 
+const LONGEST_WAIT_MILLISECONDS = 120_000;
+const MOST_IGNORED = 10;
+const SHORTEST_HASH = 4;
+
 class ServerSource {
   isLive = true;
 
   async ask(name, parameters = {}) {
-    const response = await fetch(`data/${name}?${new URLSearchParams(present(parameters))}`).catch(() => {
+    const address = `data/${name}?${new URLSearchParams(present(parameters))}`;
+    const response = await fetch(address, { signal: AbortSignal.timeout(LONGEST_WAIT_MILLISECONDS) }).catch(() => {
       throw new Error("The server does not answer.");
     });
     if (!response.ok) throw new Error((await response.text()).trim());
@@ -15,8 +20,8 @@ class ServerSource {
     return this.ask("overview");
   }
 
-  coverage() {
-    return this.ask("coverage");
+  attention() {
+    return this.ask("attention");
   }
 
   search(query) {
@@ -49,29 +54,34 @@ class EmbeddedSource {
     return this.unpack("overview");
   }
 
-  coverage() {
-    return this.unpack("coverage");
+  attention() {
+    return this.unpack("attention");
   }
 
   async search({ pipeline, standing, text, skip, limit }) {
     const wanted = text?.toLowerCase();
     const holds = (field) => field?.toLowerCase().includes(wanted);
     const matchesText = (file) =>
-      file.hash.startsWith(wanted) || holds(file.name) || holds(file.source) || holds(file.error) ||
+      file.hash.startsWith(wanted) || holds(file.path ?? file.name) || holds(file.source) || holds(file.error) ||
       file.duplicates?.some(holds);
     const matches = (file) =>
       (pipeline === null || file.pipeline === pipeline) && (!standing || file.standing === standing) &&
       (!wanted || matchesText(file));
     const files = (await this.blocks()).flatMap((block) => block.filter(matches));
-    return { total: files.length, files: files.slice(skip, skip + limit) };
+    const isIgnored = (file) => (pipeline === null || file.pipeline === pipeline) && holds(file.path);
+    const ignored = wanted ? (await this.unpack("ignored")).filter(isIgnored).slice(0, MOST_IGNORED) : [];
+    return { total: files.length, files: files.slice(skip, skip + limit), ignored };
   }
 
   async file(pipeline, hash) {
-    for (const [number, block] of (await this.blocks()).entries()) {
-      const place = block.findIndex((file) => file.hash === hash && (pipeline === null || file.pipeline === pipeline));
-      if (place >= 0) return { ...block[place], ...(await this.unpack(`details-${number}`))[place] };
-    }
-    return null;
+    const start = hash.toLowerCase();
+    const isIt = (file) =>
+      (pipeline === null || file.pipeline === pipeline) && start.length >= SHORTEST_HASH && file.hash.startsWith(start);
+    const blocks = await this.blocks();
+    const found = blocks.flatMap((block) => block.filter(isIt));
+    if (found.length === 0 || found.some((file) => file.hash !== found[0].hash)) return null;
+    const number = blocks.findIndex((block) => block.includes(found[0]));
+    return { ...found[0], ...(await this.unpack(`details-${number}`))[blocks[number].indexOf(found[0])] };
   }
 }
 

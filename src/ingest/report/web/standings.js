@@ -1,24 +1,21 @@
-// The words for each audit::Standing, most urgent first. Those with a `concern` need attention.
+// The words for each audit::Standing, most urgent first.
 
 const STANDINGS = {
   failed: {
     label: "Failed",
     tone: "bad",
-    concern: "failed for good",
     advice: "No run will try again. Mend the cause and requeue it, or dismiss it if its rows are not wanted.",
   },
   stuck: {
     label: "Stuck",
     tone: "bad",
-    concern: "stuck",
     advice: "Held by a dead worker, or untouched for 30 minutes. Are runs still scheduled?",
   },
-  retrying: { label: "Will retry", tone: "warn", concern: "failing", advice: "The next run tries again." },
+  retrying: { label: "Will retry", tone: "warn", advice: "The next run tries again." },
   quarantined: {
     label: "Quarantined rows",
     tone: "warn",
-    concern: "with quarantined rows",
-    advice: "The other rows are loaded. Mend these and redrop them, once: the count stays afterwards.",
+    advice: "The other rows are loaded. Mend these in the sidecar and redrop them, or dismiss them.",
   },
   gone: { label: "Gone", tone: "calm", advice: "It was changed or removed before it could load." },
   settled: { label: "Settled", tone: "calm", advice: "It failed, and was mended by a later File or dismissed." },
@@ -27,10 +24,11 @@ const STANDINGS = {
   loading: { label: "Loading", tone: "busy" },
   loaded: { label: "Loaded", tone: "good" },
   superseded: { label: "Superseded", tone: "calm", advice: "The table already held a later File." },
-  replaced: { label: "Replaced", tone: "calm", advice: "A longer or corrected File took the place of its rows." },
+  replaced: { label: "Replaced", tone: "calm", advice: "A later, longer or corrected File took the place of its rows." },
   duplicate: { label: "Duplicate", tone: "calm", advice: "It unpacks to what another File holds." },
 };
 
 const badge = (standing) => element(`span.badge.${STANDINGS[standing].tone}`, STANDINGS[standing].label);
 const withStanding = (tallies, ...standings) => tallies.filter((tally) => standings.includes(tally.standing));
 const loadedOf = (tallies) => withStanding(tallies, "loaded", "quarantined");
+const pipelineTag = (name) => element("bdi.tag", pipelineLabel(name));

@@ -1,9 +1,10 @@
 #include "streamt/project/sql/result_types.h"
 
 #include <algorithm>
-#include <charconv>
 #include <cstdint>
 #include <string>
+
+#include "base/text.h"
 
 namespace filedge::project::sql {
 namespace {
@@ -111,9 +112,8 @@ MaybeType number_type(std::string_view digits) {
   if (digits.find_first_of("eE") != std::string_view::npos) return Type{Kind::kDouble};
   const size_t point = digits.find('.');
   if (point == std::string_view::npos) {
-    int64_t value = 0;
-    if (std::from_chars(digits.data(), digits.data() + digits.size(), value).ec != std::errc()) return std::nullopt;
-    return Type{value <= INT32_MAX ? Kind::kInt : Kind::kBigInt};
+    const std::optional<int64_t> value = number_from(digits);
+    return value ? MaybeType(Type{value <= INT32_MAX ? Kind::kInt : Kind::kBigInt}) : std::nullopt;
   }
   if (digits.size() > kMostDigits) return std::nullopt;
   const int whole = static_cast<int>(point - std::min(digits.find_first_not_of('0'), point));

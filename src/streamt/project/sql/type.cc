@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include "base/text.h"
 #include "streamt/project/sql/tokens.h"
@@ -43,9 +42,7 @@ Kind parse_kind(Cursor& cursor) {
 
 int parse_size(Cursor& cursor, int lowest, int highest) {
   const Token& token = cursor.next();
-  int size = -1;
-  const char* end = token.text.data() + token.text.size();
-  if (std::from_chars(token.text.data(), end, size).ptr == end && size >= lowest && size <= highest) return size;
+  if (const auto size = number_from<int>(token.text); size && size >= lowest && size <= highest) return *size;
   throw SyntaxError(token.begin, fmt::format("{} must be from {} to {}.", quote(token.text), lowest, highest));
 }
 

@@ -1,0 +1,7 @@
+#include "base/version.h"
+
+namespace filedge {
+
+const char* program_version() { return FILEDGE_VERSION; }
+
+}  // namespace filedge

@@ -1,0 +1,51 @@
+// The rule of CDC, and the SQL for it that every Destination shares.
+//
+// A change wins if its (sequence, File position) is at least the key's current one, so any order of Files ends in the
+// same table. A live row holds its own: the sequence columns, and its File's hash. A deleted key's is in a tombstone.
+#pragma once
+
+#include <functional>
+
+#include "dest/protocol/schema_guard.h"
+
+namespace filedge::dest {
+
+using Texts = std::vector<std::string>;
+// The expression for the declared column at a position.
+using ColumnSpelling = std::function<std::string(size_t position)>;
+// Gives an expression of the declared column at a position as it is compared: by its type, and text by its bytes.
+using Comparable = std::function<std::string(size_t position, const std::string& expression)>;
+
+// How one table of a statement names the keys and the sequence.
+struct Side {
+  Texts keys;
+  Texts sequence;
+};
+
+Side side_of(const pipeline::Cdc& cdc, const ColumnSpelling& column);
+// These two put `prefix` before each name.
+Side staged_side(const pipeline::Cdc& cdc, const char* prefix);
+Side tombstone_side(const pipeline::Cdc& cdc, const char* prefix = "");
+Side compared(const pipeline::Cdc& cdc, Side side, const Comparable& comparable);
+
+Texts plus(Texts list, const Texts& more);
+// "a = x", "b = y" and so on, joined.
+std::string pairs(const Texts& left, const Texts& right, std::string_view separator = " AND ");
+
+// The tombstones' columns but the last, which is file_position.
+std::string tombstone_definitions(const pipeline::Cdc& cdc, const ColumnSpelling& type);
+// Gives the number of keys that the table, known as `t`, holds more than once.
+std::string counting_repeated_keys(const std::string& table, const Texts& keys);
+
+struct TieSearch {
+  std::string winners;    // each key's latest change, to be known as `w`
+  std::string changes;    // all of them, as `s`
+  std::string condition;  // that pairs them, besides the keys and the sequence
+  const char* row;        // the names of two of their columns
+  const char* operation;
+  const char* text_type;
+};
+// Gives a row for `tie_error`, if different changes in one File share a key's highest sequence.
+std::string finding_tie(const pipeline::Reading& reading, const TieSearch& search, const Comparable& comparable);
+
+}  // namespace filedge::dest

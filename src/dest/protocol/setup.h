@@ -1,0 +1,26 @@
+// What is the same for all Files that one config loads into one table with one release. docs/digests.md has its form.
+#pragma once
+
+#include "format/rows/digest/digest.h"
+
+namespace filedge::dest {
+
+struct Setup {
+  std::string table;      // as the pipeline names it
+  std::string table_sql;  // as a query would
+  std::string config;     // the SHA-256 of the pipeline's text
+  std::string program;
+  std::vector<rows::DigestColumn> columns;
+
+  std::string to_text() const;
+  // Nothing if it is damaged.
+  static std::optional<Setup> parse(const std::string& text);
+  // Taken from the text, so that whatever vouches for the id vouches for all of it.
+  static std::string id_of(const std::string& text);
+};
+
+// As a JSON array. The second throws what the JSON library does.
+std::string columns_to_text(const std::vector<rows::DigestColumn>& columns);
+std::vector<rows::DigestColumn> parse_columns(const std::string& text);
+
+}  // namespace filedge::dest

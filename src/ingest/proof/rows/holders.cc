@@ -1,0 +1,133 @@
+#include "ingest/proof/rows/holders.h"
+
+#include "base/file.h"
+#include "base/json.h"
+#include "base/text.h"
+#include "format/rows/file_reader.h"
+#include "ingest/pipeline/redrop.h"
+#include "store/store.h"
+
+namespace filedge::proof {
+namespace {
+
+using State = Holder::State;
+
+// The other columns are read as text, so that a row which is bad in one of those is searched too.
+pipeline::Reading reading_for(const pipeline::Pipeline& pipeline, const Where& where) {
+  pipeline::Reading reading = pipeline.reading;
+  reading.cdc.reset();
+  for (size_t i = 0; i < reading.columns.size(); ++i) {
+    reading.columns[i].required = false;
+    if (std::ranges::count(where.positions(), i) == 0) reading.columns[i].type = {};
+  }
+  return reading;
+}
+
+std::optional<State> search(const pipeline::Reading& reading, Where& where,
+                            const std::function<std::unique_ptr<store::Input>()>& open, rows::ReadOptions options) {
+  try {
+    const auto input = open();
+    options.on_bad_row = [](const DataFault&) {};
+    rows::FileReader reader(reading, *input, options);
+    std::string scratch;
+    return rows::until_read([&]() -> std::optional<State> {
+      while (const std::optional<rows::Batch> batch = reader.next()) {
+        for (size_t row = 0; row < batch->size; ++row) {
+          if (where.matches([&](size_t position) { return rows::stored_in(batch->columns[position], row, scratch); }))
+            return State::kHolds;
+        }
+      }
+      return std::nullopt;
+    });
+  } catch (const DataError&) {
+    return State::kUnsearched;
+  } catch (const store::FileChanged&) {
+    return State::kUnsearched;
+  } catch (const store::Withheld&) {
+    return State::kUnsearched;
+  }
+}
+
+// A sidecar has each field as it was written, or else the record's whole text.
+bool line_holds(const std::string& line, const pipeline::Reading& reading, const Where& where) {
+  const Json entry = Json::parse(line, nullptr, /*allow_exceptions=*/false);
+  const Json row = entry.is_object() ? entry.value("row", Json()) : Json();
+  for (size_t i = 0; i < where.positions().size(); ++i) {
+    const std::string& value = where.typed_values()[i];
+    const std::string& source = reading.columns[where.positions()[i]].source;
+    if (row.contains(source)) {
+      if (trim(row[source].is_string() ? row[source].get<std::string>() : row[source].dump()) != trim(value))
+        return false;
+    } else if ((entry.is_object() ? row.dump() + entry.value("text", "") : line).find(value) == std::string::npos) {
+      return false;
+    }
+  }
+  return true;
+}
+
+// A value may also be spelled another way there, as 007 is 7.
+bool sidecar_holds(const std::string& path, const pipeline::Reading& reading, Where& where) {
+  const std::optional<File> file = File::open_if_exists(path);
+  std::string redrop;
+  for (const std::string& line : split(file ? file->read_up_to(SIZE_MAX) : "", '\n')) {
+    if (!line.empty() && line_holds(line, reading, where)) return true;
+    const Json entry = Json::parse(line, nullptr, /*allow_exceptions=*/false);
+    if (entry.contains("row")) redrop += dump_json(entry["row"]) + "\n";
+  }
+  return search(reading, where, [&] { return store::memory_input(path, redrop); }, {.is_redrop = true}) ==
+         State::kHolds;
+}
+
+std::set<std::string> sidecars_of(const pipeline::Pipeline& pipeline, audit::Database& database) {
+  std::set<std::string> paths;
+  for (const audit::Record& record :
+       database.records("pipeline = $1 AND quarantine_path IS NOT NULL", {pipeline.name})) {
+    for (const std::string_view suffix : {std::string_view(), pipeline::kReplacedSuffix})
+      paths.insert(canonical_path(*record.quarantine_path + std::string(suffix)));
+  }
+  const auto entries = pipeline.quarantine ? store::list_folder(pipeline.quarantine->directory) : std::nullopt;
+  for (const store::Entry& entry : entries.value_or(std::vector<store::Entry>())) {
+    if (pipeline::is_sidecar(pipeline, entry.name))
+      paths.insert(canonical_path(join_path(pipeline.quarantine->directory, entry.name)));
+  }
+  return paths;
+}
+
+}  // namespace
+
+std::vector<Holder> find_holders(const pipeline::Pipeline& pipeline, audit::Database& database, Where& where,
+                                 const Erased& erased) {
+  std::vector<Holder> holders;
+  const pipeline::Reading reading = reading_for(pipeline, where);
+  std::set<std::string> moved;
+  for (const auto& [hash, count] : erased.rows) moved.insert(hash);
+  for (const sql::Row& row :
+       database.query_if_current("SELECT p.directory, path, p.content_hash, CASE WHEN state = 'COMMITTED' AND "
+                                 "passed_over IS NULL AND erasures IS NULL AND "
+                                 "coalesce(quarantined_row_count, 0) = 0 THEN 1 ELSE 0 END FROM etl_file_paths AS p "
+                                 "JOIN etl_file_audit AS a ON a.pipeline = "
+                                 "p.pipeline AND a.content_hash = p.content_hash WHERE p.pipeline = $1 ORDER BY 1, 2",
+                                 {pipeline.name})) {
+    const std::string path = join_path(row[0].text(), row[1].text());
+    const bool had_rows = erased.rows.contains(row[2].text());
+    const bool is_whole_in_table = row[3].integer() == 1 && pipeline.write_mode == pipeline::WriteMode::kAppend;
+    if ((is_whole_in_table && !had_rows) || !store::stamp_of(path)) continue;
+    const std::optional<State> state =
+        search(reading, where, [&] { return store::open_input(path); },
+               {.is_redrop = pipeline::is_redrop(pipeline, path), .relative_path = row[1].text()});
+    if (!state) continue;
+    holders.push_back({path, false, had_rows ? State::kHolds : *state});
+    moved.erase(row[2].text());
+  }
+  for (const std::string& hash : moved) {
+    for (const audit::Record& record :
+         database.records("content_hash = $1 AND state = 'COMMITTED'", {hash}) | std::views::take(1))
+      holders.push_back({join_path(record.directory, record.path), false, State::kMoved});
+  }
+  for (const std::string& path : sidecars_of(pipeline, database)) {
+    if (sidecar_holds(path, reading, where)) holders.push_back({path, true});
+  }
+  return holders;
+}
+
+}  // namespace filedge::proof

@@ -83,6 +83,7 @@ class CdcTable:
         self.url = server.new_database()
         write_pipeline(folder, connector={"type": "postgres", "url": self.url})
         timed([BIN / "filedge", *run_arguments(data)], folder)
+        (folder / "nothing").mkdir()
         self.apply(folder, self.url, Orders(folder / "nothing", (0, 0, 0)))
         query(self.url, "VACUUM ANALYZE")
 

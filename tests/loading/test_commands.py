@@ -38,9 +38,10 @@ def test_status_check_fails_on_a_terminal_failure_but_not_on_one_that_will_be_re
 
 def test_status_check_fails_on_a_stuck_file(shared_site):
     shared_site.drop("a.csv", csv_of([1]))
-    shared_site.run(crash_at="audit.registered")
+    run = shared_site.start(pause_at="audit.registered").wait_until_paused()
     shared_site.program("status", "--check")
     shared_site.program("status", "--check", "--stuck-after=0", expect=1)
+    run.kill()
     run = shared_site.start(pause_at="audit.claimed").wait_until_paused()
     shared_site.program("status", "--check")
     run.kill()

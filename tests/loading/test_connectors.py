@@ -71,6 +71,7 @@ def test_each_types_extremes_and_nulls_come_back_equal(any_site, mode, batch_siz
     assert [[as_written(*pair) for pair in zip(row[1:], names, strict=True)] for row in stored] == table
     [(stored_digest, time)] = set(any_site.rows("_source_file_hash, _ingested_at"))
     assert stored_digest == digest
+    assert [any_site.verify()[key] for key in ("proved_files", "compared_files")] == [1, 1]
     assert started <= as_written(time, "timestamp") <= datetime.datetime.now(UTC).isoformat()
 
 
@@ -253,7 +254,7 @@ def test_a_dropped_table_is_reported_with_the_command_that_mends_it(any_site):
 
 def test_a_later_ledger_format_is_refused(any_site):
     any_site.run()
-    any_site.destination.query("UPDATE _filedge_tables SET format_version = 3")
+    any_site.destination.query("UPDATE _filedge_tables SET format_version = 4")
     assert "Upgrade Filedge" in any_site.run(expect=1).stderr
 
 

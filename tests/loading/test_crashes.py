@@ -25,7 +25,8 @@ TAKEOVER = [*SETUP, "dest.adopted", "audit.adopted"]
 
 
 def assert_verifies(site):
-    assert site.program("verify", "--config=pipeline.yaml", "--dir=in", "--json").json["findings"] == []
+    report = site.verify()
+    assert (report["findings"], report["counted_files"]) == ([], 0)
 
 
 def assert_all_committed_uncharged(site):

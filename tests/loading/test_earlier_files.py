@@ -73,6 +73,15 @@ def test_a_file_that_starts_with_an_older_one_of_its_path_is_refused_until_that_
     assert site.ids() == [*range(1, 8), 100]
 
 
+def test_however_many_files_its_path_has_had_since(site):
+    hashes = send_days(site, 205)
+    for day in (1, 100, 101, 150, 203):
+        refused = site.drop("daily.csv", csv_of([day, 1000]))
+        site.run(expect=1)
+        assert f"filedge undo {hashes[day - 1][:12]}" in site.program("lineage", refused).stdout
+    assert site.ids() == list(range(1, 206))
+
+
 @pytest.mark.parametrize(
     ("resend", "sent", "held"),
     [("replace", [1, 100], [1, 2, 3, 100]), ("append", [1, 100], [1, 1, 2, 3, 100]), ("replace", [1, 2, 3, 4], None)],

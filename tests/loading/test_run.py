@@ -226,6 +226,6 @@ def test_a_password_appears_in_no_output(site, url):
 
 def test_a_later_audit_format_is_refused(shared_site):
     shared_site.run()
-    shared_site.audit.query("UPDATE etl_schema_version SET version = 3")
+    shared_site.audit.query("UPDATE etl_schema_version SET version = 4")
     for result in (shared_site.run(expect=1), shared_site.program("status", expect=1)):
-        assert "the Audit DB has format 3" in result.stderr
+        assert "the Audit DB has format 4" in result.stderr

@@ -181,7 +181,11 @@ def test_every_row_lands_once_and_no_file_is_charged(postgres, postgres_site):
     assert dict(query("SELECT content_hash, row_count FROM etl_file_audit WHERE row_count > 0")) == in_table
     assert query("SELECT filename, state FROM etl_file_audit WHERE state <> 'COMMITTED' AND passed_over IS NULL") == []
     assert {attempts for _, _, attempts in site.records()} == {0}
-    assert site.verify()["table_rows"] == len(expected)
+    report = site.verify()
+    assert [report[key] for key in ("table_rows", "proved_files", "compared_files")] == [
+        len(expected),
+        *[len(in_table)] * 2,
+    ], report["notes"]
     events = dict(query("SELECT kind, count(*) FROM etl_file_events GROUP BY 1"))
     print(f"{len(expected)} rows; faults {dict(fleet.faults)}; changes {dict(partner.changes)}; events {events}")
     assert min(events["reclaimed"], events["replaced"], events["duplicate"]) > 0

@@ -1,4 +1,5 @@
 from tests.loading.conftest import (  # noqa: F401
+    any_site,
     every_site,
     make_site,
     postgres,

@@ -156,7 +156,10 @@ def test_the_next_snapshot_under_the_same_name_is_no_finding(site):
     site.drop("today.csv", csv_of([1]))
     site.run()
     site.drop("today.csv", csv_of([2]))
-    assert verify(site, "--dir", "in")["notes"] == ["'in' has 1 File that no run has seen yet."]
+    assert verify(site, "--dir", "in")["notes"] == [
+        "'in' has 1 File that no run has seen yet.",
+        "1 loaded File was not read there.",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -175,7 +178,8 @@ def test_edits_that_agree_with_each_other_contradict_the_history(shared_site, ed
     shared_site.destination.query(edits[0])
     shared_site.destination.query(edits[1] + " WHERE filename = 'b.csv'")
     shared_site.audit.query(edits[2] + " WHERE filename = 'b.csv'")
-    assert findings(shared_site) == [("history_mismatch", "b.csv")]
+    assert findings(shared_site, "--counts-only") == [("history_mismatch", "b.csv")]
+    assert ("history_mismatch", "b.csv") in findings(shared_site)
 
 
 def test_quarantined_rows_count_towards_the_manifest(site):

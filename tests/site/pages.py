@@ -56,3 +56,11 @@ def visit(browser, url, **options):
         expect(page.locator("#attention-title")).not_to_contain_text("Reading")
         yield page
     assert incidents == []
+
+
+def listed(page):
+    return page.locator("#rows a")
+
+
+def search(page, text):
+    page.get_by_label("Search Files").fill(text)

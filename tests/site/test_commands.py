@@ -35,7 +35,12 @@ def test_metrics(shared_site):
     committed_at = found.pop(("filedge_last_commit_timestamp_seconds", name))
     assert started <= committed_at <= time.time()
     assert 0 <= found.pop(("filedge_last_commit_age_seconds", name)) <= time.time() - started
+    assert started <= found.pop(("filedge_last_run_timestamp_seconds", name)) <= time.time()
+    attention = {key[2:]: found.pop(key) for key in list(found) if key[0] == "filedge_attention"}
+    assert {key: count for key, count in attention.items() if count} == {("failed", "fault"): 1}
+    assert attention["findings", "fault"] == 0
     assert found == {
+        ("filedge_last_run_success", name): 0,
         ("filedge_files", name, "pending"): 0,
         ("filedge_files", name, "processing"): 0,
         ("filedge_files", name, "committed"): 2,

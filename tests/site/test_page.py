@@ -7,9 +7,8 @@ import pytest
 
 from tests.loading.site import csv_of
 from tests.site.deliveries import deliver
-from tests.site.pages import Server, expect, exported, visit
+from tests.site.pages import Server, expect, exported, listed, search, visit
 from tests.site.showcase import BAD, DAYS, LOST, PARTITIONS, Showcase
-from tests.support.chromium import chromium
 from tests.support.programs import Program
 
 pytestmark = pytest.mark.xdist_group("browser")
@@ -18,29 +17,9 @@ MARKUP = "<img src=x onerror=alert(1)><!--<script>\"'&amp;"
 
 
 @pytest.fixture(scope="module")
-def browser():
-    with chromium() as started:
-        yield started
-
-
-@pytest.fixture(params=["exported", "served"])
-def publish(request):
-    """Gives the site's URL."""
-    return exported if request.param == "exported" else lambda *given: Server(*given).url
-
-
-@pytest.fixture(scope="module")
 def month(tmp_path_factory):
     with Program("filedge", tmp_path_factory.mktemp("month")) as program:
         yield Showcase(program)
-
-
-def listed(page):
-    return page.locator("#rows a")
-
-
-def search(page, text):
-    page.get_by_label("Search Files").fill(text)
 
 
 def span(offsets):

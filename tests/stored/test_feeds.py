@@ -47,6 +47,23 @@ def test_readers_open_it_as_it_is(site):
     assert site.audit.query("SELECT version FROM etl_schema_version") == version
 
 
+@pytest.mark.parametrize(
+    ("name", "edit"), [("orders", "name = 'x' WHERE id = 51"), ("stock", "name = 'x'"), ("people", "seq = 9")]
+)
+def test_its_files_are_only_counted_until_they_are_read_again(site, name, edit):
+    def verify(*flags):
+        return site.program("verify", "--config=pipeline.yaml", "--json", *flags, expect=None).json
+
+    feeds.use(site, name)
+    site.run()
+    assert verify()["proved_files"] == 0
+    assert "an earlier release loaded them" in verify()["notes"][0]
+    assert verify(f"--dir={site.RUN[2]}")["counted_files"] == 0
+    site.destination.query(f"UPDATE {name} SET {edit}")
+    *_, finding = verify(f"--dir={site.RUN[2]}")["findings"]
+    assert (finding["kind"], finding["differences"][0]["columns"]) == ("values_altered", [edit.split()[0]])
+
+
 def test_append_goes_on(site):
     feeds.use(site, "orders")
     assert counts(site.run(), "committed", "skipped") == (0, 1)

@@ -37,6 +37,8 @@ dependencies:
   # The lower bound matters: without it the solver picks a 3.32 shell that overwrites libsqlite.
   - sqlite>=3.50
   - libcurl
+  - libssh2
+  - gpgme
   - openssl=3
   - libprotobuf
   - tzdata

@@ -4,7 +4,7 @@ set(FILEDGE_LAYERS
     "sql http config"
     "store schema manifest pipeline"
     "format project landing"
-    "rows delivery queue fetch"
+    "rows delivery queue fetch sftp"
     "dest audit kafka"
     "pipeline_yaml infer report compact deploy"
     "ingest"

@@ -7,7 +7,7 @@ COPY . .
 RUN ./dev install /opt/filedge
 
 FROM debian:13-slim
-RUN apt-get update && apt-get install --yes --no-install-recommends ca-certificates && rm -rf /var/lib/apt/lists/*
+RUN apt-get update && apt-get install --yes --no-install-recommends ca-certificates gpg gpg-agent && rm -rf /var/lib/apt/lists/*
 RUN useradd --uid 10001 --create-home --home-dir /var/lib/filedge filedge
 COPY --from=build /opt/filedge /opt/filedge
 ENV PATH=/opt/filedge/bin:$PATH

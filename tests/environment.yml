@@ -13,4 +13,8 @@ dependencies:
   - openjdk=21
   - maven
   - kafkacat
+  - gnupg
+  # GnuPG needs SQLite, and without this bound the solver picks a 3.32 shell.
+  - sqlite>=3.50
+  - libfaketime
   - time

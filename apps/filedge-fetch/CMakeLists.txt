@@ -1,1 +1,1 @@
-filedge_program(filedge-fetch USES config fetch)
+filedge_program(filedge-fetch USES config fetch sftp)

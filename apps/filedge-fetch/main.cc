@@ -7,16 +7,18 @@
 #include "base/stop.h"
 #include "cli/source_flags.h"
 #include "output.h"
+#include "sftp.h"
 #include "source/fetch/fetch.h"
 
 namespace filedge::app {
 namespace {
 
 int run(const cli::SourceFlags& flags) {
-  const config::Node root = config::load_yaml(flags.config);
+  const config::Node entry =
+      config::with_variables(landing::find_source(config::load_yaml(flags.config), flags.source));
+  if (entry.at("type").as_name() == "sftp") return fetch_by_sftp(entry, flags);
   const fetch::ApiSource source =
-      fetch::parse_api_source(config::with_variables(landing::find_source(root, flags.source)),
-                              flags.dry_run ? fetch::Secrets::kLeaveOut : fetch::Secrets::kResolve);
+      fetch::parse_api_source(entry, flags.dry_run ? fetch::Secrets::kLeaveOut : fetch::Secrets::kResolve);
   fetch::FetchReport report{.run_id = random_hex(32)};
   const bool shows_progress = flags.start_log("filedge.fetch", report.run_id);
   if (flags.dry_run) {
@@ -47,8 +49,9 @@ int main(int argc, char** argv) {
   cli::SourceFlags flags;
   return cli::run_program(
       {.name = "filedge-fetch",
-       .summary = "Turn an HTTP API's new records into a File for `filedge run`, each exactly once.",
-       .options = flags.options("The API Source to fetch.", "Check the source and its state; send nothing."),
+       .summary =
+           "Land an HTTP API's new records, or an SFTP server's new files, for `filedge run`, each exactly once.",
+       .options = flags.options("The source to fetch.", "Check the source and its state; send nothing."),
        .examples = {"filedge-fetch --config sources.yaml --source issues",
                     "filedge-fetch --config sources.yaml --source issues --dry-run"},
        .run = [&] { return app::run(flags); }},

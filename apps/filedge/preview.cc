@@ -88,7 +88,7 @@ class TypedPreviewer {
                  .masks_secrets = true,
                  .is_redrop = pipeline::is_redrop(pipeline, flags.file),
                  .shows_file_text = true,
-                 .relative_path = flags.file,
+                 .relative_path = path_in_directory(flags.file, "", pipeline),
                  .on_bad_row = [this](const DataFault& fault) { add_bad_row(fault); }}) {}
 
   Preview run() {

@@ -2,9 +2,12 @@
 
 #include <algorithm>
 
+#include "base/file.h"
+#include "base/text.h"
 #include "format/excel/excel.h"
 #include "format/infer/file_format.h"
 #include "format/rows/file_reader.h"
+#include "store/store.h"
 
 namespace filedge::app {
 namespace {
@@ -48,13 +51,30 @@ pipeline::Reading ReadFlags::applied_to(pipeline::Reading reading) const {
   }
   if (sheet) {
     if (reading.format != &format::kExcel) throw cli::UsageError("--sheet is only for the excel format.");
-    reading.excel.sheet = *sheet;
+    reading.excel = {*sheet};
     if (!sheet->empty() && sheet->size() < 10 && sheet->find_first_not_of("0123456789") == std::string::npos) {
       reading.excel.sheet = int64_t{std::stoi(*sheet)};
     }
   }
   rows::check_reading(reading);
   return reading;
+}
+
+std::string path_in_directory(const std::string& file, const std::string& directory,
+                              const pipeline::Pipeline& pipeline) {
+  if (!directory.empty()) {
+    const std::string root = join_path(store::canonical_location(directory), "");
+    const std::string path = join_path(store::canonical_location(parent_folder(file)), base_name(file));
+    if (path.starts_with(root)) return path.substr(root.size());
+  }
+  const auto is_from_path = [](const pipeline::Column& column) {
+    return column.comes_from(pipeline::Supplied::From::kPath);
+  };
+  const std::vector<std::string> pattern = split(pipeline.file_pattern.value_or("*"), '/');
+  if (std::ranges::none_of(pipeline.reading.columns, is_from_path) || std::ranges::count(pattern, "**") > 0)
+    return file;
+  const std::vector<std::string> parts = split(file, '/');
+  return join({parts.end() - std::min(std::ssize(parts), std::ssize(pattern)), parts.end()}, "/");
 }
 
 pipeline::Reading ReadFlags::for_file(const std::string& path) const { return applied_to({.format = format_of(path)}); }

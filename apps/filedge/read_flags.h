@@ -28,4 +28,8 @@ struct ReadFlags {
   const format::Format* format_of(const std::string& path) const;
 };
 
+// The path that a run would see. Unless the File lies in `directory`, which may be empty, file_pattern tells.
+std::string path_in_directory(const std::string& file, const std::string& directory,
+                              const pipeline::Pipeline& pipeline);
+
 }  // namespace filedge::app

@@ -17,7 +17,9 @@ struct Flags {
   std::optional<std::string> hash;
   std::optional<int64_t> retry_cap;
   std::string config;
+  std::optional<std::string> reason;
   bool reload = false;
+  bool waives_checks = false;
   bool all_terminal_failed = false;
   bool missing = false;
   bool dry_run = false;
@@ -47,9 +49,9 @@ int requeue_one(const Flags& flags, audit::Database& database) {
     const bool has_failed = record.state == audit::State::kFailed;
     // Such a snapshot is refused until someone says that it is the latest.
     const bool may_be_old = record.cause == delivery::Cause::kRepeated || !record.follows.empty();
-    const bool is_eligible =
-        flags.reload ? record.state == audit::State::kCommitted || (has_failed && may_be_old)
-                     : record.is_undone() || record.is_terminal(cap_of(record)) || (has_failed && record.is_gone());
+    const bool is_eligible = flags.reload ? record.state == audit::State::kCommitted || (has_failed && may_be_old)
+                                          : record.is_undone() || record.is_terminal(cap_of(record)) ||
+                                                (has_failed && (record.is_gone() || flags.waives_checks));
     if (!is_eligible) continue;
     eligible.push_back(record);
     choices += "\n" + describe_choice(record);
@@ -66,7 +68,8 @@ int requeue_one(const Flags& flags, audit::Database& database) {
   }
   // The ledger keeps an undone File's entry, which only a later generation gets past.
   const audit::Requeue why = flags.reload || record.is_undone() ? audit::Requeue::kReload : audit::Requeue::kRetry;
-  if (audit::requeue(database, eligible, why) == 0) {
+  if (audit::requeue(database, eligible, why, flags.reason ? std::optional(storable(*flags.reason)) : std::nullopt) ==
+      0) {
     throw ConfigError(quote(record.filename) + " has just changed state. Look at its lineage, and try again.");
   }
   fmt::println("Requeued: {} ({}…)", printable(record.filename), record.hash.substr(0, 12));
@@ -112,6 +115,9 @@ int requeue(const Flags& flags) {
   if (one && (flags.dry_run || flags.yes))
     throw ConfigError("--dry-run and --yes go with --all-terminal-failed or --missing.");
   if (!one && flags.reload) throw ConfigError("--reload goes with one File's name or hash.");
+  if (!one && flags.waives_checks) throw ConfigError("--waive-checks goes with one File's name or hash.");
+  if (flags.waives_checks == trim(flags.reason.value_or("")).empty() || (flags.reason && !flags.waives_checks))
+    throw ConfigError("--waive-checks and --reason go together: the reason stays in the File's history.");
   if (flags.dry_run && flags.yes) throw ConfigError("give --dry-run or --yes, not both.");
   if (flags.missing ? flags.config.empty() && !flags.audit.pipeline_id : !flags.config.empty()) {
     throw ConfigError("--missing and --config (or --pipeline) go together.");
@@ -135,6 +141,9 @@ cli::Command requeue_command() {
               {"FILE", &flags->name, "The name or hash of a File that has used up its attempts, or was undone"},
               {"--hash", &flags->hash, "Chooses among Files of the same name", "HASH"},
               {"--reload", &flags->reload, "The File is committed: replace its rows by loading it again"},
+              {"--waive-checks", &flags->waives_checks,
+               "Let this one File past the pipeline's `checks`, on the record"},
+              {"--reason", &flags->reason, "Why its checks are waived", "TEXT"},
               {"--all-terminal-failed", &flags->all_terminal_failed, "Every File that has used up its attempts"},
               {"--missing", &flags->missing, "Every committed File that the Destination has lost"},
               {.names = "--config",

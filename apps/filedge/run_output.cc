@@ -31,7 +31,8 @@ Json to_json(const ingest::Summary& summary) {
           {"duplicates", summary.duplicates},
           {"already_loaded", summary.already_loaded},
           {"superseded", summary.superseded},
-          {"put_off", summary.put_off}};
+          {"put_off", summary.put_off},
+          {"archived", summary.archived}};
 }
 
 Json to_json(const RunResult& result) {
@@ -43,9 +44,10 @@ Json to_json(const RunResult& result) {
 
 std::string to_text(const ingest::Summary& summary) {
   return fmt::format(
-      "Committed: {}  Failed: {}  Skipped: {}  New: {}  Reclaimed: {}  Retried: {}{}", summary.committed,
+      "Committed: {}  Failed: {}  Skipped: {}  New: {}  Reclaimed: {}  Retried: {}{}{}", summary.committed,
       summary.failed, summary.skipped, summary.new_files, summary.reclaimed, summary.retried,
-      summary.quarantined_rows > 0 ? fmt::format("  Quarantined rows: {}", summary.quarantined_rows) : "");
+      summary.quarantined_rows > 0 ? fmt::format("  Quarantined rows: {}", summary.quarantined_rows) : "",
+      summary.archived > 0 ? fmt::format("  Archived: {}", summary.archived) : "");
 }
 
 }  // namespace

@@ -48,10 +48,15 @@ Json row_json(const pipeline::Pipeline& pipeline, const proof::TracedRow& row) {
   const audit::Record record = row.file ? row.file->record : audit::Record();
   const rows::Place place = row.place.value_or(rows::Place());
   const manifest::Manifest* manifest = manifest_of(row);
+  const audit::Checked checked = row.file ? row.file->checked : audit::Checked();
   return {{"values", values},
           {"filename", text_or_null(record.filename)},
           {"path", text_or_null(join_path(record.directory, record.path))},
+          {"archived_at", text_or_null(row.archived_at)},
           {"content_hash", text_or_null(row.hash)},
+          {"signer", text_or_null(checked.signer)},
+          {"agreed_totals", text_or_null(checked.totals)},
+          {"checks", text_or_null(checked.checks)},
           {"row", place.row > 0 ? Json(place.row) : Json()},
           {"line", place.line > 0 ? Json(place.line) : Json()},
           {"member", text_or_null(place.member)},
@@ -95,6 +100,7 @@ void print_row(const pipeline::Pipeline& pipeline, const proof::TracedRow& row) 
   print("File:", row.file ? fmt::format("{} ({})", join_path(row.file->record.directory, row.file->record.path),
                                         row.hash.substr(0, 12))
                           : row.hash);
+  if (!row.archived_at.empty()) print("Archive:", row.archived_at);
   if (row.place) {
     print("Place:", fmt::format("row {}{}{}", row.place->row,
                                 row.place->line > 0 ? fmt::format(", line {}", row.place->line) : "",
@@ -111,6 +117,10 @@ void print_row(const pipeline::Pipeline& pipeline, const proof::TracedRow& row) 
     print("Producer:", fmt::format("{}, from {}{}", manifest->producer.value_or("not named"), manifest->source_name,
                                    manifest->finished_at ? ", at " + *manifest->finished_at : ""));
   }
+  const audit::Checked checked = row.file ? row.file->checked : audit::Checked();
+  if (!checked.signer.empty()) print("Signer:", checked.signer);
+  if (!checked.totals.empty()) print("Trailer:", "agreed on " + checked.totals);
+  if (!checked.checks.empty()) print("Checks:", checked.checks);
   print("Loaded:", row.config.empty() ? row.loaded_at + ", by a release that recorded no config"
                                       : fmt::format("{}, by filedge {} with config {}", row.loaded_at, row.program,
                                                     row.config.substr(0, 12)));

@@ -3,14 +3,19 @@
 #include <limits>
 #include <memory>
 
+#include "audit_flags.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "commands.h"
 #include "dest/kinds.h"
 #include "format/rows/file_reader.h"
-#include "ingest/load/file_rows.h"
+#include "ingest/archive/archiver.h"
+#include "ingest/discover/manifest_file.h"
+#include "ingest/load/delivered_file.h"
+#include "ingest/load/file_checks.h"
 #include "ingest/pipeline/redrop.h"
 #include "ingest/pipeline/yaml/pipeline_yaml.h"
+#include "ingest/safeguards.h"
 #include "read_flags.h"
 #include "store/store.h"
 
@@ -18,8 +23,11 @@ namespace filedge::app {
 namespace {
 
 struct Flags {
-  std::string file;
+  std::optional<std::string> file;
   std::string config;
+  std::string directory;
+  AuditFlags registry;
+  bool all = false;
   ReadFlags read;
   std::optional<int64_t> sample_rows;
   int64_t max_failures = 1'000;
@@ -42,14 +50,16 @@ class Validator {
   Validator(const Flags& flags, const pipeline::Pipeline& pipeline, const store::Input& input)
       : flags_(flags),
         pipeline_(pipeline),
+        checks_(ingest::checks_for(pipeline, *flags.file)),
         last_row_(flags.sample_rows.value_or(std::numeric_limits<int64_t>::max())),
         reader_(pipeline.reading, input,
                 {.accepts_nan = pipeline.connector.kind->stores_nan,
                  .masks_secrets = true,
                  .discards_values = true,
-                 .is_redrop = pipeline::is_redrop(pipeline, flags.file),
+                 .unique = checks_.unique,
+                 .is_redrop = pipeline::is_redrop(pipeline, *flags.file),
                  .shows_file_text = !flags.json,
-                 .relative_path = flags.file,
+                 .relative_path = path_in_directory(*flags.file, flags.registry.directory(flags.directory), pipeline),
                  .on_bad_row = [this](const DataFault& fault) { add_bad_row(fault); }}) {}
 
   Verdict run() {
@@ -67,6 +77,8 @@ class Validator {
     verdict_.rows_checked = std::min(reader_.rows_read(), last_row_);
     verdict_.undeclared_columns = reader_.undeclared_columns();
     verdict_.warnings = reader_.warnings();
+    if (checks_.max_drop)
+      verdict_.warnings.emplace_back("max_drop is left to `run`, which knows the last File that loaded.");
     return std::move(verdict_);
   }
 
@@ -91,10 +103,14 @@ class Validator {
 
   void check_whole_file() {
     try {
-      const ingest::ManifestFile sidecar(flags_.file, pipeline_.source_manifest);
+      const ingest::ManifestFile sidecar(*flags_.file, pipeline_.source_manifest);
       sidecar.check_validity();
       ingest::check_row_count(pipeline_, reader_.rows_read());
-      if (reader_.rows_read() < last_row_) sidecar.check_record_count(reader_.rows_read());
+      if (pipeline::is_redrop(pipeline_, *flags_.file))
+        ingest::check_redrop_is_ours(pipeline_, store::fingerprint_file(*flags_.file).sha256);
+      if (reader_.rows_read() >= last_row_) return;
+      sidecar.check_record_count(reader_.rows_read());
+      if (const auto fault = ingest::failed_check(checks_, reader_, std::nullopt)) add_failure(*fault);
     } catch (const DataError& error) {
       add_failure(error.fault());
     }
@@ -102,6 +118,7 @@ class Validator {
 
   const Flags& flags_;
   const pipeline::Pipeline& pipeline_;
+  pipeline::Checks checks_;
   int64_t last_row_;
   Verdict verdict_;
   rows::FileReader reader_;
@@ -147,10 +164,41 @@ void print_text(const Verdict& verdict) {
   }
 }
 
+// It needs no secret and no database, so that CI can run it.
+int validate_configs(const Flags& flags) {
+  Json results = Json::array();
+  bool are_good = true;
+  for (const AuditFlags& each : flags.all ? flags.registry.for_each_registered() : std::vector{flags.registry}) {
+    const std::string config = each.config(flags.config);
+    std::optional<std::string> problem;
+    try {
+      const pipeline::Pipeline pipeline = pipeline::load_pipeline(config);
+      ingest::check_config(pipeline);
+      const std::string directory = each.directory(flags.directory);
+      if (!directory.empty()) ingest::check_archive_is_apart(pipeline, store::canonical_location(directory));
+    } catch (const ConfigError& error) {
+      problem = error.what();
+    }
+    are_good &= !problem;
+    const std::string name = printable(each.pipeline_id.value_or(config));
+    fmt::println(
+        stderr, "{}",
+        problem ? fmt::format("✗ {}{}", each.pipeline_id ? name + ": " : "", printable_lines(*problem)) : "✓ " + name);
+    results.push_back(
+        {{"pipeline", json_or_null(each.pipeline_id)}, {"config", storable(config)}, {"error", json_or_null(problem)}});
+  }
+  if (flags.json) fmt::println("{}", dump_json({{"configs", results}}));
+  return are_good ? 0 : 2;
+}
+
 int validate(const Flags& flags) {
-  pipeline::Pipeline pipeline = pipeline::load_pipeline(flags.config);
+  if (flags.all && (flags.file || !flags.config.empty() || !flags.directory.empty()))
+    throw cli::UsageError("--all checks each pipeline.yaml of the registry, so leave out FILE, --config and --dir.");
+  if (!flags.file) return validate_configs(flags);
+  pipeline::Pipeline pipeline = pipeline::load_pipeline(flags.registry.config(flags.config));
   pipeline.reading = flags.read.applied_to(std::move(pipeline.reading));
-  const auto input = store::open_input(flags.file);
+  ingest::check_config(pipeline);
+  const auto input = store::open_input(*flags.file);
   const Verdict verdict = Validator(flags, pipeline, *input).run();
   if (flags.json) print_json(verdict);
   print_text(verdict);
@@ -163,13 +211,12 @@ int validate(const Flags& flags) {
 cli::Command validate_command() {
   const auto flags = std::make_shared<Flags>();
   std::vector<cli::Option> options = {
-      {.names = "FILE", .target = &flags->file, .help = "The File to check", .required = true},
-      {.names = "--config",
-       .target = &flags->config,
-       .help = "The pipeline.yaml to check it against",
-       .value_name = "PATH",
-       .required = true,
-       .must_exist = true},
+      {.names = "FILE", .target = &flags->file, .help = "The File to check. Without it, only the config is checked"},
+      config_option(flags->config),
+      flags->registry.pipeline_option(),
+      flags->registry.workspace_option(),
+      {"--all", &flags->all, "Check each pipeline.yaml of the registry"},
+      {"--dir", &flags->directory, "The Watched Directory, which a `from: path` column starts from", "DIR"},
       {.names = "--sample-rows",
        .target = &flags->sample_rows,
        .help = "Check only the first N rows",
@@ -183,10 +230,11 @@ cli::Command validate_command() {
   };
   for (cli::Option& option : flags->read.options()) options.push_back(std::move(option));
   return {.name = "validate",
-          .summary = "Check a File as `run` would, and list its bad rows. Writes nothing.",
+          .summary = "Check a File as `run` would, or a config alone. Writes nothing.",
           .options = std::move(options),
           .examples = {"filedge validate orders.csv --config pipeline.yaml",
-                       "filedge validate orders.csv --config pipeline.yaml --sample-rows 1000 --json"},
+                       "filedge validate orders.csv --config pipeline.yaml --sample-rows 1000 --json",
+                       "filedge validate --all"},
           .run = [flags] { return validate(*flags); },
           .error_exit_code = 2};
 }

@@ -1,6 +1,7 @@
 // A few hundred rows of cells, by column: few enough to stay in the processor's cache until they are converted.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -45,6 +46,21 @@ class CellBlock {
   std::span<Cell> column(size_t column) { return {&at(0, column), rows_}; }
   int64_t line(size_t row) const { return lines_[row]; }
   std::string_view text(size_t row) const { return texts_[row]; }
+
+  // For a Part that adds columns to another's: the block is narrowed while empty, filled, and widened again.
+  void narrow_to(size_t width) { width_ = width; }
+  // `cell_of` gives the new cell of each row.
+  template <typename CellOf>
+  void insert_column(size_t column, const CellOf& cell_of) {
+    Cell* const first = cells_ + column * capacity_;
+    std::copy_backward(first, cells_ + width_ * capacity_, cells_ + (width_ + 1) * capacity_);
+    ++width_;
+    for (size_t row = 0; row < rows_; ++row) first[row] = cell_of(row);
+    for (RowFault& found : faults_) {
+      if (!found.cells.empty())
+        found.cells.insert(found.cells.begin() + static_cast<ptrdiff_t>(column), first[found.row]);
+    }
+  }
 
   // Marks a row as bad, and makes its cells NULL. The rest of the File can still be read.
   void refuse(size_t row, DataFault fault);

@@ -121,7 +121,7 @@ void report_missing(ColumnMap& map, const std::vector<std::string>& names, int64
   };
   std::vector<std::string> required;
   for (size_t i = 0; i < columns.size(); ++i) {
-    if (!map.fields[i] && columns[i].required && !request.supplies(i)) required.push_back(columns[i].source);
+    if (!map.fields[i] && columns[i].required && !request.is_in_folder(i)) required.push_back(columns[i].source);
   }
   if (!required.empty()) {
     const std::string hint = hint_for(required[0]);
@@ -133,7 +133,7 @@ void report_missing(ColumnMap& map, const std::vector<std::string>& names, int64
            line);
   }
   for (size_t i = 0; i < columns.size(); ++i) {
-    if (map.fields[i] || request.supplies(i)) continue;
+    if (map.fields[i] || request.is_in_folder(i)) continue;
     map.warnings.push_back(fmt::format("the header lacks the optional column {}, so it is NULL in every row.{}",
                                        quote(columns[i].source), hint_for(columns[i].source)));
   }
@@ -215,7 +215,7 @@ ColumnMap map_positions(size_t width, int64_t line, const TableRequest& request)
     const auto position = column.position ? std::optional<size_t>(column.position) : parse_position(column.source);
     if (position && *position <= width) {
       map.fields[i] = *position - 1;
-    } else if (request.supplies(i)) {
+    } else if (request.is_in_folder(i)) {
       continue;
     } else if (column.required) {
       refuse({.problem = problem,

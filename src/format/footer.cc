@@ -2,20 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "base/text.h"
 #include "format/format.h"
-#include "format/regex/regex.h"
 
 namespace filedge::format {
 namespace {
-
-std::function<bool(std::string_view)> compile(const std::optional<pipeline::Trailer>& trailer) {
-  if (!trailer) return nullptr;
-  const Regex regex = compile_regex(trailer->match);
-  if (regex.is_in) return regex.is_in;
-  throw ConfigError(trailer->location, fmt::format("{} is not a regular expression in RE2's syntax: {}.",
-                                                   quote(trailer->match), printable(regex.error)));
-}
 
 // The first of the records before `end` that could be among a table's last rows.
 size_t start_of_last_rows(const Tail& tail, size_t end) {
@@ -29,12 +22,14 @@ size_t start_of_last_rows(const Tail& tail, size_t end) {
 
 }  // namespace
 
-void check_trailer(const pipeline::Reading& reading) { compile(reading.trailer); }
+Footer::Footer(const TableRequest& request, std::optional<int64_t> skip_footer)
+    : format_(request.reading.format->name), skip_footer_(skip_footer), on_trailer_(request.on_trailer) {
+  if (const auto& trailer = request.reading.trailer) trailer_ = &compile_regex(trailer->match, trailer->location);
+}
 
-Footer::Footer(const pipeline::Reading& reading, std::optional<int64_t> skip_footer)
-    : format_(reading.format->name), skip_footer_(skip_footer), trailer_(compile(reading.trailer)) {}
-
-bool Footer::matches_trailer(std::string_view record) const { return has_trailer() && trailer_(without_mark(record)); }
+bool Footer::matches_trailer(std::string_view record) const {
+  return has_trailer() && trailer_->is_in(without_mark(record));
+}
 
 void Footer::refuse_without_trailer(std::optional<std::string_view> last) {
   throw DataError({.problem = last ? "comes last, but does not match the trailer, so the File seems cut short"
@@ -43,14 +38,23 @@ void Footer::refuse_without_trailer(std::optional<std::string_view> last) {
                    .value = std::optional<std::string>(last)});
 }
 
-void Footer::require_trailer(const Tail& tail, const Plain& plain) const {
+void Footer::require_trailer(const Tail& tail, std::string_view dropped, const Split& split) const {
   if (tail.records.empty()) refuse_without_trailer(std::nullopt);
   const std::string_view last = tail.records.back();
-  if (matches_trailer(last) || (plain && matches_trailer(plain(last)))) return;
-  refuse_without_trailer(last);
+  Fields fields = split ? split(last) : Fields();
+  const std::vector<std::string> filled(std::ranges::find_if_not(fields.values, is_blank_line), fields.values.end());
+  if (!matches_trailer(last) && !(split && matches_trailer(join(filled, fields.delimiter))))
+    refuse_without_trailer(last);
+  // Records of one length have no line breaks.
+  const int64_t line = std::max(count_line_breaks({dropped.begin(), last.begin()}), skip_footer_.value_or(0)) + 1;
+  report({std::string(without_mark(last)), std::move(fields.values), line});
 }
 
-size_t Footer::cut(std::string_view text, bool at_end, const Tail& tail, const Plain& plain) const {
+void Footer::report(TrailerRecord trailer) const {
+  if (on_trailer_) on_trailer_(std::move(trailer));
+}
+
+size_t Footer::cut(std::string_view text, bool at_end, const Tail& tail, const Split& split) const {
   const std::vector<std::string_view>& records = tail.records;
   const auto start_of = [&](size_t i) { return i < records.size() ? records[i].data() - text.data() : tail.end; };
   const size_t first_left_out = records.size() - std::min(left_out(), records.size());
@@ -58,7 +62,7 @@ size_t Footer::cut(std::string_view text, bool at_end, const Tail& tail, const P
     if (left_out() == 0 && text.size() - tail.end > kLongestTotal + 1) return tail.end;
     return start_of(start_of_last_rows(tail, first_left_out));
   }
-  if (has_trailer()) require_trailer(tail, plain);
+  if (has_trailer()) require_trailer(tail, text.substr(start_of(first_left_out)), split);
   return start_of(first_left_out);
 }
 

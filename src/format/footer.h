@@ -6,14 +6,13 @@
 #include <string>
 #include <vector>
 
+#include "format/regex/regex.h"
+#include "format/table.h"
 #include "format/text/lines.h"
 #include "format/totals.h"
 #include "ingest/pipeline/reading.h"
 
 namespace filedge::format {
-
-// Throws ConfigError if trailer.match is not a regular expression.
-void check_trailer(const pipeline::Reading& reading);
 
 // The totals at the end of some text.
 struct Totals {
@@ -26,7 +25,7 @@ struct Totals {
 // Safe from several threads.
 class Footer {
  public:
-  Footer(const pipeline::Reading& reading, std::optional<int64_t> skip_footer);
+  Footer(const TableRequest& request, std::optional<int64_t> skip_footer);
 
   bool has_trailer() const { return trailer_ != nullptr; }
   // Unless skip_footer has decided about them.
@@ -40,24 +39,36 @@ class Footer {
   // `last` is the File's last record, if it has one.
   [[noreturn]] static void refuse_without_trailer(std::optional<std::string_view> last);
 
-  // Throws DataError unless the File's last record matches: as it is written, or in the form that `plain` gives it.
-  using Plain = std::function<std::string(std::string_view)>;
-  void require_trailer(const Tail& tail, const Plain& plain = {}) const;
+  // Throws DataError unless the File's last record matches: as it is written, or from its first value on, without
+  // quotes. `dropped` is the text after the last Part, and holds that record.
+  struct Fields {
+    std::vector<std::string> values;
+    std::string delimiter;
+  };
+  using Split = std::function<Fields(std::string_view)>;
+  void require_trailer(const Tail& tail, std::string_view dropped, const Split& split = {}) const;
+  // For a format that has found its trailer in another way.
+  void report(TrailerRecord trailer) const;
 
   // A TextSource::Cut, given a tail of kept_back() records. It requires any trailer.
-  size_t cut(std::string_view text, bool at_end, const Tail& tail, const Plain& plain = {}) const;
+  size_t cut(std::string_view text, bool at_end, const Tail& tail, const Split& split = {}) const;
 
   // Given kLastRows records of the last chunk.
   static Totals totals_in(const Tail& tail, const std::function<LastRow(std::string_view)>& describe);
   // For one of the last `rows`.
   DataFault total_fault(std::string_view label, size_t rows) const;
+  // By its start. False for nearly every row in which the next function finds no fault.
+  bool may_find_fault(std::string_view start) const {
+    return may_start_subtotal(start) || (has_trailer() && may_be_total(start));
+  }
   // For any earlier row that is a subtotal, or the trailer of a File that was joined to another.
   std::optional<DataFault> find_fault_amid_rows(std::string_view label, std::string_view record) const;
 
  private:
   std::string format_;
   std::optional<int64_t> skip_footer_;
-  std::function<bool(std::string_view)> trailer_;
+  const Regex* trailer_ = nullptr;
+  std::function<void(TrailerRecord)> on_trailer_;
 };
 
 }  // namespace filedge::format

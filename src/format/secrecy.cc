@@ -22,6 +22,7 @@ std::vector<std::string> loose_paths(const Column& column) {
 }  // namespace
 
 bool overlap(const Column& left, const Column& right, const Format* format) {
+  if (left.supplied || right.supplied) return false;
   const bool has_paths = format->has_nested_values;
   for (const std::string& one : loose_paths(left)) {
     for (const std::string& other : loose_paths(right)) {

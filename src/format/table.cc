@@ -1,14 +1,54 @@
 #include "format/table.h"
 
+#include <algorithm>
+
 #include "base/stop.h"
-#include "format/container/zip_table.h"
+#include "base/text.h"
+#include "format/container/joined_table.h"
+#include "format/pgp/pgp.h"
+#include "format/supplied.h"
 
 namespace filedge::format {
+namespace {
+
+std::unique_ptr<Table> open_clear(const TableRequest& request) {
+  auto members = Members::of(request.input, request.reading.format);
+  if (!members && request.reading.excel.later_sheets.empty()) return request.reading.format->open(request);
+  return open_joined(request, std::move(members));
+}
+
+std::unique_ptr<Table> open_without_supplied(const TableRequest& request) {
+  std::shared_ptr<const ClearFile> clear = decrypt(request.input, request.reading);
+  if (!clear) return open_clear(request);
+  std::unique_ptr<Table> table = open_clear(request.with(request.reading, *clear));
+  table->keep_alive(std::move(clear));
+  return table;
+}
+
+}  // namespace
 
 std::unique_ptr<Table> open_table(const TableRequest& request) {
-  auto members = Members::of(request.input, request.reading.format);
-  return members ? open_zip(request, std::move(members), request.reading.format->open)
-                 : request.reading.format->open(request);
+  const auto is_supplied = [](const pipeline::Column& column) { return column.supplied.has_value(); };
+  return std::ranges::any_of(request.reading.columns, is_supplied) ? open_with_supplied(request, open_without_supplied)
+                                                                   : open_without_supplied(request);
+}
+
+std::string Member::describe() const {
+  if (!is_one_of_sheets) return "the member " + quote(name);
+  return "the sheet " + quote(sheet) + (name.empty() ? "" : " of the member " + quote(name));
+}
+
+std::string Member::label() const {
+  if (!is_one_of_sheets) return name;
+  return name.empty() ? sheet : name + ", " + sheet;
+}
+
+void Member::name_in(DataFault& fault) const {
+  if (is_one_of_sheets && !sheet.empty()) {
+    fault.problem += ", in " + describe();
+  } else if (!name.empty()) {
+    name_member(name, fault);
+  }
 }
 
 void LineCounter::enter(const Member* member) {
@@ -19,7 +59,7 @@ void LineCounter::enter(const Member* member) {
 
 void LineCounter::place(DataFault& fault) const {
   if (fault.line > 0) fault.line += lines_;
-  if (member_ != nullptr) name_member(member_->name, fault);
+  if (member_ != nullptr) member_->name_in(fault);
 }
 
 void for_each_block(Table& table, const std::function<bool(CellBlock& block, int64_t lines_before)>& visit) {

@@ -18,10 +18,27 @@ struct Surroundings {
   std::vector<std::pair<std::string, std::string>> undeclared;  // each field's name and text
 };
 
-// One of the files in an archive. Its lines are counted afresh.
+// One of the files in an archive, or one of several sheets. Its lines are counted afresh.
 struct Member {
-  std::string name;
+  std::string name;  // empty unless it is in an archive
+  std::string sheet;
+  bool is_one_of_sheets = false;
   int64_t lines_before = 0;  // as Table::lines_before
+
+  // Such as: the sheet 'Jan' of the member 'a.xlsx'.
+  std::string describe() const;
+  // Such as: a.xlsx, Jan.
+  std::string label() const;
+  // Says in the fault that it is here.
+  void name_in(DataFault& fault) const;
+};
+
+// The last record of a File or a Member, which has matched `trailer`.
+struct TrailerRecord {
+  std::string text;
+  std::vector<std::string> fields;  // in a grid
+  int64_t line = 0;                 // from 1 after the lines of the Parts before it
+  const Member* member = nullptr;
 };
 
 // Consecutive records: a block of text, a row group, or a whole sheet. One thread reads it, while others read
@@ -41,7 +58,10 @@ class Part {
   // How many lines it has passed. Those of earlier Parts are added to the line of each row and fault.
   virtual int64_t lines() const { return 0; }
 
-  // Null unless the File is an archive. It lasts as long as the Table.
+  // The same as `lines` will give at its end, but before it is read. For any Part but the last.
+  virtual int64_t count_lines() const { return 0; }
+
+  // Null unless the File has Members. It lasts as long as the Table.
   virtual const Member* member() const { return nullptr; }
 
   // From 0 to 1, by bytes; 0 if that is not known.
@@ -71,9 +91,18 @@ class Table {
   // Whether 1.250 may well mean 1250, as in a File separated by semicolons.
   virtual bool suggests_decimal_comma() const { return false; }
 
+  // Of a Table that is one sheet.
+  virtual std::string sheet_name() const { return ""; }
+
   // Both are complete after the last Part, but may be asked for while Parts are read.
   virtual std::vector<std::string> warnings() const { return {}; }
   virtual std::vector<std::string> undeclared_columns() const { return {}; }
+
+  // For what it reads from.
+  void keep_alive(std::shared_ptr<const void> source) { sources_.push_back(std::move(source)); }
+
+ private:
+  std::vector<std::shared_ptr<const void>> sources_;
 };
 
 // Follows a Table's Parts in their order, to say where in the File their faults are.
@@ -103,13 +132,22 @@ struct TableRequest {
   size_t block_bytes = 1 << 20;
   // With no columns declared: in how many records to look for names, if the format has no header.
   int64_t records_to_name = 1'000;
-  // By column, or empty: those that have a value from elsewhere, so that the File may lack them without a word.
-  std::vector<bool> supplied;
+  // By column, or empty: those that have a value from a folder, so that the File may lack them without a word.
+  std::vector<bool> in_folders;
+  // Inside the Watched Directory.
+  std::string relative_path;
+  // Called from any thread, before the last Part has been read to its end.
+  std::function<void(TrailerRecord)> on_trailer;
 
-  bool supplies(size_t column) const { return column < supplied.size() && supplied[column]; }
+  bool is_in_folder(size_t column) const { return column < in_folders.size() && in_folders[column]; }
+  // The same request for a part of the File.
+  TableRequest with(const pipeline::Reading& other_reading, const store::Input& other_input) const {
+    return {other_reading, other_input, block_bytes, records_to_name, in_folders, relative_path, on_trailer};
+  }
 };
 
-// Looks into an archive, then reads and checks the header; throws DataError.
+// Decrypts, looks into an archive, then reads and checks the header; throws DataError. A format sees no supplied
+// column: those are added to its cells.
 std::unique_ptr<Table> open_table(const TableRequest& request);
 
 // Reads on the calling thread until the end, or until `visit` returns false. A row's line in the File, or its member,

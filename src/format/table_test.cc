@@ -45,7 +45,7 @@ TEST(DeclaredColumns, NoneOfTheirSourcesIsUndeclared) {
   const auto undeclared = [&](const Format* format, std::string bytes) {
     const pipeline::Reading reading{.format = format, .columns = columns};
     const auto input = store::memory_input("data", std::move(bytes));
-    const auto table = open_table({.reading = reading, .input = *input, .supplied = {false, true, true}});
+    const auto table = open_table({.reading = reading, .input = *input, .in_folders = {false, true, true}});
     for_each_block(*table, [](CellBlock& block, int64_t) {
       EXPECT_EQ(block.at(0, 2).kind, CellKind::kAbsent);
       return true;

@@ -2,7 +2,9 @@
 
 #include "base/sql/writable.h"
 #include "base/time.h"
+#include "format/pgp/pgp.h"
 #include "format/rows/file_reader.h"
+#include "ingest/notify/notifier.h"
 #include "ingest/reconcile.h"
 
 namespace filedge::ingest {
@@ -48,7 +50,11 @@ std::vector<Check> check_health(const pipeline::Pipeline& pipeline, const std::s
     connector->check();
     if (!records.empty()) refuse_if_missing(missing_from(connector->ledger(), records), pipeline, *audit);
   };
-  return {timed_check("audit_db", probe_audit), timed_check("destination", probe_destination)};
+  std::vector<Check> checks = {timed_check("audit_db", probe_audit), timed_check("destination", probe_destination)};
+  if (pipeline.reading.pgp)
+    checks.push_back(timed_check("pgp", [&] { format::check_pgp_keys(*pipeline.reading.pgp); }));
+  if (pipeline.notify_url) checks.push_back(timed_check("notify", [&] { hook_url(pipeline); }));
+  return checks;
 }
 
 }  // namespace filedge::ingest

@@ -98,10 +98,10 @@ delivery::Known Reconciler::look_up(std::vector<std::string> hashes) {
   return connector_.look_up({.hashes = std::move(hashes)});
 }
 
-std::string Reconciler::path_of(const std::string& hash) {
+std::string Reconciler::path_of(const std::string& hash, bool accepts_bare_name) {
   if (!records_.all.contains(hash)) return ledger_.contains(hash) ? look_up({hash}).files[hash].origin.path : "";
   const std::optional<Record> record = intake_.record_of(hash);
-  return record && !record->directory.empty() ? record->path : "";
+  return record && (accepts_bare_name || !record->directory.empty()) ? record->path : "";
 }
 
 bool Reconciler::has_rows_from_before(const Record& record) {
@@ -169,6 +169,16 @@ void Reconciler::restore_erasures(const delivery::Known& known) {
   RecordedErasures::restore(audit_, pipeline_.name, {texts.begin(), texts.end()});
 }
 
+void Reconciler::add_what_was_checked(std::vector<audit::Settlement>& settlements) {
+  delivery::Lookup lookup;
+  for (const auto& [record, outcome] : settlements)
+    lookup.facts.push_back(delivery::checked_fact(record->hash, outcome.generation));
+  if (lookup.facts.empty()) return;
+  const delivery::Known known = connector_.look_up(lookup);
+  for (size_t i = 0; i < settlements.size(); ++i)
+    settlements[i].outcome.checked = audit::Checked::parse(known.fact(lookup.facts[i]));
+}
+
 std::vector<Record> Reconciler::settle() {
   std::vector<Record> waiting = intake_.uncommitted_records();
   std::erase_if(waiting, [](const Record& record) { return record.state == State::kProcessing; });
@@ -200,6 +210,7 @@ std::vector<Record> Reconciler::settle() {
     if (entry->position == 0 || is_head) unplaced[record.hash] = {.position = record.position};
   }
   if (!unplaced.empty()) connector_.adopt(unplaced);
+  add_what_was_checked(settlements);
   if (const int64_t settled = intake_.settle(settlements); settled > 0) {
     summary_.committed += settled;
     summary_.already_loaded += settled;

@@ -46,8 +46,8 @@ class Reconciler {
   // Audit DB would have them as this one's.
   void refuse_if_name_is_shared(const std::vector<std::string>& loaded);
 
-  // Where these bytes were first delivered; empty if that is not known.
-  std::string path_of(const std::string& hash);
+  // Where these bytes were first delivered; empty if that is not known. Python Filedge recorded only the name.
+  std::string path_of(const std::string& hash, bool accepts_bare_name);
   // Whether the table has rows of an earlier File from this one's path.
   bool has_rows_from_before(const audit::Record& record);
   // The File that a truncate table held when it was prepared.
@@ -60,6 +60,7 @@ class Reconciler {
   delivery::Known look_up(std::vector<std::string> hashes);
   void record_replacements();
   void restore_erasures(const delivery::Known& known);
+  void add_what_was_checked(std::vector<audit::Settlement>& settlements);
   void warn_if_emptied() const;
 
   const pipeline::Pipeline& pipeline_;

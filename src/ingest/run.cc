@@ -13,7 +13,9 @@
 #include "base/time.h"
 #include "dest/delivery/facts.h"
 #include "format/excel/excel.h"
+#include "ingest/archive/archiver.h"
 #include "ingest/audit/failures.h"
+#include "ingest/audit/lateness.h"
 #include "ingest/audit/runs.h"
 #include "ingest/discover/register.h"
 #include "ingest/discover/returns.h"
@@ -21,6 +23,7 @@
 #include "ingest/load/describe.h"
 #include "ingest/load/jobs.h"
 #include "ingest/load/schedule.h"
+#include "ingest/notify/notifier.h"
 #include "ingest/quarantine/redrop_links.h"
 #include "ingest/safeguards.h"
 #include "ingest/takeover/adoption.h"
@@ -30,8 +33,8 @@ namespace filedge::ingest {
 namespace {
 
 dest::Connector checked_connector(const pipeline::Pipeline& pipeline) {
-  rows::check_reading(pipeline.reading);
-  check_safeguards(pipeline);
+  check_config(pipeline);
+  check_keys(pipeline);
   return {pipeline, sql::Access::kCreate};
 }
 
@@ -48,6 +51,9 @@ class Run {
         connector_(connector) {}
 
   void execute(const audit::RunIdentity& identity) {
+    // It may put a File back, which the listing should see.
+    Archiver archiver(run_, audit_, identity, worker_);
+    archiver.finish_interrupted_moves();
     // A bucket's listing would hold up the news of a fault in the Destination, and a gate judges files by a fresh one.
     const bool starts_early = !run_.options.gate && !run_.is_in_bucket();
     std::future<Listing> pending;
@@ -85,6 +91,7 @@ class Run {
       found_.registered.merge(register_wave(run_, wave));
       run_.intake.note_passed_over(std::exchange(left_out, {}));
       if (waves.is_complete()) {
+        archiver.add_archived_copies(listing, found_.present);
         add_stand_ins(run_, listing, found_.present);
         note_gone(run_, listing, sorted, found_.present);
       }
@@ -99,6 +106,9 @@ class Run {
                                [&](const audit::Record& failed) { return reconciler.has_rows_from_before(failed); });
     if (pipeline_.quarantine) link_redrops(audit_, identity);
     if (pipeline_.write_mode == pipeline::WriteMode::kTruncate) record_.note_head(head_now(table));
+    if (const std::optional<audit::Lateness> late = audit::lateness_of(audit_, pipeline_.name))
+      log::warning("pipeline.late", "the feed is late. " + late->description);
+    archiver.archive_loaded_files(listing);
   }
 
  private:
@@ -214,13 +224,12 @@ void run_to_the_end(const RunContext& context, const audit::RunIdentity& identit
   }
 }
 
-}  // namespace
-
-Summary run(const pipeline::Pipeline& pipeline, const RunOptions& options) {
+Summary run_on_the_record(const pipeline::Pipeline& pipeline, const RunOptions& options) {
   Summary summary{.run_id = options.run_id, .started_at = now_micros()};
   const audit::RunIdentity identity{pipeline.name, options.run_id, storable(options.directory),
                                     storable(store::canonical_location(options.directory))};
   dest::Connector connector = checked_connector(pipeline);
+  check_archive_is_apart(pipeline, store::canonical_location(options.directory));
   audit::Database audit(options.audit_url, sql::Access::kCreate, pipeline.outage_timeout_seconds);
   Progress progress(options.shows_progress_bar);
   tune_allocator_for_rows();
@@ -234,6 +243,7 @@ Summary run(const pipeline::Pipeline& pipeline, const RunOptions& options) {
   audit::Worker worker(audit, identity, pipeline.retry_cap, pipeline.stale_timeout_minutes * 60);
   audit::RunRecord record(audit, identity, place_of(pipeline, identity), worker);
   try {
+    record.note_expectation(pipeline.expect);
     audit::Intake intake(audit, identity);
     run_to_the_end({pipeline, options, identity.directory, intake, progress, summary}, identity, audit, worker, record,
                    connector);
@@ -245,6 +255,23 @@ Summary run(const pipeline::Pipeline& pipeline, const RunOptions& options) {
   record_end(record, summary);
   summary.finished_at = now_micros();
   return summary;
+}
+
+}  // namespace
+
+Summary run(const pipeline::Pipeline& pipeline, const RunOptions& options) {
+  const Notifier notifier(pipeline, options.audit_url);
+  notifier.before_run();
+  try {
+    Summary summary = run_on_the_record(pipeline, options);
+    notifier.send_news();
+    return summary;
+  } catch (const Stopped&) {
+    throw;
+  } catch (const std::exception& error) {
+    notifier.after_stopped_run(error.what(), !options.follows_stopped_run);
+    throw;
+  }
 }
 
 std::vector<std::string> own_files(const pipeline::Pipeline& pipeline, const std::string& audit_url) {

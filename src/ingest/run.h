@@ -28,6 +28,7 @@ struct RunOptions {
   bool shows_progress_bar = false;
   bool assumes_finished = false;  // of a file whose writers cannot be seen
   bool repeats_warnings = true;   // about a directory that is as it was
+  bool follows_stopped_run = false;
   Gate* gate = nullptr;
 
   bool lets_through(const audit::Record& waiting) const { return !gate || gate->is_due(waiting); }

@@ -5,6 +5,8 @@
 #include <unordered_map>
 
 #include "base/text.h"
+#include "format/pgp/pgp.h"
+#include "format/rows/file_reader.h"
 #include "format/rows/protection/keys.h"
 
 namespace filedge::ingest {
@@ -26,9 +28,14 @@ void check_one_field_to_a_name(const std::vector<Column>& columns) {
 
 }  // namespace
 
-void check_safeguards(const pipeline::Pipeline& pipeline) {
-  for (const Column& column : pipeline.reading.columns) rows::load_keys(column);
+void check_config(const pipeline::Pipeline& pipeline) {
+  rows::check_reading(pipeline.reading);
   if (pipeline.quarantine) check_one_field_to_a_name(pipeline.reading.columns);
+}
+
+void check_keys(const pipeline::Pipeline& pipeline) {
+  for (const Column& column : pipeline.reading.columns) rows::load_keys(column);
+  if (pipeline.reading.pgp) format::check_pgp_keys(*pipeline.reading.pgp);
 }
 
 }  // namespace filedge::ingest

@@ -1,11 +1,13 @@
-// What protected columns and quarantine need, checked before a run touches anything.
+// What is checked before a run touches anything. Both throw ConfigError.
 #pragma once
 
 #include "ingest/pipeline/pipeline.h"
 
 namespace filedge::ingest {
 
-// Throws ConfigError, as for a missing key.
-void check_safeguards(const pipeline::Pipeline& pipeline);
+// What the parser cannot judge. Needs no secret.
+void check_config(const pipeline::Pipeline& pipeline);
+// Those of protected columns, and of PGP.
+void check_keys(const pipeline::Pipeline& pipeline);
 
 }  // namespace filedge::ingest

@@ -24,9 +24,10 @@ struct Summary {
   int64_t already_loaded = 0;
   int64_t superseded = 0;
   int64_t put_off = 0;
+  int64_t archived = 0;
 
   bool did_something() const {
-    return new_files + committed + failed + reclaimed + duplicates + superseded + put_off > 0;
+    return new_files + committed + failed + reclaimed + duplicates + superseded + put_off + archived > 0;
   }
 };
 

@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import subprocess
 
@@ -6,11 +7,20 @@ from tests.support.databases import Sqlite
 from tests.support.programs import BUILD, INHERITED, ROOT
 
 
-def run_demo(name, folder):
+def run_demo(name, folder, *arguments):
     shutil.copytree(ROOT / "examples", folder / "examples")
-    env = INHERITED | {"PATH": f"{BUILD / 'bin'}{os.pathsep}{os.environ['PATH']}"}
+    env = INHERITED | {
+        "PATH": f"{BUILD / 'bin'}{os.pathsep}{os.environ['PATH']}",
+        "PYTHONPATH": str(ROOT),
+        "PROGRAMS": str(BUILD / "bin"),
+    }
     return subprocess.run(
-        ["bash", f"examples/{name}/demo.sh"], cwd=folder, env=env, capture_output=True, text=True, check=True
+        ["bash", f"examples/{name}/demo.sh", *arguments],
+        cwd=folder,
+        env=env,
+        capture_output=True,
+        text=True,
+        check=True,
     ).stdout
 
 
@@ -29,3 +39,15 @@ def test_debezium(tmp_path):
         (1, "business", "2026-01-01", "2026-01-10T00:00:00+00:00"),
         (3, "team", "2026-01-07", "2026-01-07T00:00:00+00:00"),
     ]
+
+
+def test_bank(tmp_path):
+    output = run_demo("bank", tmp_path, "--has-tools")
+    folder = tmp_path / "build/demo/bank"
+    [(day, count)] = Sqlite(folder / "bank.db").query("SELECT day, count(*) FROM payments GROUP BY day")
+    assert count == 4
+    assert len(list(folder.glob(f"done/*/*/settle_{day.replace('-', '')}.csv.zip.pgp*"))) == 2
+    assert "row 3, line 4 of settlement.csv" in output
+    assert "agreed on count 4, amount 2161.25" in output
+    assert "cut short" in output
+    assert re.findall("has failed|is late", (folder / "chat.log").read_text()) == ["has failed", "is late"]

@@ -56,8 +56,8 @@ columns: [{source: 1, dest: a, type: string}]
 format: fixed_width
 dest_table: t
 connector: {type: postgres}
-fixed_width: {unit: bytes, record_length: 80, skip_rows: 1, skip_footer: 1}
-trailer: {match: "^TRL"}
+fixed_width: {unit: bytes, record_length: 80, skip_rows: 1, skip_footer: 1, record_type: {start: 1, width: 1, load: [D], skip: [H]}}
+trailer: {match: "^TRL", count: {start: 4, width: 8}}
 columns: [{source: a, dest: a, type: string, start: 1, width: 4}]
 ---
 format: parquet
@@ -75,3 +75,26 @@ connector:
   schema: raw
   staging_location: /Volumes/main/raw/staging
 columns: [{source: a, dest: a, type: string}]
+---
+format: csv
+dest_table: t
+connector: {type: sqlite, url: "sqlite:///t.db"}
+pgp: {key: "env:KEY", passphrase: "env:WORDS", signed_by: ["env:THEIRS"]}
+trailer: {match: "^TRL", count: {pattern: '(\d+)', extra: 1}}
+checks: {unique: [a], rows: {min: 0, max: 5, max_drop: 0.3}}
+expect: {by: "09:00", days: [mon], except: ["2027-01-01"]}
+notify: {url: "env:HOOK"}
+archive: done/%Y
+columns:
+  - {source: a, dest: a, type: "decimal(12,2)", implied_decimals: 2, sign: overpunch, check: {min: 0, max: 5, in: [1]}}
+  - {source: b, dest: b, type: string, check: {pattern: x}}
+  - {from: path, pattern: '(\d+)', dest: c, type: date}
+  - {value: acme, dest: d, type: string}
+---
+format: ndjson
+dest_table: t
+connector: {type: sqlite, url: "sqlite:///t.db"}
+trailer: {match: total, count: {field: rows}, sums: {a: {field: total}}}
+expect: {within_seconds: 60}
+columns:
+  - {source: a, dest: a, type: integer}

@@ -130,3 +130,35 @@ sources:
     taxonomy: us-gaap
     user_agent: Example ops@example.com
     api_base: http://127.0.0.1:1
+---
+version: 1
+sources:
+  - name: it
+    type: sftp
+    watched_directory: landing
+    staging_dir: staging
+    state_dir: state
+    host: 127.0.0.1
+    port: 1
+    user: bank
+    key: env:KEY
+    passphrase: env:WORDS
+    password: env:PASSWORD
+    known_hosts: known_hosts
+    path: out
+    pattern: "*.csv"
+    after: delete
+    settle_seconds: 5
+    retry_seconds: 5
+---
+version: 1
+sources:
+  - name: it
+    type: sftp
+    watched_directory: landing
+    staging_dir: staging
+    state_dir: state
+    host: 127.0.0.1
+    user: bank
+    key: id_ed25519
+    after: {move: sent}

@@ -183,3 +183,11 @@ def test_the_small_ones(browser, publish, shared_site):
 
     with visit(browser, f"{url}#file={hashes[7][:12].upper()}") as page:
         expect(page.get_by_role("dialog", name="7.csv")).to_be_visible()
+
+
+def test_a_late_feed_is_missing(browser, publish, site):
+    site.configure(expect={"by": "00:00"})
+    site.run()
+    with visit(browser, publish(site.program)) as page:
+        expect(page.locator("#missing")).to_contain_text(re.compile("Yes.*1 feed late"))
+        expect(page.locator("body")).to_contain_text("None has ever loaded")

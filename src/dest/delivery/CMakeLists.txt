@@ -1,1 +1,1 @@
-filedge_library(delivery USES base pipeline)
+filedge_library(delivery USES base pipeline format)

@@ -68,7 +68,7 @@ const KnownFile* Case::holder_of(const std::string& text) const {
     // The ledger may not know its path.
     const bool is_followed = std::ranges::count(file.follows, holder->hash, &Earlier::hash) > 0;
     if (holder->origin.path.empty() ? file.partition.empty() || is_followed
-                                    : lies_in(holder->origin.path, file.partition)) {
+                                    : file.partition.may_hold(holder->origin.path)) {
       return holder;
     }
   }

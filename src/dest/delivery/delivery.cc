@@ -23,7 +23,9 @@ std::string reading_digest(const pipeline::Reading& reading) {
                                 column.start));
   }
   std::ranges::sort(parts);
-  const std::string sheet = std::visit([](const auto& name) { return fmt::format("{}", name); }, reading.excel.sheet);
+  const auto text_of = [](const auto& name) { return fmt::format("{}", name); };
+  std::string sheet = std::visit(text_of, reading.excel.sheet);
+  for (const auto& later : reading.excel.later_sheets) sheet += "/" + std::visit(text_of, later);
   return sha256_hex(sheet).substr(0, kDigitsPerPart) + sha256_hex(join(parts, "\n")).substr(0, kDigitsPerPart);
 }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "dest/delivery/ledger.h"
+#include "dest/delivery/partition.h"
 #include "ingest/pipeline/pipeline.h"
 
 namespace filedge::delivery {
@@ -38,8 +39,8 @@ struct Delivery {
   Cause cause = Cause::kDelivered;
   Origin origin;
   std::string directory;
-  std::vector<std::string> partition;  // the folders that give it values; the same text under others is another File
-  std::vector<Piece> members;          // only if there are several
+  Partition partition;
+  std::vector<Piece> members;  // only if there are several
   std::vector<Piece> merged;
   bool has_offsets = false;      // its manifest has; they tell it from other Files of the same name
   std::vector<Earlier> follows;  // the latest first, back to one that has had rows

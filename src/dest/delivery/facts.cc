@@ -45,14 +45,18 @@ std::string page_fact(std::string_view path_fact, int64_t page) {
   return fact_name("page", fmt::format("{}/{}", page, path_fact));
 }
 
-std::string text_fact(std::string_view sha256, const std::vector<std::string>& partition) {
+std::string text_fact(std::string_view sha256, const Partition& partition) {
   return partition.empty() ? fact_name("text", sha256)
-                           : fact_name("text", fmt::format("{}/{}", sha256, join(partition, "/")));
+                           : fact_name("text", fmt::format("{}/{}", sha256, partition.name()));
 }
 
 std::string follower_fact(std::string_view hash) { return fact_name("follower", hash); }
 
 std::string latest_copy_fact(std::string_view hash) { return fact_name("copy", hash); }
+
+std::string checked_fact(std::string_view hash, int64_t generation) {
+  return fact_name("checked", fmt::format("{}/{}", hash, generation));
+}
 
 std::string teacher_fact(std::string_view pipeline, std::string_view convention) {
   return fact_name("teacher", fmt::format("{}//{}", pipeline, convention));

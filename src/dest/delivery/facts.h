@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "dest/delivery/partition.h"
+
 namespace filedge::delivery {
 
 // How each column's values are protected.
@@ -35,7 +37,7 @@ PathPast parse_path_past(std::string_view text);
 std::string page_fact(std::string_view path_fact, int64_t page);
 
 // The hash of the packed File that holds this text. A File that is not packed is found by its own hash.
-std::string text_fact(std::string_view sha256, const std::vector<std::string>& partition = {});
+std::string text_fact(std::string_view sha256, const Partition& partition = {});
 
 // The hash of a File that followed this one while it had not loaded. A slow worker may yet come with it.
 std::string follower_fact(std::string_view hash);
@@ -45,6 +47,9 @@ constexpr size_t kMostInputsPerCommit = 2'000;
 
 // Truncate: of the paths that have held a copy of this File, the one with the latest date.
 std::string latest_copy_fact(std::string_view hash);
+
+// What was found to hold of a File as it loaded: its signer, its trailer's totals and its checks.
+std::string checked_fact(std::string_view hash, int64_t generation);
 
 // The hash of the File that settled one of a pipeline's conventions.
 std::string teacher_fact(std::string_view pipeline, std::string_view convention);

@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "base/time.h"
+#include "ingest/pipeline/file_names.h"
 
 namespace filedge::delivery {
 namespace {
@@ -91,14 +92,9 @@ std::vector<size_t> by_time_then_name(std::span<const Snapshot> files) {
 }  // namespace
 
 std::string_view unpacked_name(std::string_view path) {
+  path = pipeline::without_pgp_suffix(path);
   const size_t dot = std::min(path.rfind('.'), path.size());
   return std::ranges::count(kPackedSuffixes, ascii_lower(path.substr(dot))) > 0 ? path.substr(0, dot) : path;
-}
-
-bool lies_in(std::string_view path, std::span<const std::string> folders) {
-  return std::ranges::all_of(folders, [&](const std::string& folder) {
-    return ("/" + std::string(path)).find("/" + folder + "/") != std::string::npos;
-  });
 }
 
 std::optional<std::strong_ordering> order_by_date(std::string_view left, std::string_view right) {

@@ -14,11 +14,8 @@ namespace filedge::delivery {
 
 constexpr std::array<std::string_view, 3> kPackedSuffixes = {".gz", ".zst", ".zip"};
 
-// Without one of those, in any letter case.
+// Without one of those, in any letter case, and without PGP's suffix or a version after it.
 std::string_view unpacked_name(std::string_view path);
-
-// Whether each of these is the name of one of the path's folders.
-bool lies_in(std::string_view path, std::span<const std::string> folders);
 
 // The order of two paths that differ only in a year-first date, and the time of day after it. Nothing for any
 // others, and for the same date and time.

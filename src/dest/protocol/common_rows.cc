@@ -31,6 +31,11 @@ bool agree_in_the_clear(const std::string& query, std::deque<rows::Decryptor>& c
   return found;
 }
 
+// A row that is sent again may be on another line, or under another name.
+bool only_says_where(const pipeline::Column& column) {
+  return column.supplied && !column.supplied->pattern && !column.comes_from(pipeline::Supplied::From::kSheet);
+}
+
 std::vector<bool> columns_with_values(const RowsToCompare& file, const RunQuery& run) {
   std::vector<bool> has_values;
   run(fmt::format("SELECT COUNT({}) FROM {}", join(file.values, "), COUNT("), file.from), [&](const sql::Row& row) {
@@ -52,7 +57,7 @@ bool have_a_row_in_common(const std::array<RowsToCompare, 2>& files, const pipel
   std::vector<std::string> encrypted;
   std::deque<rows::Decryptor> ciphers;
   for (size_t i = 0; i < columns.size(); ++i) {
-    if (!counts[i]) continue;
+    if (!counts[i] || only_says_where(columns[i])) continue;
     const std::optional<pipeline::KeyReference>& key = columns[i].encrypt;
     (key ? encrypted : clear).push_back(fmt::format("v{}", i));
     if (key) ciphers.emplace_back(columns[i]);

@@ -5,9 +5,12 @@
 
 #include "base/sha256.h"
 #include "base/stop.h"
+#include "base/text.h"
 #include "format/container/decompress.h"
 #include "format/container/members.h"
 #include "format/format.h"
+#include "format/pgp/pgp.h"
+#include "format/supplied.h"
 
 namespace filedge::format {
 namespace {
@@ -61,19 +64,21 @@ auto with_text(const Members& members, size_t index, const Use& use) {
 bool is_packed(std::string_view first_bytes) { return is_compressed(first_bytes) || starts_like_zip(first_bytes); }
 
 std::vector<Content> unpacked_contents(const store::Input& input, const pipeline::Reading& reading) {
+  if (const std::unique_ptr<ClearFile> clear = decrypt(input, reading)) return unpacked_contents(*clear, reading);
   if (const auto members = Members::of(input, reading.format)) {
     std::vector<Content> contents(members->names().size());
     for (size_t i = 0; i < contents.size(); ++i) {
       contents[i] = with_text(*members, i, hash_all);
       contents[i].name = members->names()[i];
+      const auto values = values_by_pattern(reading, pipeline::Supplied::From::kMember, contents[i].name);
+      if (!values.empty()) contents[i].sha256 = sha256_hex(contents[i].sha256 + "/" + join(values, "/"));
     }
     return contents;
   }
-  if (!reading.format->is_text) return {};
   FileBytes bytes(input);
-  const std::unique_ptr<ByteStream> text = decompress(bytes, input.path());
-  if (!text) return {};
-  return {hash_all(*text)};
+  const std::unique_ptr<ByteStream> text = reading.format->is_text ? decompress(bytes, input.path()) : nullptr;
+  if (!text && !dynamic_cast<const ClearFile*>(&input)) return {};
+  return {hash_all(text ? *text : bytes)};
 }
 
 std::map<uint64_t, std::string> hashes_of_starts(const store::Input& input, const std::set<uint64_t>& sizes) {

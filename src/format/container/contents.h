@@ -13,16 +13,16 @@
 namespace filedge::format {
 
 struct Content {
-  std::string name;  // of a member of an archive
-  std::string sha256;
+  std::string name;    // of a member of an archive
+  std::string sha256;  // takes in any values that a pattern picks from the name
   uint64_t size = 0;
 };
 
 // Whether a File that starts with these four bytes may be packed.
 bool is_packed(std::string_view first_bytes);
 
-// One for each text or member that would load; none if the File is not packed. Throws DataError, or what the Input
-// throws.
+// One for each text or member that would load; none if the File is neither packed nor PGP. Throws DataError, or what
+// the Input throws.
 std::vector<Content> unpacked_contents(const store::Input& input, const pipeline::Reading& reading);
 
 // The SHA-256 of the first `size` bytes, after unpacking, also from a zip archive of one File; empty if there are

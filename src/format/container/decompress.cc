@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/stop.h"
 #include "base/text.h"
+#include "format/pgp/pgp.h"
 
 namespace filedge::format {
 namespace {
@@ -124,12 +125,12 @@ std::unique_ptr<ByteStream> decompress(ByteStream& bytes, std::string_view path)
 }
 
 void refuse_binary_format(std::string_view start) {
-  struct Format {
+  struct Magic {
     size_t offset;
     std::string_view magic, name, remedy;
   };
   constexpr std::string_view kUnpack = "Unpack it first; Filedge itself unpacks gzip, zstd and zip";
-  constexpr Format kFormats[] = {
+  constexpr Magic kFormats[] = {
       {0, "PK\3\4", "a workbook or a zip archive",
        "Set format: excel for a workbook; unpack an archive that is itself packed"},
       {0, "PAR1\x15", "Parquet", "Set format: parquet"},
@@ -142,7 +143,12 @@ void refuse_binary_format(std::string_view start) {
       {257, "ustar\0"sv, "a tar archive", kUnpack},
       {257, "ustar  \0"sv, "a tar archive", kUnpack},
   };
-  for (const Format& format : kFormats) {
+  if (starts_like_pgp(start)) {
+    throw DataError(
+        {.problem = "this is a PGP message, not text",
+         .remedy = "Read it with a pipeline.yaml that has a pgp: block; inside an archive it is not opened"});
+  }
+  for (const Magic& format : kFormats) {
     if (start.size() > format.offset && start.substr(format.offset).starts_with(format.magic)) {
       throw DataError(
           {.problem = fmt::format("this is {}, not text", format.name), .remedy = std::string(format.remedy)});

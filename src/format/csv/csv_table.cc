@@ -13,12 +13,9 @@
 namespace filedge::format {
 namespace {
 
-// A record's values from its first, without their quotes.
-std::string plain_text(std::string_view record, const Dialect& dialect) {
+Footer::Fields fields_of(std::string_view record, const Dialect& dialect) {
   Tokenizer tokenizer(record, dialect);
-  std::vector<std::string> values = names_in(tokenizer.next()->fields);
-  values.erase(values.begin(), std::ranges::find_if_not(values, is_blank_line));
-  return join(values, dialect.whole_delimiter());
+  return {names_in(tokenizer.next()->fields), dialect.whole_delimiter()};
 }
 
 class CsvPart : public Part {
@@ -33,7 +30,7 @@ class CsvPart : public Part {
   bool read(CellBlock& block) override {
     if (!is_utf8_) start();
     block.padded = true;
-    const bool checks_every_row = !*is_utf8_ || totals_.rows > 0 || footer_.has_trailer();
+    const bool checks_every_row = !*is_utf8_ || totals_.rows > 0;
     while (!block.full()) {
       const Record* record = tokenizer_.next();
       if (record == nullptr) break;
@@ -41,7 +38,7 @@ class CsvPart : public Part {
         continue;
       const size_t row = block.add_row(record->line, record->raw);
       const bool is_usual = record->fields.size() == head_.width && record->flaw == Flaw::kNone;
-      if (!is_usual || checks_every_row || may_start_subtotal(record->fields[0].text())) [[unlikely]] {
+      if (!is_usual || checks_every_row || footer_.may_find_fault(record->fields[0].text())) [[unlikely]] {
         if (auto fault = find_fault(*record)) {
           refuse(*record, std::move(*fault), block, row);
           continue;
@@ -59,6 +56,7 @@ class CsvPart : public Part {
   }
 
   int64_t lines() const override { return tokenizer_.lines(); }
+  int64_t count_lines() const override { return LineReader(chunk_.text).count_to_end(); }
   double share_of_file() const override { return chunk_.share_of_file; }
   size_t memory_bytes() const override { return chunk_.text.size(); }
 
@@ -166,15 +164,13 @@ class CsvPart : public Part {
 class CsvTable : public Table {
  public:
   explicit CsvTable(const TableRequest& request)
-      : source_(request),
-        head_(read_head(source_, request)),
-        footer_(request.reading, request.reading.layout.skip_footer) {}
+      : source_(request), head_(read_head(source_, request)), footer_(request, request.reading.layout.skip_footer) {}
 
   std::unique_ptr<Part> next_part() override {
     auto chunk = source_.next_chunk([this](std::string_view text, bool at_end) {
       const size_t more = footer_.refuses_totals() && !at_end ? kLastRows : 0;
       const Tail tail = last_records(text, at_end, head_.dialect, footer_.left_out(), more);
-      return footer_.cut(text, at_end, tail, [&](std::string_view last) { return plain_text(last, head_.dialect); });
+      return footer_.cut(text, at_end, tail, [&](std::string_view last) { return fields_of(last, head_.dialect); });
     });
     return chunk ? std::make_unique<CsvPart>(std::move(*chunk), head_, source_.encoding(), footer_) : nullptr;
   }

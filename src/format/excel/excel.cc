@@ -1,11 +1,18 @@
 #include "format/excel/excel.h"
 
+#include <algorithm>
+
 #include "base/text.h"
 
 namespace filedge::format {
 namespace {
 
 constexpr std::string_view kExtensions[] = {".xlsx"};
+
+pipeline::ExcelOptions::Sheet parse_sheet(const config::Node& sheet) {
+  if (sheet.quoted || sheet.as_name().find_first_not_of("0123456789") != std::string::npos) return sheet.as_name();
+  return sheet.as_integer(0);
+}
 
 void parse_options(const config::Node* block, pipeline::Reading& reading) {
   if (!block) {
@@ -14,12 +21,12 @@ void parse_options(const config::Node* block, pipeline::Reading& reading) {
   }
   block->allow_keys({"sheet", "header", "skip_rows", "skip_footer"});
   reading.layout = parse_layout(*block);
-  const config::Node& sheet = block->at("sheet");
-  if (!sheet.quoted && sheet.as_name().find_first_not_of("0123456789") == std::string::npos) {
-    reading.excel.sheet = sheet.as_integer(0);
-  } else {
-    reading.excel.sheet = sheet.as_name();
+  std::vector<pipeline::ExcelOptions::Sheet> sheets;
+  for (const config::Node* node : block->at("sheet").as_one_or_more()) {
+    if (std::ranges::count(sheets, parse_sheet(*node)) > 0) node->fail(quote(node->text) + " is listed twice.");
+    sheets.push_back(parse_sheet(*node));
   }
+  reading.excel = {sheets[0], {sheets.begin() + 1, sheets.end()}};
 }
 
 }  // namespace

@@ -54,6 +54,7 @@ class ExcelTable : public Table {
 
   const std::vector<std::string>& column_names() const override { return columns_.names; }
   double fraction_read() const override { return fraction_read_; }
+  std::string sheet_name() const override { return workbook_.sheet(reading_.excel.sheet).name; }
   std::vector<std::string> undeclared_columns() const override { return columns_.undeclared; }
 
   std::vector<std::string> warnings() const override {

@@ -44,7 +44,7 @@ Row spread(const SheetRow& row, size_t first_column) {
 SheetBody::SheetBody(const Workbook& workbook, const TableRequest& request)
     : rows_(workbook, workbook.sheet(request.reading.excel.sheet).member),
       skip_rows_(request.reading.layout.skip_rows.value_or(0)),
-      footer_(request.reading, request.reading.layout.skip_footer),
+      footer_(request, request.reading.layout.skip_footer),
       // A few bytes can point to a long shared string any number of times.
       text_allowance_((uint64_t{1} << 30) + 200 * request.input.size()) {
   if (!footer_.refuses_totals()) return;  // skip_footer counts them itself
@@ -117,6 +117,7 @@ void SheetBody::cut_footer() {
     if (ahead_.empty()) Footer::refuse_without_trailer(std::nullopt);
     const std::string last = text_of_row(ahead_.back());
     if (!footer_.matches_trailer(last)) Footer::refuse_without_trailer(last);
+    footer_.report({last, names_in(from_first_value(ahead_.back())), ahead_.back().number});
   }
   for (size_t i = 0; i < footer_.left_out() && !ahead_.empty(); ++i) ahead_.pop_back();
   if (!footer_.refuses_totals()) return;

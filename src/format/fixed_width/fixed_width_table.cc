@@ -46,6 +46,7 @@ class FixedWidthPart : public Part {
       if (!record) break;
       const std::string_view line = without_mark(*record);
       if (std::ranges::count(layout_.framing.head, line) > 0) continue;
+      if (reading_.fixed_width.record_types && !is_of_type_to_load(line)) continue;
       const size_t row = block.add_row(records_.count(), line);
       auto fault = find_total(line);
       if (!fault && layout_.framing.length > 0) check_piece(line);
@@ -56,14 +57,36 @@ class FixedWidthPart : public Part {
   }
 
   int64_t lines() const override { return records_.count(); }
+  int64_t count_lines() const override {
+    RecordReader records(chunk_.text, layout_.framing);
+    while (records.next()) continue;
+    return records.count();
+  }
   double share_of_file() const override { return chunk_.share_of_file; }
   size_t memory_bytes() const override { return chunk_.text.size(); }
 
  private:
+  // No bad row, which quarantine could take: an unknown record may change the meaning of those around it.
+  bool is_of_type_to_load(std::string_view line) {
+    const pipeline::RecordTypes& types = *reading_.fixed_width.record_types;
+    ruler_.start(line, is_ascii(line));
+    ruler_.take_until(types.start - 1);
+    const std::string_view type = trim_spaces(ruler_.take_until(types.start - 1 + types.width));
+    if (std::ranges::count(types.to_load, type) > 0) return true;
+    if (layout_.framing.length > 0) check_piece(line);
+    if (std::ranges::count(types.to_skip, type) > 0) return false;
+    throw DataError({.problem = fmt::format(
+                         "has a type at position {} that is none of {}", types.start,
+                         list_names(types.to_load) + (types.to_skip.empty() ? "" : ", ") + list_names(types.to_skip)),
+                     .remedy = "Have the File sent again, or add the type to load or skip under record_type:",
+                     .line = records_.count(),
+                     .value = std::string(line)});
+  }
+
   std::optional<DataFault> find_total(std::string_view line) const {
     if (totals_.include(line)) return layout_.footer.total_fault(leading_words(line), totals_.rows);
-    const bool may_be_one = layout_.footer.has_trailer() || may_start_subtotal(line);
-    return may_be_one ? layout_.footer.find_fault_amid_rows(leading_words(line), line) : std::nullopt;
+    if (!layout_.footer.may_find_fault(line)) return std::nullopt;
+    return layout_.footer.find_fault_amid_rows(leading_words(line), line);
   }
 
   // A wrong length misplaces every later record too.
@@ -143,8 +166,7 @@ class FixedWidthTable : public Table {
  public:
   explicit FixedWidthTable(const TableRequest& request)
       : source_(request),
-        layout_{find_framing(source_, request.reading),
-                Footer(request.reading, request.reading.fixed_width.skip_footer),
+        layout_{find_framing(source_, request.reading), Footer(request, request.reading.fixed_width.skip_footer),
                 std::vector<size_t>(request.reading.columns.size()), is_ebcdic(source_.encoding())},
         names_(map_nothing(request.reading).names) {
     std::iota(layout_.left_to_right.begin(), layout_.left_to_right.end(), 0);

@@ -17,8 +17,9 @@ std::string text_of(const Json& root) {
 std::string write(const Description& description) {
   Json facet = {{"manifest_version", "1"},
                 {"started_at", format_timestamp(description.started_at)},
-                {"record_count", description.record_count},
+                {"record_count", json_or_null(description.record_count)},
                 {"content_sha256", description.content_hash}};
+  if (!description.record_count) facet.erase("record_count");
   if (!description.dead_letter_hash.empty()) facet["dead_letter_sha256"] = description.dead_letter_hash;
   const Json input = {
       {"namespace", description.source_type}, {"name", description.input_name}, {"facets", description.input_facets}};
@@ -77,7 +78,7 @@ Recorded recorded_in(std::string_view sidecar) {
     const Json& facet = root.at("run").at("facets").at("_filedgeManifest");
     return {.content_hash = facet.at("content_sha256"),
             .dead_letter_hash = facet.value("dead_letter_sha256", ""),
-            .record_count = facet.at("record_count"),
+            .record_count = facet.value("record_count", int64_t{0}),
             .input_facets = root.at("inputs").at(0).at("facets")};
   } catch (const Json::exception&) {
     return {};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -17,8 +18,8 @@ struct Description {
   std::string input_name;
   int64_t started_at = 0;  // microseconds
   int64_t finished_at = 0;
-  int64_t record_count = 0;
-  Json input_facets;  // "_sourceRange", and any that the type of source adds
+  std::optional<int64_t> record_count;  // nothing for a File that was only copied
+  Json input_facets;                    // "_sourceRange", and any that the type of source adds
   std::string file_name;
   std::string content_hash;
   std::string dead_letter_hash;  // empty without dead letters

@@ -164,7 +164,7 @@ std::vector<JsonRecord> JsonChunk::take_records(int64_t& breaks) {
 }
 
 JsonSource::JsonSource(const TableRequest& request)
-    : source_(request), footer_(request.reading, 0), has_lines_(has_lines(source_)) {}
+    : source_(request), footer_(request, 0), has_lines_(has_lines(source_)) {}
 
 std::optional<JsonChunk> JsonSource::next() {
   auto chunk = source_.next_chunk([this](std::string_view text, bool at_end) {
@@ -187,8 +187,8 @@ size_t JsonSource::cut_between_values(std::string_view text, bool at_end) {
   if (footer_.has_trailer()) {
     Tail tail;
     if (!values.empty()) tail.records.push_back(values.back().text);
-    if (at_end) footer_.require_trailer(tail);
     if (!values.empty()) values.pop_back();
+    if (at_end) footer_.require_trailer(tail, {values.empty() ? text.begin() : values.back().text.end(), text.end()});
   }
   if (values.empty()) return 0;
   is_in_array_ = values.back().is_in_array;

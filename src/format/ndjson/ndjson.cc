@@ -85,6 +85,9 @@ class NdjsonPart : public Part {
   }
 
   int64_t lines() const override { return lines_.count() + breaks_; }
+  int64_t count_lines() const override {
+    return json_.lines().empty() ? count_line_breaks(chunk_.text) : LineReader(chunk_.text).count_to_end();
+  }
   double share_of_file() const override { return chunk_.share_of_file; }
   size_t memory_bytes() const override { return chunk_.text.size(); }
 

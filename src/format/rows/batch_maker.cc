@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "format/ndjson/ndjson.h"
+#include "format/rows/checks/control_totals.h"
 #include "format/rows/column_builder.h"
 #include "format/rows/protection/protector.h"
 #include "format/rows/record_writer.h"
@@ -72,7 +73,9 @@ class BatchMaker : public PieceMaker {
     }
     convert();
     keep_first_fault_of_each_row();
+    if (plan_.reading.trailer) add_to_sums(piece);
     if (plan_.notes_places) note_places(piece);
+    if (!plan_.unique.empty()) note_keys(piece);
     if (!block_.faults().empty()) {
       if (plan_.describes_bad_rows) describe_bad_rows(part, piece);
       set_bad_rows_aside(piece);
@@ -87,15 +90,38 @@ class BatchMaker : public PieceMaker {
     if (plan_.discards_values) discard_values();
   }
 
-  void note_places(Piece& piece) {
+  void add_to_sums(Piece& piece) const {
+    const auto& sums = plan_.reading.trailer->sums;
+    piece.sums.resize(sums.size());
+    for (size_t i = 0; i < sums.size(); ++i) add_up(builders_[sums[i].first].last(block_.rows()), piece.sums[i]);
+  }
+
+  // `visit` gets each one's index in the block, and its number in the Piece.
+  template <typename Visit>
+  void for_each_good_row(const Piece& piece, const Visit& visit) {
     auto fault = block_.faults().begin();
     for (size_t row = 0; row < block_.rows(); ++row) {
       if (fault != block_.faults().end() && fault->row == row) {
         ++fault;
       } else {
-        piece.places.push_back({piece.rows + static_cast<int64_t>(row) + 1, block_.line(row)});
+        visit(row, piece.rows + static_cast<int64_t>(row) + 1);
       }
     }
+  }
+
+  void note_places(Piece& piece) {
+    for_each_good_row(piece, [&](size_t row, int64_t number) { piece.places.push_back({number, block_.line(row)}); });
+  }
+
+  void note_keys(Piece& piece) {
+    std::vector<Converted> columns;
+    columns.reserve(plan_.unique.size());
+    for (const size_t column : plan_.unique) columns.push_back(builders_[column].last(block_.rows()));
+    std::string scratch;
+    for_each_good_row(piece, [&](size_t row, int64_t number) {
+      if (const auto key = RowKey::of(columns, row, scratch))
+        piece.keys.emplace_back(*key).place = plan_.reading.format->has_schema ? number : block_.line(row);
+    });
   }
 
   // A delete need not have the column, and a refused record has lost its cells.
@@ -105,7 +131,7 @@ class BatchMaker : public PieceMaker {
     for (size_t i = 0; i < presence_.size(); ++i) {
       Presence& presence = presence_[i];
       const bool seeks_gaps = rows_differ && !presence.is_absent && !plan_.columns[i].column.required;
-      if ((presence.is_present && !seeks_gaps) || plan_.is_in_folder(i)) continue;
+      if ((presence.is_present && !seeks_gaps) || plan_.is_from_outside(i)) continue;
       const std::span<const Cell> cells = block_.column(i);
       size_t absent = 0;
       for (size_t row = 0; row < cells.size(); ++row) {
@@ -129,6 +155,7 @@ class BatchMaker : public PieceMaker {
     for (size_t i = 0; i < builders_.size(); ++i) {
       const size_t known = faults.size();
       builders_[i].append(block_.column(i), block_.padded, identifies(i) ? kNoRows : deletes_, faults);
+      if (plan_.checkers[i]) plan_.checkers[i]->check(builders_[i].last(block_.rows()), faults);
       for (size_t f = known; f < faults.size(); ++f) describe_cell(faults[f], i);
       if (faults.size() > block_.rows()) keep_first_fault_of_each_row();
     }

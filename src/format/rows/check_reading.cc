@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "format/footer.h"
 #include "format/format.h"
 #include "format/layout.h"
+#include "format/regex/regex.h"
 #include "format/rows/read_plan.h"
 #include "format/secrecy.h"
 #include "format/text/encoding.h"
@@ -24,6 +24,22 @@ void check_date_format(const Column& column) {
                       fmt::format("cannot read dates with the date_format {}: {}. Write it like \"%d/%m/%Y\".",
                                   quote(*column.date_format), *problem));
   }
+}
+
+void check_supplied(Column column, const TimeZone* zone) {
+  if (column.supplied->pattern) format::compile_regex(*column.supplied->pattern, column.location);
+  column.decimal_separator = '.';
+  if (column.comes_from(pipeline::Supplied::From::kConstant))
+    convert_setting(column.supplied->constant, column, zone, column.location);
+}
+
+void check_trailer(const pipeline::Trailer& trailer) {
+  format::compile_regex(trailer.match, trailer.location);
+  const auto check = [](const pipeline::TrailerField& field) {
+    if (field.pattern) format::compile_regex(*field.pattern, field.location);
+  };
+  if (trailer.count) check(*trailer.count);
+  for (const auto& [column, field] : trailer.sums) check(field);
 }
 
 void check_no_exposure(const Column& secret, const Reading& reading) {
@@ -57,12 +73,14 @@ void check_reading(const Reading& reading) {
         fmt::format("unknown encoding {}. Use a name that iconv or Python knows.{}", quote(*reading.encoding),
                     did_you_mean(*reading.encoding, {"utf-8", "utf-16", "cp1252", "latin-1", "shift_jis"})));
   }
-  find_zone(reading);
+  const std::unique_ptr<TimeZone> zone = find_zone(reading);
   for (const Column& column : reading.columns) {
     check_date_format(column);
+    if (column.supplied) check_supplied(column, zone.get());
+    if (column.check) static_cast<void>(ValueChecker(column, zone.get()));
     if (column.is_protected()) check_no_exposure(column, reading);
   }
-  format::check_trailer(reading);
+  if (reading.trailer) check_trailer(*reading.trailer);
   if (reading.cdc) check_operation_column(reading);
 }
 

@@ -52,6 +52,11 @@ constexpr uint32_t kPlainKinds = bit_of(CellKind::kText) | bit_of(CellKind::kJso
 
 constexpr char kNothing[format::kPadding] = {};
 
+bool is_same_text(const Cell& cell, const Cell& other) {
+  return cell.kind == CellKind::kText && other.kind == CellKind::kText && cell.data == other.data &&
+         cell.size == other.size;
+}
+
 DataFault missing_value(const Cell& cell) {
   return {
       .problem = cell.kind == CellKind::kAbsent ? "this required column is missing" : "this required column is empty",
@@ -92,6 +97,7 @@ template <typename T, typename Quick, typename Slow>
 void ColumnBuilder::append_values(const Input& input, const Quick& quick, Slow slow) {
   const std::span<const Cell> cells = input.cells;
   T* const out = reinterpret_cast<T*>(values_.extend(cells.size() * sizeof(T)));
+  size_t last_slow = cells.size();  // that gave a value. A supplied column has one text in every row
   for (size_t row = 0; row < cells.size(); ++row) {
     T value{};
     if (quick(cells[row], value)) [[likely]] {
@@ -99,14 +105,19 @@ void ColumnBuilder::append_values(const Input& input, const Quick& quick, Slow s
     } else if (cells[row].is_null()) {
       out[row] = T{};
       add_null(input, row);
+    } else if (last_slow < row && is_same_text(cells[row], cells[last_slow])) {
+      out[row] = out[last_slow];
     } else {
-      out[row] = convert_slowly(input, row, slow).value_or(T{});
+      const auto converted = convert_slowly(input, row, slow);
+      out[row] = converted.value_or(T{});
+      if (converted) last_slow = row;
     }
   }
 }
 
 template <typename T, typename Convert, typename Slow>
 void ColumnBuilder::append_numbers(const Input& input, const Convert& convert, Slow slow) {
+  if (!rules_.column.coding.is_plain()) return append_values<T>(input, [](const Cell&, T&) { return false; }, slow);
   const char mark = reader_.decimal_mark();
   const int doubted = reader_.doubts_three_decimals() ? 3 : -1;
   const bool refuses_zeros = rules_.column.refuses_leading_zeros;
@@ -270,6 +281,13 @@ void ColumnBuilder::append(std::span<const Cell> cells, bool padded, const std::
                      .column = rules_.column.source});
   }
   rows_ += cells.size();
+}
+
+Converted ColumnBuilder::last(size_t count) const {
+  const size_t first = rows_ - count;
+  const char* text = text_.data() == nullptr ? kNothing : text_.data();
+  return {count, valid_.data() + first, values_.data() + first * value_bytes_, value_bytes_,
+          holds_text(rules_.column.stored_type().id) ? text : nullptr};
 }
 
 void ColumnBuilder::truncate(size_t rows) {

@@ -10,6 +10,28 @@
 
 namespace filedge::rows {
 
+// Some values that a ColumnBuilder has just added. A refused one is zero or empty.
+struct Converted {
+  size_t size;
+  const char* valid;
+  const char* values;
+  size_t value_bytes;
+  const char* text;  // null unless the column holds text
+
+  bool is_null(size_t row) const { return valid[row] == 0; }
+  template <typename T>
+  T at(size_t row) const {
+    T value;
+    std::memcpy(&value, values + row * sizeof(T), sizeof(T));
+    return value;
+  }
+  // Equal for equal values.
+  std::string_view bytes(size_t row) const {
+    if (text == nullptr) return {values + row * value_bytes, value_bytes};
+    return {text + at<int32_t>(row), text + at<int32_t>(row + 1)};
+  }
+};
+
 class ColumnBuilder {
  public:
   // `rules` must outlive it.
@@ -19,6 +41,8 @@ class ColumnBuilder {
   // value. `excused` may mark rows that need no value. Throws NeedsSurvey.
   void append(std::span<const format::Cell> cells, bool padded, const std::vector<bool>& excused,
               std::vector<format::RowFault>& faults);
+  // Until the next change.
+  Converted last(size_t count) const;
   void truncate(size_t rows);
   size_t bytes() const { return values_.size() + text_.size(); }
   // The way that the values so far were read by, if any depended on it. Of a remembered one it may say nothing.

@@ -88,9 +88,10 @@ const std::string* find_new_name(const Column& column, Presence presence, const 
 void check_some_column_occurs(const pipeline::Reading& reading, const std::vector<Presence>& presence) {
   if (std::ranges::any_of(presence, &Presence::is_present) || std::ranges::none_of(presence, &Presence::is_absent))
     return;
+  const auto is_supplied = [](const Column& column) { return column.supplied.has_value(); };
   throw DataError({.problem = "no record has this or any other declared column",
                    .remedy = "Check that the File holds data, and not an error from its producer, or correct source:",
-                   .column = reading.columns[0].source});
+                   .column = std::ranges::find(reading.columns, false, is_supplied)->source});
 }
 
 ColumnChanges compare_columns(const pipeline::Reading& reading, const std::vector<Presence>& presence,

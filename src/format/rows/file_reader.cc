@@ -1,14 +1,17 @@
 #include "format/rows/file_reader.h"
 
+#include <fmt/format.h>
 #include <sched.h>
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include "base/secret.h"
 #include "base/text.h"
 #include "format/format.h"
 #include "format/rows/batch_maker.h"
+#include "format/rows/checks/control_totals.h"
 #include "format/rows/conventions.h"
 
 namespace filedge::rows {
@@ -33,7 +36,10 @@ std::optional<int> threads_in_environment() {
 class Pass {
  public:
   Pass(ReadPlan& plan, const store::Input& input, const ReadOptions& options)
-      : plan_(plan), table_(plan.open(input, options.block_bytes)), lines_(*table_) {
+      : plan_(plan),
+        totals_(plan.reading),
+        table_(plan.open(input, options.block_bytes, std::bind_front(&ControlTotals::add_trailer, &totals_))),
+        lines_(*table_) {
     int wanted = options.threads == 0 ? usable_cores() : options.threads;
     if (wanted > 0) wanted = threads_in_environment().value_or(wanted);
     threads_ = input.size() <= options.block_bytes ? 0 : std::clamp(wanted, 0, kMostThreads);
@@ -51,11 +57,14 @@ class Pass {
     piece->batch.first_row += rows_;
     for (Place& place : piece->places) {
       place = {place.row + rows_, place.line > 0 ? place.line + lines_.lines_before() : 0,
-               piece->member ? piece->member->name : ""};
+               piece->member ? piece->member->label() : ""};
     }
+    if (!piece->keys.empty()) add_keys(*piece);
     digest_ += piece->digest;
     rows_ += piece->rows;
     lines_.pass(piece->part_lines);
+    if (has_totals())
+      totals_.add_rows(piece->member, {piece->rows, piece->sums, !piece->faults.empty(), lines_.lines_before()});
     share_ += piece->part_share;
     if (piece->part_share > 0) piece->batch.likely_rows_in_file = std::llround(static_cast<double>(rows_) / share_);
     failure_ = piece->failure;
@@ -66,7 +75,46 @@ class Pass {
   int64_t rows() const { return rows_; }
   uint64_t digest() const { return digest_; }
 
+  // These two are for its end.
+  std::string check_totals() const {
+    try {
+      return has_totals() ? totals_.check(table_->lines_before()) : "";
+    } catch (const DataError& error) {
+      throw DataError(plan_.presentable(error.fault(), Quoted::kOtherText));
+    }
+  }
+
+  std::optional<DataFault> repeated_key() const {
+    const auto repeat = keys_ ? keys_->first_repeat() : std::nullopt;
+    if (!repeat) return std::nullopt;
+    const auto& [earlier, later] = *repeat;
+    std::vector<std::string> names;
+    names.reserve(plan_.unique.size());
+    for (const size_t column : plan_.unique) names.push_back(quote(plan_.columns[column].column.dest));
+    const bool has_lines = !plan_.reading.format->has_schema;
+    DataFault fault{.problem = fmt::format("has the same {} as {} {}", join(names, " and "), has_lines ? "line" : "row",
+                                           earlier.place)};
+    if (has_lines && earlier.member != later.member) fault.problem += " of " + members_[earlier.member]->describe();
+    fault.problem += ", though checks: unique allows each once";
+    (has_lines ? fault.line : fault.row) = later.place;
+    if (members_[later.member]) members_[later.member]->name_in(fault);
+    return fault;
+  }
+
  private:
+  bool has_totals() const { return plan_.reading.trailer && plan_.reading.trailer->has_totals(); }
+
+  void add_keys(Piece& piece) {
+    if (members_.empty() || members_.back() != piece.member) members_.push_back(piece.member);
+    const int64_t before = plan_.reading.format->has_schema ? rows_ : lines_.lines_before();
+    for (RowKey& key : piece.keys) {
+      key.member = static_cast<uint32_t>(members_.size() - 1);
+      key.place += before;
+    }
+    if (!keys_) keys_ = std::make_unique<UniqueKeys>();
+    keys_->add(piece.keys);
+  }
+
   void place(DataFault& fault) const {
     if (fault.row > 0) fault.row += rows_;
     lines_.place(fault);
@@ -83,6 +131,9 @@ class Pass {
   }
 
   const ReadPlan& plan_;
+  ControlTotals totals_;
+  std::unique_ptr<UniqueKeys> keys_;
+  std::vector<const format::Member*> members_;  // that have keys
   std::unique_ptr<format::Table> table_;
   format::LineCounter lines_;
   int64_t rows_ = 0;
@@ -114,6 +165,8 @@ class FileReader::State {
   const std::vector<Place>& places() const { return places_; }
   bool has_gaps() const { return std::ranges::any_of(presence_, &Presence::is_absent); }
   const ColumnChanges& changes() const { return changes_; }
+  const std::string& agreed_totals() const { return agreed_totals_; }
+  const std::optional<DataFault>& repeated_key() const { return repeated_key_; }
 
   // A header that lacks a column may be a row of data, or run into one.
   bool may_quote_names() const {
@@ -158,6 +211,8 @@ class FileReader::State {
 
   void conclude() {
     check_some_column_occurs(reading_, presence_);
+    agreed_totals_ = pass_->check_totals();
+    repeated_key_ = pass_->repeated_key();
     if (options_.is_redrop) return;
     static const Memory kNothing;
     const Memory& memory = options_.memory ? *options_.memory : kNothing;
@@ -205,6 +260,8 @@ class FileReader::State {
   std::vector<Presence> presence_;
   std::vector<std::optional<Way>> ways_;
   ColumnChanges changes_;
+  std::string agreed_totals_;
+  std::optional<DataFault> repeated_key_;
 };
 
 FileReader::FileReader(const pipeline::Reading& reading, const store::Input& input, ReadOptions options)
@@ -226,6 +283,10 @@ std::vector<std::string> FileReader::undeclared_columns() const {
   if (state_->pass() == nullptr || !state_->may_quote_names()) return {};
   return state_->pass()->table().undeclared_columns();
 }
+
+const std::string& FileReader::agreed_totals() const { return state_->agreed_totals(); }
+
+const std::optional<DataFault>& FileReader::repeated_key() const { return state_->repeated_key(); }
 
 bool FileReader::has_gaps() const { return state_->has_gaps(); }
 

@@ -26,14 +26,14 @@ struct BadRecord {
   // With a protected column, `fields` is empty too. These say how to read them from the File again.
   std::vector<std::string> omitted;  // the sources
   Memory conventions;                // of earlier Files
-  std::string relative_path;         // if its folders give values
+  std::string relative_path;         // if it gives values
 };
 
 // Where a row is, as messages count it.
 struct Place {
   int64_t row = 0;
   int64_t line = 0;    // 0 in a format without lines
-  std::string member;  // of an archive
+  std::string member;  // as Member::label
 };
 
 struct ReadOptions {
@@ -52,6 +52,8 @@ struct ReadOptions {
   bool discards_values = false;
   // For FileReader::digest: one for each declared column, or none. They must outlive the reader.
   std::span<const DigestColumn> digest_columns;
+  // For FileReader::repeated_key: positions among the declared columns.
+  std::vector<size_t> unique;
   // For FileReader::places.
   bool notes_places = false;
   // The File is NDJSON made of quarantined rows, whatever the pipeline's format.
@@ -111,8 +113,10 @@ class FileReader : public BatchStream {
 
   // Complete once the stream has ended.
   uint64_t digest() const;
-  int64_t rows_read() const;  // bad ones included
-  bool has_gaps() const;      // whether some record lacks a declared column
+  int64_t rows_read() const;                             // bad ones included
+  const std::string& agreed_totals() const;              // as ControlTotals::check
+  const std::optional<DataFault>& repeated_key() const;  // among the good rows
+  bool has_gaps() const;                                 // whether some record lacks a declared column
   std::vector<std::string> warnings() const;
   std::vector<std::string> undeclared_columns() const;
   Memory learned() const;                        // the facts that ReadOptions::memory lacks

@@ -46,7 +46,7 @@ std::vector<std::optional<std::string>> folder_value_by_column(const std::vector
   const auto values = values_by_loose_name(folders);
   std::vector<std::optional<std::string>> found;
   for (size_t i = 0; i < columns.size(); ++i) {
-    if (columns[i].position || columns[i].width > 0) continue;
+    if (columns[i].position || columns[i].width > 0 || columns[i].supplied) continue;
     for (const std::string& name : names_of(columns[i])) {
       const auto value = values.find(format::loose_name(name));
       if (value == values.end()) continue;

@@ -12,7 +12,8 @@ namespace {
 constexpr size_t kMostHeldBytes = 32 << 20;
 
 size_t bytes_of(const Piece& piece) {
-  return piece.batch.memory_bytes + piece.record_bytes + piece.faults.size() * 1'024;
+  return piece.batch.memory_bytes + piece.record_bytes + piece.faults.size() * 1'024 +
+         piece.keys.size() * sizeof(RowKey);
 }
 
 Piece make_piece(PieceMaker& maker, format::Part& part) {

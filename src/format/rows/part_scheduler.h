@@ -8,6 +8,7 @@
 #include <mutex>
 #include <thread>
 
+#include "format/rows/checks/unique_keys.h"
 #include "format/rows/column_changes.h"
 #include "format/rows/file_reader.h"
 #include "format/rows/values/evidence.h"
@@ -21,6 +22,8 @@ struct Piece {
   std::vector<DataFault> faults;   // likewise their rows; their lines count within the Part
   std::vector<BadRecord> records;  // one for each fault, if the plan asks for them
   std::vector<Place> places;  // one for each row of the batch, if the plan asks for them; counted as the faults are
+  std::vector<RowKey> keys;   // likewise, less those with a NULL
+  std::vector<Int128> sums;   // as ControlTotals::Rows
   uint64_t digest = 0;
   size_t record_bytes = 0;
   std::vector<Evidence> evidence;        // by column, from a survey

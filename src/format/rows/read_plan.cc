@@ -24,6 +24,8 @@ using pipeline::Reading;
 ColumnRules rules_for(Column column, const Reading& reading, const ReadOptions& options, const ReadPlan& plan) {
   column.null_values.insert(column.null_values.end(), reading.null_values.begin(), reading.null_values.end());
   column.binary_as_base64 &= !options.is_redrop;  // its sidecar has encoded it
+  // It is written in pipeline.yaml, and not as the Files write numbers.
+  if (column.comes_from(pipeline::Supplied::From::kConstant)) column.decimal_separator = '.';
   const bool is_protected = column.is_protected();
   const bool is_doubted = options.memory && is_in_doubt(column, *options.memory);
   // A redrop File was written by hand, in no producer's conventions.
@@ -75,6 +77,7 @@ std::unique_ptr<TimeZone> find_zone(const Reading& reading) {
 ReadPlan::ReadPlan(const Reading& declared, const ReadOptions& options)
     : reading(declared),
       zone(find_zone(declared)),
+      unique(options.unique),
       declared_format(declared.format),
       is_redrop(options.is_redrop),
       describes_bad_rows(options.on_bad_record != nullptr),
@@ -89,6 +92,8 @@ ReadPlan::ReadPlan(const Reading& declared, const ReadOptions& options)
   keys.reserve(declared.columns.size());
   for (const Column& column : declared.columns) {
     columns.push_back(rules_for(column, declared, options, *this));
+    checkers.emplace_back();
+    if (column.check) checkers.back().emplace(column, zone.get());
     if (!masks_secrets) keys.push_back(load_keys(column));
   }
   if (reading.cdc) operation_column = ask_for_changes(reading, columns);
@@ -100,25 +105,39 @@ ReadPlan::ReadPlan(const Reading& declared, const ReadOptions& options)
   for (Column& column : reading.columns) {
     std::erase(column.other_sources, "");
     if (is_redrop) column.position.reset();
+    // Its rows have what the original File's path and lines gave them.
+    if (is_redrop && !column.comes_from(pipeline::Supplied::From::kConstant)) column.supplied.reset();
   }
   if (is_redrop) {
     reading.format = &format::kNdjson;
     reading.layout = {};
     reading.encoding.reset();
     reading.trailer.reset();
+    reading.pgp.reset();
+    reading.excel = {};
   }
 }
 
-std::unique_ptr<format::Table> ReadPlan::open(const store::Input& input, size_t block_bytes) {
+std::unique_ptr<format::Table> ReadPlan::open(const store::Input& input, size_t block_bytes,
+                                              std::function<void(format::TrailerRecord)> on_trailer) {
   try {
-    format::TableRequest request{.reading = reading, .input = input, .block_bytes = block_bytes};
-    for (const auto& value : folder_values) request.supplied.push_back(value.has_value());
+    format::TableRequest request{.reading = reading,
+                                 .input = input,
+                                 .block_bytes = block_bytes,
+                                 .relative_path = relative_path,
+                                 .on_trailer = std::move(on_trailer)};
+    for (const auto& value : folder_values) request.in_folders.push_back(value.has_value());
     auto table = format::open_table(request);
     for (ColumnRules& rules : columns) rules.suggests_decimal_comma |= table->suggests_decimal_comma();
     return table;
   } catch (const DataError& error) {
     throw DataError(presentable(error.fault(), Quoted::kOtherText));
   }
+}
+
+bool ReadPlan::has_values_from_outside() const {
+  return !folder_values.empty() ||
+         std::ranges::any_of(reading.columns, [](const Column& column) { return column.supplied.has_value(); });
 }
 
 void ReadPlan::complete(format::CellBlock& block) const {

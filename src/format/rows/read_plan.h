@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "format/ndjson/ndjson.h"
+#include "format/rows/checks/value_check.h"
 #include "format/rows/file_reader.h"
 #include "format/rows/protection/keys.h"
 #include "format/rows/values/value_reader.h"
@@ -24,10 +25,13 @@ struct ReadPlan {
   ReadPlan(const pipeline::Reading& declared, const ReadOptions& options);
 
   // Throws DataError as it may be shown.
-  std::unique_ptr<format::Table> open(const store::Input& input, size_t block_bytes);
+  std::unique_ptr<format::Table> open(const store::Input& input, size_t block_bytes,
+                                      std::function<void(format::TrailerRecord)> on_trailer = {});
   // Fills in the values from folders, and applies null_values.
   void complete(format::CellBlock& block) const;
   bool is_in_folder(size_t column) const { return !folder_values.empty() && folder_values[column]; }
+  bool is_from_outside(size_t column) const { return is_in_folder(column) || reading.columns[column].supplied; }
+  bool has_values_from_outside() const;
 
   // The fault as it may be shown, and stored. Every fault passes through here.
   DataFault presentable(DataFault fault, Quoted quoted) const;
@@ -41,7 +45,9 @@ struct ReadPlan {
   std::optional<size_t> operation_column;
 
   std::unique_ptr<TimeZone> zone;
-  std::vector<ColumnRules> columns;  // the declared ones
+  std::vector<ColumnRules> columns;                   // the declared ones
+  std::vector<std::optional<ValueChecker>> checkers;  // likewise
+  std::vector<size_t> unique;
 
   const format::Format* declared_format;
   bool is_redrop;

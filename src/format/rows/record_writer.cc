@@ -30,6 +30,7 @@ bool is_json_number(std::string_view text) {
 
 // Whether its value could differ in another File: by the column's convention, or for lack of a binary form.
 bool depends_on_its_file(const Cell& cell, const pipeline::Column& column) {
+  if (!column.coding.is_plain()) return false;
   if (!cell.is_written()) return is_number(column.type.id) && !cell.has_text();
   if (!Evidence::is_needed(column)) return false;
   if (is_number(column.type.id)) {
@@ -134,7 +135,7 @@ std::string RecordWriter::members(std::span<const Cell> cells, const std::vector
 std::string RecordWriter::whole_record(const format::Part& part, const format::CellBlock& block, size_t row,
                                        std::span<const Cell> cells) {
   if (plan_.reading.format == &format::kNdjson) {
-    bool stands_alone = plan_.folder_values.empty();
+    bool stands_alone = !plan_.has_values_from_outside();
     for (size_t i = 0; i < plan_.columns.size(); ++i) stands_alone &= !settled(cells[i], i);
     if (stands_alone) return std::string(trim(block.text(row)));
   }
@@ -162,7 +163,7 @@ BadRecord RecordWriter::describe(const format::Part& part, const format::CellBlo
     record.omitted = sources_;
     for (const ColumnRules& rules : plan_.columns)
       note_conventions(rules.column, {.way = rules.remembered.way}, record.conventions);
-    if (!plan_.folder_values.empty()) record.relative_path = plan_.relative_path;
+    if (plan_.has_values_from_outside()) record.relative_path = plan_.relative_path;
   } else if (!fault.lacks_fields) {
     record.fields =
         whole_record(part, block, fault.row, fault.cells.empty() ? cells_of(block, fault.row) : fault.cells);

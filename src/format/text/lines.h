@@ -59,6 +59,10 @@ class LineReader {
   }
 
   int64_t count() const { return count_; }
+  int64_t count_to_end() {
+    while (next()) continue;
+    return count_;
+  }
   size_t offset() const { return next_ - text_.data(); }
 
  private:

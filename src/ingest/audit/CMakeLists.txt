@@ -1,1 +1,1 @@
-filedge_library(audit USES base sql delivery manifest)
+filedge_library(audit USES base sql delivery manifest pipeline rows)

@@ -6,17 +6,29 @@
 #include <span>
 
 #include "base/text.h"
+#include "ingest/audit/lateness.h"
 #include "ingest/audit/runs.h"
 #include "ingest/audit/scope_internal.h"
 
 namespace filedge::audit {
 namespace {
 
-enum Kind : size_t { kRunStopped, kFindings, kFailed, kStuck, kGap, kOverlap, kUnproved, kRetrying, kQuarantined };
+enum Kind : size_t {
+  kRunStopped,
+  kFindings,
+  kFailed,
+  kLate,
+  kStuck,
+  kGap,
+  kOverlap,
+  kUnproved,
+  kRetrying,
+  kQuarantined
+};
 
-constexpr ConcernKind kKinds[] = {{"run_stopped", true}, {"findings", true},  {"failed", true},
-                                  {"stuck", true},       {"gap", true},       {"overlap", true},
-                                  {"unproved", false},   {"retrying", false}, {"quarantined", false}};
+constexpr ConcernKind kKinds[] = {{"run_stopped", true}, {"findings", true},    {"failed", true},  {"late", true},
+                                  {"stuck", true},       {"gap", true},         {"overlap", true}, {"unproved", false},
+                                  {"retrying", false},   {"quarantined", false}};
 
 std::string in_words(const std::string& time) {
   return time.size() < 19 ? time : fmt::format("{} {} UTC", time.substr(0, 10), time.substr(11, 8));
@@ -34,6 +46,11 @@ class Lister {
       add(kRunStopped, 1, "The last run stopped",
           fmt::format("At {}. Files wait until a run gets through.", in_words(runs.last->time)), runs.last->message);
     }
+  }
+
+  void add_lateness() {
+    if (const std::optional<Lateness> late = lateness_of(database_, pipeline_))
+      add(kLate, 1, "The feed is late", late->description + " Ask its sender; this clears once a File loads.");
   }
 
   void add_proofs() {
@@ -110,6 +127,7 @@ Attention what_needs_attention(Database& database, const PipelineFilter& pipelin
   for (const std::string& name : pipeline ? std::vector{*pipeline} : pipeline_names(database)) {
     Lister lister(database, name, options, attention.concerns);
     lister.add_run();
+    lister.add_lateness();
     lister.add_proofs();
     lister.add_files();
     lister.add_offsets(attention.partitions);

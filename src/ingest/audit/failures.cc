@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "dest/delivery/names.h"
 #include "ingest/audit/scope_internal.h"
+#include "ingest/pipeline/file_names.h"
 
 namespace filedge::audit {
 namespace {
@@ -61,8 +62,7 @@ bool settle(const Writer& writer, const Record& record, PassedOver how, Event ev
 
 void settle_mended_files(Database& database, const RunIdentity& identity, int64_t retry_cap,
                          const std::function<bool(const Record& failed)>& has_older_rows) {
-  std::vector<Record> failures = database.records(
-      "state = 'FAILED' AND pipeline = $1 AND (passed_over = 'gone' OR cause = 'repeated')", {identity.pipeline});
+  std::vector<Record> failures = database.records("state = 'FAILED' AND pipeline = $1", {identity.pipeline});
   std::erase_if(failures, [&](const Record& record) { return !record.has_failed_for_good(retry_cap); });
   if (failures.empty()) return;
 
@@ -89,7 +89,11 @@ void settle_mended_files(Database& database, const RunIdentity& identity, int64_
     // Once any newer snapshot is in, nobody need decide about one that was sent again.
     const bool is_outdated = record.cause == delivery::Cause::kRepeated && latest && latest->position > record.position;
     const Loaded* later = is_outdated ? &*latest : mending(record, loaded[name_of(record)], loaded[record.hash]);
-    if (!later || (!is_outdated && (follows_loaded_file(database, record) || has_older_rows(record)))) continue;
+    if (!later) continue;
+    // A later version lands beside the File that it would have overwritten.
+    const bool has_given_way = record.is_gone() || record.cause == delivery::Cause::kRepeated ||
+                               pipeline::version_of(later->path) > pipeline::version_of(record.path);
+    if (!has_given_way || (!is_outdated && (follows_loaded_file(database, record) || has_older_rows(record)))) continue;
     database.write([&](const Writer& writer) {
       settle(writer, record, PassedOver::kMended,
              {.detail = fmt::format("{} ({}) has loaded in its stead", quote(later->path), later->hash.substr(0, 12)),

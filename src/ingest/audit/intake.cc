@@ -7,7 +7,8 @@
 #include "base/crash_point.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "dest/delivery/names.h"
+#include "ingest/audit/scope_internal.h"
+#include "ingest/pipeline/file_names.h"
 
 namespace filedge::audit {
 
@@ -47,6 +48,20 @@ std::vector<delivery::Earlier> Intake::followed_by(const Record& record) {
     }
   });
   return files;
+}
+
+std::optional<LoadedFile> Intake::last_loaded_before(const Record& record) {
+  // Python Filedge's records have no position.
+  for (const char* order :
+       {"file_position < $2 ORDER BY file_position", "file_position IS NULL AND id < $2 ORDER BY id"}) {
+    const std::vector<sql::Row> rows = database_.query_if_current(
+        fmt::format("SELECT filename, row_count + coalesce(quarantined_row_count, 0) FROM etl_file_audit WHERE "
+                    "pipeline = $1 AND state = 'COMMITTED' AND passed_over IS NULL AND {} AND {} DESC LIMIT 1",
+                    Scope::kIsNoRedrop, order),
+        {identity_.pipeline, record.position});
+    if (!rows.empty()) return LoadedFile{rows[0][0].text(), rows[0][1].integer()};
+  }
+  return std::nullopt;
 }
 
 std::vector<Record> Intake::duplicates() {
@@ -110,10 +125,10 @@ Arrival Intake::note_sighting(const Writer& writer, const Sighting& sighting, in
     const sql::Value path =
         writer.sql.query_value("SELECT delivered_path FROM etl_file_audit WHERE content_hash = $1 AND pipeline = $2",
                                {hash, identity_.pipeline});
-    if (!path.is_null() && !delivery::lies_in(path.text(), sighting.partition)) return Arrival::kNothingNew;
+    if (!path.is_null() && !sighting.partition.may_hold(path.text())) return Arrival::kNothingNew;
   }
-  const bool is_delivery =
-      update_path(writer, sighting.path, sighting.now, sighting.previous_hash) && sighting.previous_hash != hash;
+  const bool is_delivery = update_path(writer, sighting.path, sighting.now, sighting.previous_hash) &&
+                           (sighting.previous_hash != hash || sighting.is_written_again);
   const int64_t inserted = writer.sql.execute(
       "INSERT INTO etl_file_audit (pipeline, content_hash, filename, source_dir, directory, byte_count, file_position, "
       "state, created_at, updated_at, generation, delivered_path, follows) "
@@ -148,7 +163,7 @@ Arrival Intake::note_repeat(const Writer& writer, const Sighting& sighting, int6
   }
   const bool has_returned =
       (sighting.may_have_returned || (sighting.returns_if_replaced && record.passed_over == PassedOver::kReplaced)) &&
-      (record.filename == base_name(sighting.path) ||
+      (pipeline::without_version(record.filename) == pipeline::without_version(base_name(sighting.path)) ||
        !writer.sql
             .query("SELECT 1 FROM etl_file_events WHERE content_hash = $1 AND pipeline = $2 AND path = $3",
                    {hash, identity_.pipeline, sighting.path})
@@ -234,12 +249,13 @@ int64_t Intake::settle(const std::vector<Settlement>& settlements) {
       if (writer.sql.execute(
               "UPDATE etl_file_audit SET state = 'COMMITTED', generation = $4, row_count = $5, passed_over = $6, "
               "quarantined_row_count = $8, quarantine_path = $9, same_as = $10, row_digest = $11, erased_row_count = "
-              "$12, erasures = coalesce($13, erasures), updated_at = $7 WHERE id = $1 AND "
+              "$12, erasures = coalesce($13, erasures), checked = $14, updated_at = $7 WHERE id = $1 AND "
               "state = $2 AND "
               "generation = $3",
               {record->id, to_string(record->state), record->generation, outcome.generation, outcome.row_count,
                to_value(outcome.passed_over), writer.now, outcome.quarantined_count, outcome.quarantine_path,
-               outcome.same_as, outcome.row_digest, outcome.erased_count, outcome.erasures}) == 0) {
+               outcome.same_as, outcome.row_digest, outcome.erased_count, outcome.erasures,
+               outcome.checked.to_text()}) == 0) {
         continue;
       }
       ++settled;

@@ -23,8 +23,9 @@ struct Sighting {
   int64_t byte_count = 0;
   std::shared_ptr<const manifest::Manifest> manifest;
   int64_t modified_micros = 0;
-  std::vector<std::string> partition;  // if set, the hash is its own only if no File from other folders has it
-  std::string follows;                 // as in its Record
+  delivery::Partition partition;  // the hash is its own only if no File of another partition has it
+  bool is_written_again = false;  // then the same bytes count as a delivery too
+  std::string follows;            // as in its Record
   // Truncate only. If the bytes are known, they are to load again if this path has held them before and others since,
   // or else if the file is later than the latest snapshot.
   bool may_have_returned = false;
@@ -42,6 +43,11 @@ struct Settlement {
   Outcome outcome;
 };
 
+struct LoadedFile {
+  std::string filename;
+  int64_t rows = 0;  // quarantined ones included
+};
+
 class Intake {
  public:
   Intake(Database& database, RunIdentity identity) : database_(database), identity_(std::move(identity)) {}
@@ -54,6 +60,8 @@ class Intake {
   std::vector<Record> uncommitted_records();
   // For Delivery::follows.
   std::vector<delivery::Earlier> followed_by(const Record& record);
+  // The latest File before this one that has loaded, other than a redrop.
+  std::optional<LoadedFile> last_loaded_before(const Record& record);
   // Those that unpack to what another File holds.
   std::vector<Record> duplicates();
   // For every File, by hash: the generation that the ledger must have, or 0. Far quicker to read than the records.

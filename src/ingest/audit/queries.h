@@ -27,6 +27,7 @@ struct Details {
   int64_t settled_row_count = 0;  // of the quarantined: redropped, or dismissed
   std::string redropped_as;       // these two are hashes
   std::string redrop_of;
+  Checked checked;
 
   int64_t rows_in_quarantine() const { return quarantined_row_count.value_or(0) - settled_row_count; }
 };

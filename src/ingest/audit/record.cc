@@ -57,13 +57,14 @@ std::string Outcome::describe(std::string_view circumstances) const {
   std::string text = count_of(row_count, "row");
   if (erased_count) text += fmt::format(", less {} erased", *erased_count);
   text += circumstances;
+  text += checked.describe();
   return row_digest ? text.append(kDigestMark) + *row_digest : text;
 }
 
 const char* const kRecordColumns =
     "id, pipeline, content_hash, filename, directory, state, attempt_count, interruption_count, death_count, "
     "generation, file_position, row_count, retry_cap, passed_over, cause, follows, coalesce(delivered_path, filename), "
-    "quarantine_path, same_as";
+    "quarantine_path, same_as, checks_waived";
 
 Record read_record(const sql::Row& row) {
   return {.id = row[0].integer(),
@@ -85,7 +86,8 @@ Record read_record(const sql::Row& row) {
           .cause = parse_word<delivery::Cause>(kCauseWords, row[14]),
           .quarantine_path = row[17].optional_text(),
           .follows = row[15].text(),
-          .same_as = row[18].text()};
+          .same_as = row[18].text(),
+          .waives_checks = !row[19].is_null()};
 }
 
 const std::string& current_actor() {

@@ -9,6 +9,7 @@
 #include "base/sql/connection.h"
 #include "dest/delivery/delivery.h"
 #include "format/manifest/manifest.h"
+#include "ingest/audit/checked.h"
 
 namespace filedge::audit {
 
@@ -61,6 +62,7 @@ struct Record {
   std::optional<std::string> quarantine_path;  // of its latest commit
   std::string follows;  // the hash of what its path held before, or of the File that it was renamed from
   std::string same_as;  // of a duplicate: the hash of the File that has its very text, if one has
+  bool waives_checks = false;
 
   bool is_gone() const { return passed_over == PassedOver::kGone || passed_over == PassedOver::kMended; }
   bool is_undone() const { return passed_over == PassedOver::kUndone; }
@@ -93,6 +95,7 @@ struct Outcome {
   std::optional<int64_t> erased_count;
   std::optional<std::string> erasures;
   std::optional<std::string> quarantine_faults;  // the first few, as JSON
+  Checked checked;
 
   // For the event that records it, which is what a seal covers. `circumstances` follow the count.
   std::string describe(std::string_view circumstances = "") const;
@@ -103,7 +106,7 @@ constexpr std::string_view kDigestMark = "; digest ";
 
 // The select list for read_record, and the record in the first cells of such a row.
 extern const char* const kRecordColumns;
-constexpr size_t kRecordColumnCount = 19;
+constexpr size_t kRecordColumnCount = 20;
 Record read_record(const sql::Row& row);
 
 struct Event {

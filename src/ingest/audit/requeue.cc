@@ -2,7 +2,8 @@
 
 namespace filedge::audit {
 
-int64_t requeue(Database& database, const std::vector<Record>& records, Requeue why) {
+int64_t requeue(Database& database, const std::vector<Record>& records, Requeue why,
+                const std::optional<std::string>& reason_to_waive) {
   constexpr const char* kReasons[] = {"to try again", "to reload", "missing from the Destination"};
   int64_t count = 0;
   if (records.empty()) return count;
@@ -20,11 +21,13 @@ int64_t requeue(Database& database, const std::vector<Record>& records, Requeue 
               "0, "
               "error_message = NULL, passed_over = NULL, row_count = NULL, erased_row_count = NULL, settled_row_count "
               "= NULL, redropped_as = NULL, quarantine_faults = NULL, claim_token = NULL, generation = $3, "
-              "updated_at = $4, cause = $5 WHERE id = $1 AND state = $2",
-              {record.id, to_string(record.state), generation, writer.now, to_value(cause)}) == 0) {
+              "updated_at = $4, cause = $5, checked = NULL, checks_waived = coalesce($6, checks_waived) WHERE id = $1 "
+              "AND state = $2",
+              {record.id, to_string(record.state), generation, writer.now, to_value(cause), reason_to_waive}) == 0) {
         continue;
       }
       ++count;
+      if (reason_to_waive) writer.add_event({record.pipeline, record.hash, "checks_waived", "", *reason_to_waive});
       writer.add_event({record.pipeline, record.hash, "requeued", "", kReasons[static_cast<int>(why)]});
     }
   });

@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "base/sha256.h"
 #include "base/text.h"
+#include "ingest/audit/lateness.h"
 
 namespace filedge::audit {
 namespace {
@@ -89,6 +90,20 @@ void RunRecord::note_setup(const std::string& id, const std::string& definition,
   });
 }
 
+void RunRecord::note_expectation(const std::optional<pipeline::Expectation>& expect) {
+  const sql::Value text = expect ? to_text(*expect) : sql::Value();
+  if (!database_
+           .query_if_current("SELECT 1 FROM etl_pipelines WHERE pipeline = $1 AND coalesce(expectation, '') = $2",
+                             {identity_.pipeline, text.text()})
+           .empty()) {
+    return;
+  }
+  database_.write([&](const Writer& writer) {
+    writer.sql.execute("UPDATE etl_pipelines SET expectation = $2, expected_since = $3 WHERE pipeline = $1",
+                       {identity_.pipeline, text, writer.now});
+  });
+}
+
 void RunRecord::note_head(const std::string& hash) {
   database_.write([&](const Writer& writer) {
     writer.sql.execute("UPDATE etl_pipelines SET head_hash = nullif($2, ''), head_at = $3 WHERE pipeline = $1",
@@ -105,7 +120,7 @@ void RunRecord::finish(RunOutcome outcome, const std::string& message) noexcept 
       writer.sql.execute(
           "UPDATE etl_pipelines SET outcome = $2, message = $3, finished_at = $4, running_since = CASE WHEN run_id <> "
           "$5 THEN "
-          "running_since END WHERE pipeline = $1",
+          "running_since END, worked_at = CASE WHEN $2 = 'error' THEN worked_at ELSE $4 END WHERE pipeline = $1",
           {identity_.pipeline, to_string(outcome), storable(message), writer.now, identity_.run_id});
     });
   } catch (const std::exception& error) {

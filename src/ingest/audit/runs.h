@@ -46,6 +46,7 @@ class RunRecord {
 
   // Both texts are kept once, whichever runs use them.
   void note_setup(const std::string& id, const std::string& definition, const std::string& config_text);
+  void note_expectation(const std::optional<pipeline::Expectation>& expect);
   // The snapshot that a truncate table holds now.
   void note_head(const std::string& hash);
   // A failure is only logged: it would hide the run's own.

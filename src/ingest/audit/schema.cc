@@ -47,6 +47,8 @@ constexpr Column kLaterColumns[] = {
     {"settled_row_count", "{integer}"},
     {"redropped_as", "TEXT"},
     {"redrop_of", "TEXT"},
+    {"checked", "TEXT"},
+    {"checks_waived", "TEXT"},
 };
 
 constexpr const char* kRecordsTable =
@@ -92,7 +94,8 @@ constexpr const char* kVersion3[] = {
     ("CREATE TABLE etl_pipelines (pipeline TEXT NOT NULL PRIMARY KEY, dest_table TEXT, write_mode TEXT, config_path "
      "TEXT, "
      "directory TEXT, working_directory TEXT, setup TEXT, head_hash TEXT, head_at {time}, run_id TEXT, worker_id TEXT, "
-     "running_since {time}, finished_at {time}, outcome TEXT, message TEXT)"),
+     "running_since {time}, finished_at {time}, outcome TEXT, message TEXT, worked_at {time}, expectation TEXT, "
+     "expected_since {time})"),
     "CREATE TABLE etl_setups (id TEXT NOT NULL PRIMARY KEY, definition TEXT NOT NULL)",
     "CREATE TABLE etl_configs (digest TEXT NOT NULL PRIMARY KEY, text TEXT NOT NULL)",
     ("CREATE TABLE etl_proofs (id {key}, pipeline TEXT NOT NULL, verified_at {time} NOT NULL, actor TEXT NOT NULL, "
@@ -103,6 +106,13 @@ constexpr const char* kVersion3[] = {
      "definition TEXT NOT NULL, PRIMARY KEY (pipeline, id))"),
     "CREATE INDEX etl_file_audit_settled ON etl_file_audit (pipeline, settled_row_count) WHERE settled_row_count > 0",
     "CREATE INDEX etl_file_audit_erased ON etl_file_audit (pipeline, erased_row_count) WHERE erased_row_count > 0",
+    ("CREATE TABLE etl_archive (id {key}, pipeline TEXT NOT NULL, content_hash TEXT NOT NULL, directory TEXT NOT NULL, "
+     "path TEXT NOT NULL, location TEXT NOT NULL, worker_id TEXT NOT NULL, archived_at {time})"),
+    "CREATE INDEX etl_archive_file ON etl_archive (content_hash)",
+    "CREATE INDEX etl_archive_location ON etl_archive (location)",
+    "CREATE UNIQUE INDEX etl_archive_moving ON etl_archive (directory, path) WHERE archived_at IS NULL",
+    ("CREATE TABLE etl_notices (pipeline TEXT NOT NULL, kind TEXT NOT NULL, subject TEXT NOT NULL, text TEXT NOT NULL, "
+     "noted_at {time} NOT NULL, taken_at {time}, sent_at {time}, PRIMARY KEY (pipeline, kind, subject))"),
     "UPDATE etl_schema_version SET version = 3",
 };
 

@@ -56,7 +56,8 @@ std::string Scope::details_columns() const {
   return fmt::format(
       "{}, source_dir, error_message, run_id, {}, {}, {}, quarantined_row_count, byte_count, source_type, "
       "source_name, manifest_version, producer, external_run_id, {}, {}, manifest_record_count, source_range, "
-      "manifest_payload, row_digest, erased_row_count, quarantine_faults, settled_row_count, redropped_as, redrop_of",
+      "manifest_payload, row_digest, erased_row_count, quarantine_faults, settled_row_count, redropped_as, redrop_of, "
+      "checked",
       kRecordColumns, time("created_at"), time("updated_at"), time("claimed_at"), time("manifest_started_at"),
       time("manifest_finished_at"));
 }
@@ -77,7 +78,8 @@ Details Scope::read_details(const sql::Row& row) {
                   .quarantine_faults = cell[20].text(),
                   .settled_row_count = cell[21].integer(),
                   .redropped_as = cell[22].text(),
-                  .redrop_of = cell[23].text()};
+                  .redrop_of = cell[23].text(),
+                  .checked = Checked::parse(cell[24].text())};
   if (cell[8].is_null() && cell[9].is_null()) return details;
   details.manifest = {.source_type = cell[8].text(),
                       .source_name = cell[9].text(),

@@ -25,6 +25,7 @@ class Scope {
   static constexpr const char* kIsUnsettledFailure = "state = 'FAILED' AND coalesce(passed_over, 'gone') = 'gone'";
   static constexpr const char* kHasRowsInQuarantine =
       "quarantined_row_count > 0 AND quarantined_row_count > coalesce(settled_row_count, 0) AND state = 'COMMITTED'";
+  static constexpr const char* kIsNoRedrop = "filename NOT LIKE '%.redrop.ndjson'";
   static std::string has_waited_over(double seconds);
   // A snapshot whose place a later one has taken. It stays loaded, since the ledger has it so.
   std::string is_overwritten() const;

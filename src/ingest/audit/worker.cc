@@ -73,7 +73,8 @@ void Worker::claim(std::span<Claim> claims) {
   const std::string token = random_hex(32);
   const std::string statement = fmt::format(
       "UPDATE etl_file_audit SET state = 'PROCESSING', claim_token = $1, worker_id = $2, run_id = $3, claimed_at = $4, "
-      "heartbeat_at = $4, updated_at = $4, retry_cap = $5, directory = $6, passed_over = NULL "
+      "heartbeat_at = $4, updated_at = $4, retry_cap = $5, directory = $6, passed_over = NULL, delivered_path = "
+      "coalesce($11, delivered_path) "
       "WHERE id = (SELECT id FROM etl_file_audit WHERE id = $7 AND state = $8 AND attempt_count = $9 "
       "AND generation = $10{})",
       database_.skip_locked());
@@ -88,9 +89,10 @@ void Worker::claim(std::span<Claim> claims) {
                .empty()) {
         continue;
       }
-      const bool taken = writer.sql.execute(statement, {token, id_, identity_.run_id, writer.now, retry_cap_,
-                                                        identity_.directory, record.id, to_string(record.state),
-                                                        record.attempt_count, record.generation}) > 0;
+      const bool taken =
+          writer.sql.execute(statement, {token, id_, identity_.run_id, writer.now, retry_cap_, identity_.directory,
+                                         record.id, to_string(record.state), record.attempt_count, record.generation,
+                                         claim.path_gives_values ? claim.path : sql::Value()}) > 0;
       claim.token = taken ? token : "";
       if (!taken) continue;
       Event event{identity_.pipeline, record.hash, "claimed", claim.path,
@@ -121,6 +123,7 @@ bool Worker::record(const Writer& writer, const Verdict& verdict) const {
     changes += ", quarantined_row_count = " + value(outcome.quarantined_count);
     changes += ", quarantine_path = " + value(outcome.quarantine_path);
     changes += ", row_digest = " + value(outcome.row_digest);
+    changes += ", checked = " + value(outcome.checked.to_text());
     if (outcome.erasures) changes += ", erasures = " + value(outcome.erasures);
     if (outcome.erasures) changes += ", erased_row_count = " + value(outcome.erased_count);
     if (outcome.quarantine_faults) changes += ", quarantine_faults = " + value(outcome.quarantine_faults);

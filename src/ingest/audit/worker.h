@@ -23,7 +23,8 @@ struct Claim {
   Record record;  // as the worker last saw it
   std::string path;
   std::shared_ptr<const manifest::Manifest> manifest;
-  std::string token;  // empty unless the claim is held
+  bool path_gives_values = false;  // then the record must keep this very path
+  std::string token;               // empty unless the claim is held
 };
 
 struct Verdict {
@@ -52,6 +53,7 @@ class Worker {
   Worker& operator=(const Worker&) = delete;
   ~Worker();
 
+  const std::string& id() const { return id_; }
   // Takes the lock by which others tell that it is alive, and returns its id.
   const std::string& announce(sql::Connection& connection) { return presence_.announce(connection, id_), id_; }
 

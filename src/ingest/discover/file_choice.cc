@@ -10,6 +10,7 @@
 #include "format/excel/excel.h"
 #include "format/format.h"
 #include "format/manifest/file_names.h"
+#include "ingest/pipeline/file_names.h"
 #include "ingest/pipeline/redrop.h"
 #include "store/store.h"
 
@@ -48,6 +49,8 @@ class Chooser {
         own_paths_.push_back(file.substr(root.size()) + suffix);
       }
     }
+    const std::string archive = pipeline.archive ? store::canonical_location(pipeline.archive->root()) : "";
+    if (archive.starts_with(root)) own_paths_.push_back(archive.substr(root.size()));
   }
 
   Choice choose() {
@@ -108,13 +111,19 @@ class Chooser {
       }
     }
     if (!pattern_.empty()) {
-      if (!matches(pattern_, split(path, '/'), is_folder)) return "not matched by file_pattern";
+      if (!matches(pattern_, split(is_folder ? path : pipeline::without_version(path), '/'), is_folder))
+        return "not matched by file_pattern";
       const bool could_loop = entry.kind == Entry::Kind::kLinkedFolder && std::ranges::count(pattern_, "**") > 0;
       return could_loop ? "a link to a folder, which ** does not follow" : "";
     }
     if (is_folder) return "a folder; a file_pattern with ** looks inside";
 
-    if (extensions_.empty() || format::format_by_extension(entry.name) == format_) return "";
+    const std::string_view clear_name = pipeline::without_pgp_suffix(entry.name);
+    const format::Format* named = format::format_by_extension(clear_name);
+    if (extensions_.empty()) return "";
+    if (pipeline::has_pgp_suffix(entry.name) && (named == format_ || clear_name.find('.') == std::string_view::npos))
+      return pipeline_.reading.pgp ? "" : "encrypted or signed; a pgp: block opens it";
+    if (named == format_) return "";
     if (format_ == &format::kExcel && format::names_another_workbook(entry.name))
       return "another kind of workbook; save it as .xlsx";
     return "not named *" + join(extensions_, " or *") + "; file_pattern chooses other names";

@@ -5,6 +5,7 @@
 #include "dest/delivery/names.h"
 #include "format/container/contents.h"
 #include "format/format.h"
+#include "ingest/pipeline/file_names.h"
 
 namespace filedge::ingest {
 namespace {
@@ -41,6 +42,15 @@ Likeness compare(const audit::KnownPath& known, const store::Stamp& stamp) {
   return known.stamp.starts_with(text + " ") ? Likeness::kDoubtful : Likeness::kNone;
 }
 
+bool looks_as_it_did(const audit::KnownPath& known, const store::Stamp& stamp) {
+  return compare(known, stamp) != Likeness::kNone || stamp_in(known) == stamp;
+}
+
+bool is_written_since(const audit::KnownPath& known, const store::Stamp& stamp) {
+  const std::optional<store::Stamp> before = stamp_in(known);
+  return before ? stamp.modified_nanos > before->modified_nanos : !looks_as_it_did(known, stamp);
+}
+
 const audit::KnownPath* KnownPaths::find(std::string_view path) const {
   const auto found = paths_.find(path);
   return found == paths_.end() ? nullptr : &found->second;
@@ -67,7 +77,10 @@ std::string KnownPaths::followed_by(const ChosenFile& file) {
   if (std::string hash = before_renaming(file); !hash.empty()) return hash;
   const std::string path = storable(file.path);
   const std::string unpacked(delivery::unpacked_name(path));
-  std::vector<std::string> spellings = {path, unpacked};
+  std::vector<std::string> spellings = {path};
+  if (const int64_t version = pipeline::version_of(path); version > 1)
+    spellings.push_back(pipeline::versioned_name(pipeline::without_version(path), version - 1));
+  spellings.insert(spellings.end(), {std::string(pipeline::without_version(path)), unpacked});
   for (const std::string_view suffix : delivery::kPackedSuffixes) spellings.push_back(unpacked + std::string(suffix));
   for (const std::string& spelling : spellings) {
     if (const audit::KnownPath* known = find(spelling); known && !known->hash.empty()) return known->hash;

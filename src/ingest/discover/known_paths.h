@@ -15,6 +15,10 @@ enum class Likeness { kNone, kDoubtful, kSame };
 // Whether the file is as it was. Only an object can be doubtful: its version decides.
 Likeness compare(const audit::KnownPath& known, const store::Stamp& stamp);
 
+// The same, but also by a stamp that was too young to be proof.
+bool looks_as_it_did(const audit::KnownPath& known, const store::Stamp& stamp);
+bool is_written_since(const audit::KnownPath& known, const store::Stamp& stamp);
+
 class KnownPaths {
  public:
   KnownPaths() = default;

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "format/rows/folder_values.h"
 #include "format/table.h"
+#include "ingest/pipeline/file_names.h"
 
 namespace filedge::ingest {
 namespace {
@@ -33,7 +34,8 @@ std::vector<std::string> folders_giving_values(const pipeline::Reading& reading,
   pipeline::Reading lacking = reading;
   const auto values = rows::folder_value_by_column(reading.columns, path);
   for (size_t i = 0; i < values.size(); ++i) lacking.columns[i].required &= !values[i].has_value();
-  const std::unique_ptr<format::Table> table = format::open_table({.reading = lacking, .input = input});
+  const std::unique_ptr<format::Table> table =
+      format::open_table({.reading = lacking, .input = input, .relative_path = path});
   std::vector<std::string> folders;
   format::for_each_block(*table, [&](format::CellBlock& block, int64_t /*lines_before*/) {
     const auto is_absent = [](const format::Cell& cell) { return cell.kind == format::CellKind::kAbsent; };
@@ -49,6 +51,18 @@ std::vector<std::string> folders_giving_values(const pipeline::Reading& reading,
 
 std::string hash_in_folders(const std::string& sha256, const std::string& path) {
   return sha256_hex(sha256 + "/" + join(folders_with_values(path), "/"));
+}
+
+std::string hash_in_path(const std::string& sha256, const std::string& path) {
+  return sha256_hex(sha256 + "//" + storable(pipeline::without_version(path)));
+}
+
+bool is_known_by(const std::string& hash, const std::string& sha256, const std::string& path) {
+  return hash == sha256 || hash == hash_in_folders(sha256, path) || hash == hash_in_path(sha256, path);
+}
+
+delivery::Partition partition_of(const pipeline::Reading& reading, const std::string& path) {
+  return delivery::Partition::of(reading, path, folders_naming_columns(reading, path));
 }
 
 }  // namespace filedge::ingest

@@ -1,10 +1,11 @@
-// Equal bytes under folders such as day=2026-01-05 and day=2026-01-06 are two Files, if a column takes its value from
-// those. The first keeps the hash of its bytes, and each other is known by a hash that takes in its folders.
+// Equal bytes at paths such as day=2026-01-05/a.csv and day=2026-01-06/a.csv are two Files, if a column takes its value
+// from there. The first keeps the hash of its bytes, and each other is known by a hash that takes in its path.
 #pragma once
 
 #include <string>
 #include <vector>
 
+#include "dest/delivery/partition.h"
 #include "ingest/pipeline/reading.h"
 #include "store/input.h"
 
@@ -17,7 +18,14 @@ std::vector<std::string> folders_naming_columns(const pipeline::Reading& reading
 std::vector<std::string> folders_giving_values(const pipeline::Reading& reading, const std::string& path,
                                                const store::Input& input);
 
-// It takes in every folder NAME=value, so that it does not change with the pipeline.
+// These take in every folder NAME=value, and the whole path, so that they do not change with the pipeline.
 std::string hash_in_folders(const std::string& sha256, const std::string& path);
+std::string hash_in_path(const std::string& sha256, const std::string& path);
+
+// Whether `hash` is that of the bytes, or one of those two.
+bool is_known_by(const std::string& hash, const std::string& sha256, const std::string& path);
+
+// By the path alone, so it may have a folder whose column the File has too.
+delivery::Partition partition_of(const pipeline::Reading& reading, const std::string& path);
 
 }  // namespace filedge::ingest

@@ -20,7 +20,8 @@ constexpr uint64_t kSmallFileBytes = 1 << 20;
 struct Present {
   std::vector<ChosenFile> copies;  // more than one if it has duplicates
   uint64_t size = 0;
-  std::string stand_in;  // if set, the copies have this hash: they are duplicates of a File that is no longer here
+  std::string stand_in;     // if set, the copies have this hash: they are duplicates of a File that is no longer here
+  std::string archived_at;  // if set, it is read from there, and its one copy has the path that it came by
   std::optional<store::Fingerprint> fingerprint;           // if this run hashed it; for an object, this wave
   std::unordered_map<std::string, ManifestFile> sidecars;  // by path: those that were downloaded with it
 };

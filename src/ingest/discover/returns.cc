@@ -1,7 +1,10 @@
 #include "ingest/discover/returns.h"
 
+#include <utility>
+
 #include "base/file.h"
 #include "dest/delivery/names.h"
+#include "ingest/pipeline/file_names.h"
 
 namespace filedge::ingest {
 namespace {
@@ -20,12 +23,16 @@ void mark_paths_gone_back(std::span<Sighting> sightings, const PresentFiles& pre
     const Record*& latest = latest_by_name[record.filename];
     if (!latest || latest->position < record.position) latest = &record;
   }
+  std::unordered_map<std::string_view, std::string> latest_versions;  // of this scan, by plain path
   for (Sighting& sighting : sightings) {
     const std::string& hash = sighting.now.hash;
     const std::string name = base_name(sighting.path);
 
     // What the path held before. By name alone that is a guess, and a wrong one if those bytes are still here.
     std::string before = sighting.previous_hash.value_or("");
+    const std::string version_before = std::exchange(latest_versions[pipeline::without_version(sighting.path)], hash);
+    if (before.empty() && pipeline::version_of(sighting.path) > 1)
+      before = version_before.empty() ? sighting.follows : version_before;
     const auto guess = [&](const std::string& candidate) { before = present.contains(candidate) ? "" : candidate; };
     if (sighting.ledger_generation > generations[hash]) {
       // The Audit DB is behind the ledger, so its paths are out of date too.

@@ -9,7 +9,6 @@
 #include "base/stop.h"
 #include "base/text.h"
 #include "base/time.h"
-#include "dest/delivery/names.h"
 #include "ingest/discover/partition.h"
 #include "ingest/discover/unfinished.h"
 
@@ -112,7 +111,10 @@ Present* Waves::hash_next(PresentFiles& files, Wave& wave) {
   const ChosenFile& file = *triage_.to_hash[hashed_count_++];
   const std::string path = run_.full_path(file.path);
   audit::Sighting sighting{.path = storable(file.path)};
-  if (const audit::KnownPath* known = listing_.known_paths.find(sighting.path)) sighting.previous_hash = known->hash;
+  if (const audit::KnownPath* known = listing_.known_paths.find(sighting.path)) {
+    sighting.previous_hash = known->hash;
+    sighting.is_written_again = run_.pipeline.expect && is_written_since(*known, file.stamp);
+  }
   try {
     auto [fingerprint, sidecar] = downloads_ ? downloads_->take() : hash_local(file);
     sighting.now = {fingerprint.sha256, stamp_to_keep(fingerprint)};
@@ -168,19 +170,31 @@ void Waves::note_unreadable(const ChosenFile& file, const Unavailable& error, Wa
 
 void Waves::identify(audit::Sighting& sighting, const PresentFiles& present) const {
   std::string& hash = sighting.now.hash;
-  if (sighting.previous_hash == hash || sighting.path.find('=') == std::string::npos) return;
-  std::string in_folders = hash_in_folders(hash, sighting.path);
-  if (!reconciler_.records().all.contains(in_folders) && !reconciler_.ledger().contains(in_folders)) {
-    std::vector<std::string> folders = folders_naming_columns(run_.pipeline.reading, sighting.path);
-    if (folders.empty()) return;
-    std::string first_path = reconciler_.path_of(hash);
-    if (first_path.empty() && present.contains(hash)) first_path = storable(present.at(hash).copies[0].path);
-    if (first_path.empty() || delivery::lies_in(first_path, folders)) {
-      sighting.partition = std::move(folders);
-      return;
-    }
+  const std::string& path = sighting.path;
+  if (sighting.previous_hash == hash) return;
+  delivery::Partition partition = partition_of(run_.pipeline.reading, path);
+  if (partition.empty() && !sighting.previous_hash && path.find('=') == std::string::npos) return;
+  const auto is_known = [&](const std::string& candidate) {
+    return reconciler_.records().all.contains(candidate) || reconciler_.ledger().contains(candidate);
+  };
+  const std::string in_folders = hash_in_folders(hash, path);
+  const std::string in_path = hash_in_path(hash, path);
+  if (is_known(in_path)) {
+    hash = in_path;
+    return;
   }
-  hash = std::move(in_folders);
+  if (is_known(in_folders)) hash = in_folders;
+  if (partition.empty()) return;
+
+  std::string first_path = reconciler_.path_of(hash, /*accepts_bare_name=*/partition.folders.empty());
+  if (first_path.empty() && present.contains(hash)) first_path = storable(present.at(hash).copies[0].path);
+  // A path that gives no value has no claim on these bytes, unless they have loaded from there.
+  if (first_path.empty() || partition.holds(first_path) ||
+      (reconciler_.ledger().contains(hash) && partition.may_hold(first_path))) {
+    sighting.partition = std::move(partition);
+  } else {
+    hash = partition.values.empty() ? in_folders : in_path;
+  }
 }
 
 }  // namespace filedge::ingest

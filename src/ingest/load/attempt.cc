@@ -20,6 +20,10 @@ using Kind = audit::Verdict::Kind;
 
 constexpr size_t kMostBytesHeld = 24 << 20;
 
+std::string location_of(const ChosenFile& copy, const Job& job, const LoadContext& context) {
+  return job.file->archived_at.empty() ? context.full_path(copy.path) : job.file->archived_at;
+}
+
 // Of several paths with the same bytes: one with a manifest, and if possible the one that was recorded.
 std::pair<const ChosenFile*, ManifestFile> choose_copy(const Job& job, const LoadContext& context) {
   std::vector<const ChosenFile*> copies = job.copies;
@@ -31,7 +35,7 @@ std::pair<const ChosenFile*, ManifestFile> choose_copy(const Job& job, const Loa
     const auto downloaded = job.file->sidecars.find(copy->path);
     const ManifestFile sidecar = downloaded != job.file->sidecars.end()
                                      ? downloaded->second
-                                     : ManifestFile(context.full_path(copy->path), context.pipeline.source_manifest);
+                                     : ManifestFile(location_of(*copy, job, context), context.pipeline.source_manifest);
     if (sidecar.manifest()) return {copy, sidecar};
     if (!first) first.emplace(copy, sidecar);
   }
@@ -71,9 +75,12 @@ void Attempt::claim(std::span<Job> jobs) {
   std::vector<std::pair<const ChosenFile*, ManifestFile>> choices;
   choices.reserve(jobs.size());
   claims_.reserve(jobs.size());
+  const bool path_gives_values = std::ranges::any_of(
+      context_.pipeline.reading.columns,
+      [](const pipeline::Column& column) { return column.comes_from(pipeline::Supplied::From::kPath); });
   for (const Job& job : jobs) {
     const auto& [copy, sidecar] = choices.emplace_back(choose_copy(job, context_));
-    claims_.push_back({job.record, storable(copy->path), sidecar.manifest()});
+    claims_.push_back({job.record, storable(copy->path), sidecar.manifest(), path_gives_values});
   }
   context_.worker.claim(claims_);
   for (size_t i = 0; i < jobs.size(); ++i) {
@@ -128,11 +135,11 @@ void Attempt::describe(Item& item) {
   if (items_.size() == 1) log::flush();  // it may take long, or be what kills its workers
   item.sidecar.check_validity();
   const audit::Record& record = item.job->record;
+  const std::string location = location_of(*item.copy, *item.job, context_);
   if (!item.job->file->fingerprint) {
-    item.fingerprint = store::fingerprint_file(item.path);
-    const std::string& sha256 = item.fingerprint->sha256;
+    item.fingerprint = store::fingerprint_file(location);
     const std::string& expected = item.job->file->stand_in.empty() ? record.hash : item.job->file->stand_in;
-    if (sha256 != expected && hash_in_folders(sha256, item.copy->path) != expected)
+    if (!is_known_by(expected, item.fingerprint->sha256, item.copy->path))
       throw store::FileChanged("it changed after it was hashed");
   }
   delivery::Delivery file{.hash = record.hash,
@@ -146,7 +153,9 @@ void Attempt::describe(Item& item) {
   file.origin.filename = record.filename;
   file.origin.path = item.claim->path;
   file.origin.modified_micros = item.copy->stamp.modified_nanos / 1000;
-  describe_contents(file, item.path, item.current_fingerprint(), context_.pipeline);
+  item.delivered.emplace(context_.pipeline, location,
+                         item.fingerprint ? *item.fingerprint : *item.job->file->fingerprint);
+  describe_contents(file, *item.delivered, context_.pipeline);
   if (item.sidecar.manifest()) describe_by_manifest(file, *item.sidecar.manifest(), context_.pipeline);
   item.load = {std::move(file)};
 }
@@ -155,12 +164,12 @@ std::optional<size_t> Attempt::open(Item& item, SharedMemoryState memory_state) 
   item.read_by = memory_state;
   if (!item.load) describe(item);
   const pipeline::Pipeline& pipeline = context_.pipeline;
-  const store::Fingerprint& fingerprint = item.current_fingerprint();
+  const store::Fingerprint& fingerprint = item.delivered->fingerprint();
   if (fingerprint.copy && pipeline.write_mode == pipeline::WriteMode::kTruncate) confirm_is_latest(fingerprint);
-  item.load->rows =
-      &item.rows.emplace(FileRows::Sources{pipeline, *item.load, item.job->record, item.path, fingerprint, item.sidecar,
-                                           context_.memory, context_.setup, context_.intake, context_.progress},
-                         std::move(memory_state), reader_threads_);
+  item.load->rows = &item.rows.emplace(
+      FileRows::Sources{pipeline, *item.load, item.job->record, item.path, *item.delivered, item.sidecar,
+                        context_.memory, context_.setup, context_.intake, context_.progress},
+      std::move(memory_state), reader_threads_);
   const auto starts_with = [&](const delivery::Text& text) {
     return text.size < item.load->origin.text.size &&
            item.rows->answer({delivery::Question::About::kStart, text.sha256, {text}});
@@ -231,7 +240,7 @@ void Attempt::decide(Item& item, const dest::Receipt& receipt) {
   const std::string other = decision.other ? decision.other->describe() : "a later File";
   if (entry.state == dest::State::kSuperseded)
     return decide(item, Kind::kSuperseded, other + " is later, and already in the table", entry);
-  const audit::Outcome outcome = outcome_of(entry, item.job->record, context_.pipeline);
+  audit::Outcome outcome = outcome_of(entry, item.job->record, context_.pipeline);
   if (decision.kind == delivery::Kind::kDuplicate) {
     new_duplicates_ += item.job->is_new ? 1 : 0;
     decide(item, Kind::kDuplicate, "it unpacks to the same as " + other, entry);
@@ -243,9 +252,10 @@ void Attempt::decide(Item& item, const dest::Receipt& receipt) {
     verdicts_.back().outcome.same_as = decision.other->hash;
   if (decision.kind == delivery::Kind::kDuplicate || !decision.writes_rows()) return;
 
+  outcome.checked = item.rows->checked();
   const std::string detail = outcome.describe(
       decision.replaces() ? fmt::format(", in place of those of {}: it {}", other, reason_for(decision.kind)) : "");
-  const std::optional<std::string> faults = item.rows->quarantine_faults();
+  outcome.quarantine_faults = item.rows->quarantine_faults();
   tell_of_earlier_file(item, decision);
   std::vector<std::string> columns = item.rows->new_columns();
   for (std::string& column : columns) column = quote(column);
@@ -257,7 +267,7 @@ void Attempt::decide(Item& item, const dest::Receipt& receipt) {
   }
   decide(item, Kind::kCommitted, detail, entry);
   verdicts_.back().new_columns = join(columns, ", ");
-  verdicts_.back().outcome.quarantine_faults = faults;
+  verdicts_.back().outcome = std::move(outcome);
 }
 
 void Attempt::tell_of_earlier_file(const Item& item, const delivery::Decision& decision) {
@@ -283,6 +293,7 @@ void Attempt::tell_of_earlier_file(const Item& item, const delivery::Decision& d
 void Attempt::decide(Item& item, Kind kind, std::string detail, const dest::LedgerEntry& entry) {
   item.is_decided = true;
   item.rows.reset();
+  item.delivered.reset();
 
   Progress& progress = context_.progress;
   log::Fields fields = {{"path", item.path}, {"rows", kind == Kind::kCommitted ? entry.row_count : 0}};

@@ -65,14 +65,11 @@ class Attempt {
     std::string path;
     ManifestFile sidecar;
     std::optional<store::Fingerprint> fingerprint;  // unless the scan has kept it
+    std::optional<DeliveredFile> delivered;
     std::optional<dest::Load> load;
     SharedMemoryState read_by;
     std::optional<FileRows> rows;
     bool is_decided = false;
-
-    const store::Fingerprint& current_fingerprint() const {
-      return fingerprint ? *fingerprint : *job->file->fingerprint;
-    }
   };
 
   void claim(std::span<Job> jobs);

@@ -48,20 +48,23 @@ delivery::Origin origin_of(const pipeline::Pipeline& pipeline) {
           .reading = delivery::reading_digest(pipeline.reading)};
 }
 
-void describe_contents(delivery::Delivery& file, const std::string& path, const store::Fingerprint& fingerprint,
-                       const pipeline::Pipeline& pipeline) {
+void describe_contents(delivery::Delivery& file, DeliveredFile& delivered, const pipeline::Pipeline& pipeline) {
   const pipeline::Reading& reading = pipeline.reading;
+  const store::Fingerprint& fingerprint = delivered.fingerprint();
+  const std::string& path = file.origin.path;
+  const bool is_redrop = pipeline::is_redrop(pipeline, path);
   file.origin.text = {fingerprint.sha256, static_cast<int64_t>(fingerprint.stamp.size)};
   std::vector<format::Content> contents;
   try {
-    if (format::is_packed(fingerprint.first_bytes))
-      contents = format::unpacked_contents(store::HashedFile(path, fingerprint), reading);
-    if (!pipeline::is_redrop(pipeline, path) && !folders_naming_columns(reading, file.origin.path).empty()) {
-      file.partition = folders_giving_values(reading, file.origin.path, store::HashedFile(path, fingerprint));
-    }
+    if (reading.pgp) delivered.open();
+    if (delivered.is_wrapped() || format::is_packed(fingerprint.first_bytes))
+      contents = format::unpacked_contents(*delivered.open(), reading);
+    if (!is_redrop) file.partition = partition_of(reading, path);
+    if (!file.partition.folders.empty())
+      file.partition.folders = folders_giving_values(reading, path, *delivered.open());
   } catch (const DataError&) {
     // A File that is still being written is not a bad one.
-    store::confirm_unchanged(path, fingerprint);
+    delivered.confirm_unchanged();
     throw;
   }
   if (contents.size() == 1) file.origin.text = {contents[0].sha256, static_cast<int64_t>(contents[0].size)};
@@ -83,14 +86,13 @@ void describe_by_manifest(delivery::Delivery& file, const manifest::Manifest& ma
   for (const std::string& batch : batches) file.merged.push_back({"", batch});
 }
 
-bool answer_by_reading(const delivery::Question& question, const std::string& path,
-                       const store::Fingerprint& fingerprint) {
+bool answer_by_reading(const delivery::Question& question, DeliveredFile& delivered) {
   if (question.about == delivery::Question::About::kDirectory) {
     return store::is_remote(question.directory) || path_exists(question.directory);
   }
   std::set<uint64_t> sizes;
   for (const delivery::Text& text : question.texts) sizes.insert(text.size);
-  const auto hashes = format::hashes_of_starts(store::HashedFile(path, fingerprint), sizes);
+  const auto hashes = format::hashes_of_starts(*delivered.open(), sizes);
   return std::ranges::any_of(question.texts,
                              [&](const delivery::Text& text) { return hashes.at(text.size) == text.sha256; });
 }

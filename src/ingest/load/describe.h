@@ -3,7 +3,7 @@
 
 #include "dest/delivery/decision.h"
 #include "format/manifest/manifest.h"
-#include "store/hashed_file.h"
+#include "ingest/load/delivered_file.h"
 
 namespace filedge::ingest {
 
@@ -12,15 +12,13 @@ delivery::Origin origin_of(const pipeline::Pipeline& pipeline);
 
 // Sets the text, the members and, by the path that it has, the partition. Throws DataError for a damaged File, and
 // FileChanged.
-void describe_contents(delivery::Delivery& file, const std::string& path, const store::Fingerprint& fingerprint,
-                       const pipeline::Pipeline& pipeline);
+void describe_contents(delivery::Delivery& file, DeliveredFile& delivered, const pipeline::Pipeline& pipeline);
 
 // Sets what its manifest says. Throws DataError for a compacted File that this pipeline must not take.
 void describe_by_manifest(delivery::Delivery& file, const manifest::Manifest& manifest,
                           const pipeline::Pipeline& pipeline);
 
 // Of a question that is not about the table's rows.
-bool answer_by_reading(const delivery::Question& question, const std::string& path,
-                       const store::Fingerprint& fingerprint);
+bool answer_by_reading(const delivery::Question& question, DeliveredFile& delivered);
 
 }  // namespace filedge::ingest

@@ -1,27 +1,24 @@
 #include "ingest/load/file_rows.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <utility>
 
 #include "dest/delivery/facts.h"
 #include "ingest/load/describe.h"
+#include "ingest/load/file_checks.h"
 #include "ingest/load/merged_inputs.h"
 #include "ingest/load/replaced.h"
 #include "ingest/pipeline/redrop.h"
 
 namespace filedge::ingest {
 
-void check_row_count(const pipeline::Pipeline& pipeline, int64_t rows) {
-  if (rows > 0 || pipeline.write_mode != pipeline::WriteMode::kTruncate || pipeline.allow_empty) return;
-  throw DataError({.problem = "the File has no rows, so it would empty the table",
-                   .remedy = "If that is what an empty File means, set allow_empty: true"});
-}
-
 FileRows::FileRows(Sources sources, SharedMemoryState memory_state, int threads)
     : pipeline_(sources.pipeline),
       record_(sources.record),
       path_(std::move(sources.path)),
-      fingerprint_(sources.fingerprint),
+      delivered_(sources.delivered),
       sidecar_(sources.sidecar),
       memory_(sources.memory),
       setup_(sources.setup),
@@ -32,8 +29,10 @@ FileRows::FileRows(Sources sources, SharedMemoryState memory_state, int threads)
       options_{.threads = threads,
                .accepts_nan = pipeline_.connector.kind->stores_nan,
                .is_redrop = pipeline::is_redrop(pipeline_, path_)},
+      checks_(record_.waives_checks ? pipeline::Checks() : checks_for(pipeline_, path_)),
       erasures_(pipeline_.reading, setup_.columns) {
   options_.digest_columns = setup_.columns;
+  options_.unique = checks_.unique;
   options_.memory = &used_->facts;
   options_.is_merged = sources.file.merged.size() > 1;
   options_.relative_path = sources.file.origin.path;
@@ -56,6 +55,7 @@ std::optional<size_t> FileRows::try_to_hold(size_t most_bytes) {
     held_ = std::move(batches);
     reader_.reset();
     file_.reset();
+    delivered_.close();
     return bytes + (bad_rows_ ? bad_rows_->memory_bytes() : 0);
   });
 }
@@ -67,7 +67,7 @@ void FileRows::rewind() {
   if (held_ || reader_is_at_start_) return;
   reader_.reset();
   forget_bad_rows();
-  file_.emplace(path_, fingerprint_);
+  file_ = delivered_.open();
   reader_.emplace(pipeline_.reading, *file_, options_);
 }
 
@@ -78,6 +78,8 @@ std::optional<rows::Batch> FileRows::next() {
     if (count < unsent_->size) return unsent_->take_front(count);
     if (std::optional<rows::Batch> rest = std::exchange(unsent_, std::nullopt); count > 0) return rest;
   }
+  // Only now, because a duplicate is read too, and is no fault.
+  if (failed_check_) throw DataError(*failed_check_);
   if (bad_rows_) publish_bad_rows();
   return std::nullopt;
 }
@@ -100,7 +102,7 @@ std::optional<rows::Batch> FileRows::next_whole() {
   } else if (next_held_ < held_->size()) {
     batch = (*held_)[next_held_++];
   }
-  if (!batch) store::confirm_unchanged(path_, fingerprint_);
+  if (!batch) delivered_.confirm_unchanged();
   return batch;
 }
 
@@ -120,7 +122,7 @@ std::optional<rows::Batch> FileRows::read() {
     throw;
   } catch (const DataError&) {
     // A File that is still being written is not a bad one.
-    store::confirm_unchanged(path_, fingerprint_);
+    delivered_.confirm_unchanged();
     throw;
   }
 }
@@ -131,11 +133,12 @@ void FileRows::check_whole_file() {
   if (bad_rows_) bad_rows_->check_whole_file(rows);
   if (options_.is_merged && reader_->has_gaps())
     check_each_input(*file_, *sidecar_.manifest(), pipeline_.reading, options_);
+  apply_checks();
   after_ = with_learned(used_, reader_->learned());
   new_columns_ = reader_->new_columns();
   digest_ = reader_->digest();
   if (has_warned_) return;
-  if (sidecar_.manifest()) store::confirm_unchanged(path_, fingerprint_);  // or a growing File would be warned of
+  if (sidecar_.manifest()) delivered_.confirm_unchanged();  // or a growing File would be warned of
   sidecar_.check_record_count(rows);
   for (const std::string& warning : reader_->warnings()) {
     log::warning("pipeline.reading", path_ + ": " + warning, {{"path", path_}});
@@ -143,14 +146,26 @@ void FileRows::check_whole_file() {
   has_warned_ = true;
 }
 
+void FileRows::apply_checks() {
+  const char* passed = checks_.empty() ? "" : "passed";
+  checked_ = {delivered_.signer(), reader_->agreed_totals(), record_.waives_checks ? "waived" : passed};
+  failed_check_ =
+      failed_check(checks_, *reader_, checks_.max_drop ? intake_.last_loaded_before(record_) : std::nullopt);
+  if (!failed_check_) return;
+  failed_check_->remedy =
+      fmt::format("Have it sent again. If it is right as it is: filedge requeue {} --waive-checks --reason WHY",
+                  record_.hash.substr(0, 12));
+}
+
 dest::Facts FileRows::facts_to_commit(const dest::Facts& stored) {
   dest::Facts facts = memory_.facts_to_commit(record_.hash, stored, *used_, *after_);
   if (!new_columns_.empty() && !facts.contains(delivery::memory_fact(pipeline_.name))) new_columns_.clear();
   facts.merge(erasures_.facts());
+  if (const auto text = checked_.to_text()) facts[delivery::checked_fact(record_.hash, record_.generation)] = *text;
   return facts;
 }
 
-bool FileRows::answer(const delivery::Question& question) { return answer_by_reading(question, path_, fingerprint_); }
+bool FileRows::answer(const delivery::Question& question) { return answer_by_reading(question, delivered_); }
 
 void FileRows::check_can_replace(const dest::KnownFile& earlier) {
   check_was_not_redropped(pipeline_, intake_, earlier);
@@ -158,7 +173,7 @@ void FileRows::check_can_replace(const dest::KnownFile& earlier) {
 
 void FileRows::forget_bad_rows() {
   if (!pipeline_.quarantine && !record_.quarantine_path) return;
-  bad_rows_.emplace(pipeline_, path_, record_, fingerprint_.sha256);
+  bad_rows_.emplace(pipeline_, path_, record_, delivered_.fingerprint().sha256);
 }
 
 void FileRows::publish_bad_rows() {

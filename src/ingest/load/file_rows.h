@@ -6,18 +6,15 @@
 #include "ingest/audit/intake.h"
 #include "ingest/discover/manifest_file.h"
 #include "ingest/erasure/erased_rows.h"
+#include "ingest/load/delivered_file.h"
 #include "ingest/load/memory.h"
 #include "ingest/progress.h"
 #include "ingest/quarantine/bad_rows.h"
-#include "store/hashed_file.h"
 
 namespace filedge::ingest {
 
-// Throws DataError for a File that may not be empty and is.
-void check_row_count(const pipeline::Pipeline& pipeline, int64_t rows);
-
-// The stream ends only if the File is still the one that was hashed, agrees with its manifest, and may be as
-// empty as it is. Otherwise it throws FileChanged or DataError, so nothing can be committed.
+// The stream ends only if the File is still the one that was hashed, agrees with its manifest, and passes the
+// pipeline's checks. Otherwise it throws FileChanged or DataError, so nothing can be committed.
 // Rows that are quarantined are durable in their sidecar by the time that it ends.
 class FileRows : public dest::RowSource {
  public:
@@ -27,7 +24,7 @@ class FileRows : public dest::RowSource {
     const delivery::Delivery& file;
     const audit::Record& record;
     std::string path;
-    const store::Fingerprint& fingerprint;
+    DeliveredFile& delivered;
     const ManifestFile& sidecar;
     Memory& memory;
     const RunSetup& setup;
@@ -53,12 +50,14 @@ class FileRows : public dest::RowSource {
   const SharedMemoryState& memory_state() const { return after_; }
   // After its commit: those that no File before it had.
   const std::vector<std::string>& new_columns() const { return new_columns_; }
+  const audit::Checked& checked() const { return checked_; }
   std::optional<std::string> quarantine_faults() const { return bad_rows_ ? bad_rows_->first_faults() : std::nullopt; }
 
  private:
   std::optional<rows::Batch> next_whole();
   std::optional<rows::Batch> read();
   void check_whole_file();
+  void apply_checks();
   void forget_bad_rows();
   void publish_bad_rows();
   void report(double fraction, int64_t rows);
@@ -66,7 +65,7 @@ class FileRows : public dest::RowSource {
   const pipeline::Pipeline& pipeline_;
   const audit::Record& record_;
   std::string path_;
-  const store::Fingerprint& fingerprint_;
+  DeliveredFile& delivered_;
   const ManifestFile& sidecar_;
   Memory& memory_;
   const RunSetup& setup_;
@@ -78,7 +77,10 @@ class FileRows : public dest::RowSource {
   rows::ReadOptions options_;
 
   std::optional<BadRows> bad_rows_;  // only if there is a quarantine, or the File had one
-  std::optional<store::HashedFile> file_;
+  pipeline::Checks checks_;
+  std::optional<DataFault> failed_check_;
+  audit::Checked checked_;
+  std::shared_ptr<const store::Input> file_;
   std::optional<rows::FileReader> reader_;
   bool reader_is_at_start_ = false;
   bool has_warned_ = false;

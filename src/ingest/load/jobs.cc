@@ -32,9 +32,9 @@ std::vector<Job> choose_jobs(const RunContext& run, std::vector<audit::Record> w
       Job job{.file = &file->second,
               .follows = run.intake.followed_by(record),
               .is_new = found.registered.contains(record.hash)};
-      const std::vector<std::string> partition = folders_naming_columns(run.pipeline.reading, record.path);
+      const delivery::Partition partition = partition_of(run.pipeline.reading, record.path);
       for (const ChosenFile& copy : file->second.copies) {
-        if (delivery::lies_in(storable(copy.path), partition)) job.copies.push_back(&copy);
+        if (partition.holds(storable(copy.path))) job.copies.push_back(&copy);
       }
       if (job.copies.empty()) continue;
       const bool is_back = record.cause == delivery::Cause::kRepeated || record.cause == delivery::Cause::kReturned;

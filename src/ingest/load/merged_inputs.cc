@@ -18,6 +18,7 @@ void check_each_input(const store::Input& batch, const manifest::Manifest& manif
   pipeline::Reading lines = reading;
   lines.encoding.reset();
   lines.trailer.reset();
+  lines.pgp.reset();
   rows::Memory memory = *options.memory;
   auto input = inputs.begin();
   std::string text;

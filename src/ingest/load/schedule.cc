@@ -99,14 +99,16 @@ void load_jobs(LoadContext& context, dest::Connector& connector, std::vector<Job
   if (others.empty()) return;
 
   workers = std::min(workers, std::ssize(others));
-  Queue queue(others, std::min(kMostFilesPerAttempt, (others.size() + workers - 1) / workers));
+  // Each File is compared with the one before it, whose outcome must be recorded by then.
+  const bool goes_one_by_one = context.pipeline.checks.max_drop.has_value();
+  Queue queue(others, goes_one_by_one ? 1 : std::min(kMostFilesPerAttempt, (others.size() + workers - 1) / workers));
   const int reader_threads = reader_threads_per_worker(context.pipeline, workers);
   {
     std::vector<std::jthread> threads;
     for (int64_t i = 1; i < workers; ++i) threads.emplace_back([&] { work(context, nullptr, queue, reader_threads); });
     // Claiming and converting small Files takes as long as writing them, so a lone writer's threads take turns at it.
-    const bool take_turns =
-        workers == 1 && others.size() > kMostFilesPerAttempt && std::ranges::all_of(others, is_small);
+    const bool take_turns = workers == 1 && !goes_one_by_one && others.size() > kMostFilesPerAttempt &&
+                            std::ranges::all_of(others, is_small);
     while (take_turns && threads.size() + 1 < kThreadsTakingTurns) {
       threads.emplace_back([&] { work(context, &connector, queue, reader_threads, /*shares_connector=*/true); });
     }
@@ -116,11 +118,16 @@ void load_jobs(LoadContext& context, dest::Connector& connector, std::vector<Job
 }
 
 int64_t choose_worker_count(const pipeline::Pipeline& pipeline, std::optional<int64_t> wanted) {
-  if (pipeline.connector.kind->has_parallel_writers && !dest::is_ordered(pipeline.write_mode)) {
+  if (pipeline.connector.kind->has_parallel_writers && !dest::is_ordered(pipeline.write_mode) &&
+      !pipeline.checks.max_drop) {
     return wanted.value_or(std::min(core_count(), kMostWorkersByDefault));
   }
-  if (wanted > 1)
-    log::info("pipeline.workers", "this Destination and write mode take one File at a time, so one worker is used.");
+  if (wanted > 1) {
+    log::info("pipeline.workers",
+              pipeline.checks.max_drop
+                  ? "max_drop compares each File with the last, so one worker is used."
+                  : "this Destination and write mode take one File at a time, so one worker is used.");
+  }
   return 1;
 }
 

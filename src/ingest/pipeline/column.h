@@ -33,8 +33,34 @@ struct KeyReference {
   Location location;
 };
 
+// A value that the File's records do not hold.
+struct Supplied {
+  enum class From { kPath, kLine, kMember, kSheet, kConstant };
+
+  From from = From::kConstant;
+  std::optional<std::string> pattern;  // its first group is the value; without one, all of the name is
+  std::string constant;
+};
+
+// How a mainframe writes a number: without its point, or with its sign in a digit.
+struct Coding {
+  int implied_decimals = 0;
+  bool is_overpunched = false;
+
+  bool is_plain() const { return implied_decimals == 0 && !is_overpunched; }
+};
+
+// What each value but NULL must satisfy, as written.
+struct ValueCheck {
+  std::optional<std::string> min;
+  std::optional<std::string> max;
+  std::vector<std::string> allowed;
+  std::optional<std::string> pattern;
+  Location location;
+};
+
 struct Column {
-  std::string source;
+  std::string source;                      // of a supplied column: its name in a quarantined row
   std::vector<std::string> other_sources;  // of these and `source`, the first that the File has counts
   std::optional<int> position;             // from 1: chooses the field, whatever the header calls it
   std::string dest;
@@ -51,6 +77,10 @@ struct Column {
   Rounding round = Rounding::kRefuse;
   bool refuses_leading_zeros = false;
   bool binary_as_base64 = false;
+  Coding coding;
+
+  std::optional<Supplied> supplied;
+  std::optional<ValueCheck> check;
 
   // Fixed width only. The first position is 1.
   int start = 0;
@@ -63,6 +93,9 @@ struct Column {
   Location location;
 
   bool is_protected() const { return encrypt || hash; }
+  bool comes_from(Supplied::From from) const { return supplied && supplied->from == from; }
+  // Whether a pattern picks its value out of that name.
+  bool is_part_of(Supplied::From from) const { return comes_from(from) && supplied->pattern; }
   // What the table and the batches hold.
   ColumnType stored_type() const { return is_protected() ? ColumnType{} : type; }
 };

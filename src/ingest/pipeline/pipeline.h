@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "ingest/pipeline/connector.h"
+#include "ingest/pipeline/feed.h"
 #include "ingest/pipeline/quarantine.h"
 #include "ingest/pipeline/reading.h"
 
@@ -42,6 +43,10 @@ struct Pipeline {
 
   std::optional<ContractTerms> contract;
   std::optional<Quarantine> quarantine;  // set only when it is enabled
+  Checks checks;
+  std::optional<Expectation> expect;
+  std::optional<KeyReference> notify_url;  // a reference, or the URL itself
+  std::optional<Archive> archive;
 
   Connector connector;
   std::string dest_table;

@@ -30,7 +30,18 @@ struct CsvOptions {
 };
 
 struct ExcelOptions {
-  std::variant<int64_t, std::string> sheet;  // an index from 0, or a name
+  using Sheet = std::variant<int64_t, std::string>;  // an index from 0, or a name
+
+  Sheet sheet;
+  std::vector<Sheet> later_sheets;
+};
+
+// Which records are rows, by the code that each has at one place.
+struct RecordTypes {
+  int start = 0;
+  int width = 0;
+  std::vector<std::string> to_load;
+  std::vector<std::string> to_skip;
 };
 
 struct FixedWidthOptions {
@@ -38,12 +49,35 @@ struct FixedWidthOptions {
   int64_t skip_rows = 0;
   std::optional<int64_t> skip_footer;
   std::optional<int64_t> record_length;  // for a File without line ends
+  std::optional<RecordTypes> record_types;
+};
+
+// Where a trailer has a number: in a field, at a position, or in a pattern's first group.
+struct TrailerField {
+  std::string field;  // a position from 1, or a JSON key
+  int start = 0;
+  int width = 0;
+  std::optional<std::string> pattern;
+  Coding coding;
+  Location location;
 };
 
 // The record that every File must end with. It is not a row.
 struct Trailer {
   std::string match;  // a regular expression
   Location location;
+  std::optional<TrailerField> count;
+  int64_t extra_records = 0;                          // that the count includes besides the rows
+  std::vector<std::pair<size_t, TrailerField>> sums;  // by position in Reading::columns
+
+  bool has_totals() const { return count || !sums.empty(); }
+};
+
+struct Pgp {
+  std::vector<KeyReference> keys;  // ours, which decrypt
+  std::optional<KeyReference> passphrase;
+  std::vector<KeyReference> signed_by;  // if there are any, every File needs the signature of one
+  bool judges_signatures = true;        // not for a File that has loaded: its signer's key may have expired since
 };
 
 struct Cdc {
@@ -68,11 +102,14 @@ struct Reading {
   ExcelOptions excel;
   FixedWidthOptions fixed_width;
   std::optional<Trailer> trailer;
+  std::optional<Pgp> pgp;
   std::optional<Cdc> cdc;                  // set exactly when write_mode is cdc
   bool may_hold_sensitive_fields = false;  // by its contract, whether or not they are declared
 
   // Of the column with this `dest`, in whatever case.
   std::optional<size_t> position_of(const std::string& dest) const;
+  // The same reading, but no check refuses a row, and no total or signature a File.
+  Reading unchecked() const;
 
   Location format_location;
   Location encoding_location;

@@ -74,8 +74,7 @@ std::pair<int64_t, int64_t> rows_expected(WriteMode mode, const dest::Census& ce
 void check_manifests(Case& subject) {
   for (const auto& [hash, file] : subject.files) {
     if (!file.is_loaded()) continue;
-    if (!file.manifest_hash.empty() && file.manifest_hash != hash &&
-        ingest::hash_in_folders(file.manifest_hash, file.record.path) != hash) {
+    if (!file.manifest_hash.empty() && !ingest::is_known_by(hash, file.manifest_hash, file.record.path)) {
       subject.add("file_altered", file.record, "It was loaded with other bytes than its producer wrote.",
                   fmt::format("The original's hash is {}. Once you have it{}", printable(file.manifest_hash),
                               subject.take_out(hash)));

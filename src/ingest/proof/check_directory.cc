@@ -1,12 +1,16 @@
-// The files that are still in the directory have the bytes that were loaded.
+// The files that are in the directory or the archive have the bytes that were loaded.
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
+#include <ranges>
 #include <set>
 #include <unordered_map>
 
 #include "base/file.h"
 #include "base/text.h"
+#include "ingest/audit/archive_log.h"
+#include "ingest/discover/partition.h"
 #include "ingest/proof/checks_internal.h"
 #include "ingest/proof/values/loaded_file.h"
 #include "store/hashed_file.h"
@@ -49,6 +53,39 @@ void add_if_loaded(Case& subject, const std::string& earlier_hash, const std::st
           subject.take_out(earlier_hash));
 }
 
+void check_archived_file(Case& subject, const audit::ArchivedFile& file, const OnFile& on_file) {
+  const auto known = subject.files.find(file.hash);
+  if (known == subject.files.end() || !store::stamp_of(file.location)) return;
+  const audit::Record& record = known->second.record;
+  const store::Fingerprint fingerprint = store::fingerprint_file(file.location);
+  ++subject.report.files_hashed;
+  if (!ingest::is_known_by(file.hash, fingerprint.sha256, file.path)) {
+    return subject.add("file_altered", record,
+                       fmt::format("{} no longer has the bytes that were archived: its hash is now {}.",
+                                   printable(file.location), fingerprint.sha256.substr(0, 12)),
+                       "Restore it from a backup, or have it sent again.");
+  }
+  on_file(file.hash, file.location, fingerprint);
+  if (subject.files.contains(record.same_as)) on_file(record.same_as, file.location, fingerprint);
+}
+
+// Returns their hashes, by their locations.
+std::map<std::string, std::string> check_archive(Case& subject, const OnFile& on_file) {
+  std::map<std::string, std::string> hashes;
+  for (const audit::ArchivedFile& file : audit::archived_files(subject.database, subject.pipeline.name)) {
+    hashes[file.location] = file.hash;
+    try {
+      check_archived_file(subject, file, on_file);
+    } catch (const store::FileChanged& change) {
+      subject.report.notes.push_back(
+          fmt::format("{} was not checked, because {}.", printable(file.location), change.what()));
+    } catch (const store::Withheld& refusal) {
+      subject.report.notes.emplace_back(refusal.what());
+    }
+  }
+  return hashes;
+}
+
 }  // namespace
 
 void check_directory(Case& subject, const std::string& directory, bool allows_reused_names, const OnFile& on_file) {
@@ -60,9 +97,14 @@ void check_directory(Case& subject, const std::string& directory, bool allows_re
   // In the other modes a new version of a file is meant to replace the old one's rows.
   const bool expects_new_versions = allows_reused_names || subject.pipeline.write_mode != pipeline::WriteMode::kAppend;
 
+  const std::map<std::string, std::string> archived = check_archive(subject, on_file);
+  const auto hashes = std::views::values(archived);
+  const std::set<std::string> have_left(hashes.begin(), hashes.end());
+  const std::string canonical = store::canonical_location(directory);
   int64_t unseen = 0;
   const auto knows = [&](const std::string& hash) { return subject.files.contains(hash); };
   for (const ingest::ChosenFile& file : found.files) {
+    if (archived.contains(join_path(canonical, file.path))) continue;
     const std::string path = join_path(directory, file.path);
     std::string hash;
     try {
@@ -81,10 +123,10 @@ void check_directory(Case& subject, const std::string& directory, bool allows_re
     unseen += is_known || !found.chosen.contains(file.path) ? 0 : 1;
     if (is_archive ? is_known : expects_new_versions) continue;
     // Our own producer vouches for these bytes, as when a topic that was created again reuses a name.
-    if (is_known && subject.files.at(hash).manifest_hash == hash) continue;
+    if (is_known && ingest::is_known_by(hash, subject.files.at(hash).manifest_hash, file.path)) continue;
     if (is_known && subject.files.at(hash).is_duplicate()) continue;
     for (const std::string& earlier : expected[storable(is_archive ? base_name(file.path) : file.path)]) {
-      add_if_loaded(subject, earlier, file.path, hash);
+      if (!have_left.contains(earlier)) add_if_loaded(subject, earlier, file.path, hash);
     }
   }
   if (unseen > 0) {

@@ -11,6 +11,7 @@
 #include "format/ndjson/ndjson.h"
 #include "format/rows/record_writer.h"
 #include "format/rows/reread.h"
+#include "ingest/discover/file_choice.h"
 #include "ingest/pipeline/redrop.h"
 #include "ingest/pipeline/yaml/pipeline_yaml.h"
 #include "ingest/quarantine/redrop_note.h"
@@ -51,12 +52,28 @@ store::Fingerprint fingerprint_original(const std::string& path, const OriginalF
   return fingerprint;
 }
 
-void restore_omitted(QuarantinedRows& sidecar, const Pipeline& pipeline, const std::string& original) {
+// Where it is now, if it has been archived.
+std::string find_original(const std::string& path, const OriginalFile& origin, const Pipeline& pipeline) {
+  const auto is_it = [&](const std::string& place) {
+    return store::stamp_of(place) && store::fingerprint_file(place).sha256 == origin.content_hash;
+  };
+  if (!pipeline.archive || is_it(path)) return path;
+  Pipeline anywhere = pipeline;
+  anywhere.file_pattern = "**";
+  const std::string root = pipeline.archive->root();
+  for (const ChosenFile& file : choose_files(root, anywhere, {}).files) {
+    if (base_name(file.path) == base_name(path) && is_it(join_path(root, file.path))) return join_path(root, file.path);
+  }
+  return path;
+}
+
+void restore_omitted(QuarantinedRows& sidecar, const Pipeline& pipeline, const std::string& last_place) {
   std::map<int64_t, rows::WantedRow> wanted;
   for (const QuarantinedRow& row : sidecar.rows) {
     if (!row.omitted.empty()) wanted[row.number] = {.line = row.line, .sources = row.omitted};
   }
   if (wanted.empty()) return;
+  const std::string original = find_original(last_place, *sidecar.origin, pipeline);
   const store::HashedFile file(original, fingerprint_original(original, *sidecar.origin));
   rows::reread(pipeline.reading,
                {.is_redrop = sidecar.origin->file.ends_with(pipeline::kRedropSuffix),
@@ -73,7 +90,7 @@ void restore_omitted(QuarantinedRows& sidecar, const Pipeline& pipeline, const s
 std::string contents_of(const QuarantinedRows& sidecar, const std::string& path) {
   std::string lines;
   for (const QuarantinedRow& row : sidecar.rows) lines += row.json + "\n";
-  const std::set<std::string> taken = hashes_of_other_redrops(path);
+  const std::set<std::string> taken = hashes_of_redrops(parent_folder(path), base_name(path));
   const std::optional<RedropNote> own = read_redrop_note(path);
   for (std::string hash = sha256_hex(lines); taken.contains(hash) && (!own || own->content_hash != hash);) {
     hash = sha256_hex(lines += '\n');
@@ -160,8 +177,11 @@ Redropped redrop(const RedropRequest& request) {
     write_manifest(path, request.sidecar);
   replace_file(path, lines, 0600);
   Redropped result{path, std::ssize(sidecar.rows)};
-  if (sidecar.origin)
-    result.warnings.emplace_back("the File holds protected values in the clear, as its original does.");
+  if (sidecar.origin) {
+    result.warnings.emplace_back(pipeline->reading.pgp
+                                     ? "the File holds these rows in the clear. Delete it once it has loaded."
+                                     : "the File holds protected values in the clear, as its original does.");
+  }
   if (auto reason = pipeline ? why_it_will_not_load(*pipeline, path) : std::nullopt) result.warnings.push_back(*reason);
   return result;
 }

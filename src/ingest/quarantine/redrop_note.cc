@@ -32,14 +32,13 @@ std::optional<RedropNote> read_redrop_note(const std::string& sidecar) {
   return note;
 }
 
-std::set<std::string> hashes_of_other_redrops(const std::string& sidecar) {
+std::set<std::string> hashes_of_redrops(const std::string& folder, const std::string& except) {
   std::set<std::string> hashes;
-  const std::string folder = parent_folder(sidecar);
   for (const auto& entry : std::filesystem::directory_iterator(folder)) {
     const std::string name = entry.path().filename();
     if (!name.starts_with('.') || !name.ends_with(kNoteSuffix) || name.size() <= kNoteSuffix.size() + 1) continue;
     const std::string other = name.substr(1, name.size() - kNoteSuffix.size() - 1);
-    if (other == base_name(sidecar)) continue;
+    if (other == except) continue;
     if (const auto note = read_redrop_note(join_path(folder, other))) hashes.insert(note->content_hash);
   }
   return hashes;

@@ -17,8 +17,8 @@ struct RedropNote {
 std::string redrop_note_path(const std::string& sidecar);
 // Throws ConfigError for a note of a newer version.
 std::optional<RedropNote> read_redrop_note(const std::string& sidecar);
-// The content_hash of each note of another sidecar in this one's folder.
-std::set<std::string> hashes_of_other_redrops(const std::string& sidecar);
+// The content_hash of each note in the folder, but for that of the sidecar with this name.
+std::set<std::string> hashes_of_redrops(const std::string& folder, const std::string& except = "");
 void write_redrop_note(const std::string& sidecar, const RedropNote& note);
 
 }  // namespace filedge::ingest

@@ -46,12 +46,13 @@ dest::Facts learn_from(std::vector<std::pair<const ChosenFile*, std::string>> lo
       const store::Fingerprint fingerprint = store::fingerprint_file(path);
       if (fingerprint.sha256 != hash) continue;
       delivery::Delivery described{.hash = hash};
-      describe_contents(described, path, fingerprint, pipeline);
+      DeliveredFile delivered(pipeline, path, fingerprint);
+      describe_contents(described, delivered, pipeline);
       if (described.is_packed()) facts[delivery::text_fact(described.origin.text.sha256)] = hash;
       if (!reads) continue;
       ++read_count;
       const SharedMemoryState before = memory_state;
-      memory_state = with_learned(memory_state, rows::learn_from(store::HashedFile(path, fingerprint), pipeline.reading,
+      memory_state = with_learned(memory_state, rows::learn_from(*delivered.open(), pipeline.reading.unchecked(),
                                                                  memory_state->facts, file->path));
       facts.merge(teachings(pipeline, hash, *before, *memory_state));
     } catch (const DataError& error) {

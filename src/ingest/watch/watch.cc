@@ -9,6 +9,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "base/time.h"
+#include "ingest/notify/notifier.h"
 #include "store/store.h"
 
 namespace filedge::ingest {
@@ -33,10 +34,15 @@ Watch::Watch(const pipeline::Pipeline& pipeline, RunOptions run_options, WatchOp
 
 bool Watch::has_work() {
   if (steady_seconds() < paused_until_) return false;
+  // A deadline passes without any news.
+  if (run_count_ > 0 && steady_seconds() >= next_notices_) {
+    const bool is_heard = Notifier(pipeline_, run_options_.audit_url).send_news();
+    next_notices_ = in_seconds(is_heard ? options_.poll_seconds : options_.retry_seconds);
+  }
   outlast_outage([&] {
     store::set_outage_patience(pipeline_.outage_timeout_seconds);
     arrivals_.keep_up();
-    if (steady_seconds() < next_poll_) return;
+    if (steady_seconds() < next_poll_ || (pipeline_.notify_url && next_run_ == 0 && next_pause_ > 0)) return;
     arrivals_.look();
     if (run_count_ > 0) poll_audit_db();
     next_poll_ = in_seconds(options_.poll_seconds);
@@ -51,8 +57,11 @@ std::optional<Summary> Watch::run(const std::string& run_id) {
   run_options_.repeats_warnings = run_count_ == 0;
   next_run_ = 0;
   outlast_outage([&] {
-    summary = ingest::run(pipeline_, run_options_);
+    const RunOptions options = run_options_;
+    run_options_.follows_stopped_run = true;
+    summary = ingest::run(pipeline_, options);
     ++run_count_;
+    run_options_.follows_stopped_run = false;
     next_pause_ = 0;
     arrivals_.forget_news();
     // A file that could not be read has no record to remind us of it.
@@ -107,6 +116,8 @@ void Watch::outlast_outage(const std::function<void()>& action) {
     next_pause_ = std::clamp(next_pause_ * 2, 1.0, kLongestPauseSeconds);
     paused_until_ = steady_seconds() + next_pause_;
     next_poll_ = 0;
+    // Only a run can tell the hook, and show that the outage is over.
+    if (pipeline_.notify_url) next_run_ = 0;
     log::error("watch.outage", fmt::format("{} (looking again in {} s)", outage.what(), next_pause_));
   }
 }

@@ -56,6 +56,7 @@ class Watch final : private Gate {
   int64_t run_count_ = 0;
   double next_run_ = 0;  // at the latest
   double next_poll_ = 0;
+  double next_notices_ = 0;
   double paused_until_ = 0;
   double next_pause_ = 0;
   std::set<Need> needs_;

@@ -13,22 +13,12 @@
 #include "source/fetch/collect.h"
 #include "source/fetch/file_names.h"
 #include "source/fetch/take_over.h"
+#include "source/landing/fetch_lock.h"
 #include "source/landing/outbox.h"
 #include "store/store.h"
 
 namespace filedge::fetch {
 namespace {
-
-// The Fetch Lock is a courtesy around promotion. This one is not: two runs would fetch the same records.
-File lock_state(const ApiSource& source) {
-  create_folders(source.state_dir);
-  File lock = File::open(source.state_path(".cursor.flock"), O_RDWR | O_CREAT);
-  if (!lock.try_lock()) {
-    throw Unavailable(fmt::format("another filedge-fetch is running for {}; it holds '{}'.", quote(source.name),
-                                  printable(lock.path())));
-  }
-  return lock;
-}
 
 Json source_range(const ApiSource& source, const Position& from, const Position& to) {
   Json range = {{"cursor_param", source.cursor.param.empty() ? Json() : Json(source.cursor.param)},
@@ -56,7 +46,7 @@ class Fetcher {
   Fetcher(const ApiSource& source, FetchReport& report)
       : source_(source),
         report_(report),
-        lock_(lock_state(source)),
+        lock_(landing::lock_state(source)),
         outbox_(source, landing::Folder(source.watched_directory), {.patience_seconds = source.retry_seconds}) {}
 
   void resume() {

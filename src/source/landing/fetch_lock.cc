@@ -1,6 +1,7 @@
 #include "source/landing/fetch_lock.h"
 
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include "base/log.h"
@@ -31,6 +32,14 @@ FetchLock::FetchLock(const Source& source) : file_(open_lock(source)) {
     }
     ::usleep(kNapMicros);
   }
+}
+
+File lock_state(const Source& source) {
+  create_folders(source.state_dir);
+  File lock = File::open(source.state_path(".cursor.flock"), O_RDWR | O_CREAT);
+  if (lock.try_lock()) return lock;
+  throw Unavailable(fmt::format("another filedge-fetch is running for {}; it holds '{}'.", quote(source.name),
+                                printable(lock.path())));
 }
 
 }  // namespace filedge::landing

@@ -15,4 +15,7 @@ class FetchLock {
   File file_;
 };
 
+// That lock is a courtesy. This one is not: two runs would fetch the same records. Throws Unavailable if it is held.
+File lock_state(const Source& source);
+
 }  // namespace filedge::landing

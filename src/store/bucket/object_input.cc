@@ -1,6 +1,5 @@
 #include "store/bucket/object_input.h"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <unistd.h>
 
@@ -10,33 +9,14 @@
 #include <mutex>
 
 #include "base/file.h"
-#include "base/random.h"
 #include "base/retry.h"
-#include "base/secret.h"
+#include "base/scratch_file.h"
 #include "store/bucket/bucket_store.h"
 
 namespace filedge::store {
 namespace {
 
 constexpr size_t kMostPartsAhead = 5;
-
-// Trouble with our own disk must not be taken for a fault of the object's.
-template <typename Action>
-auto on_spool(const Action& action) {
-  try {
-    return action();
-  } catch (const FileError& error) {
-    throw Unavailable(fmt::format("{}. Downloads are kept there; TMPDIR chooses another folder.", error.what()),
-                      Unavailable::Retry::kPointless);
-  }
-}
-
-File new_spool() {
-  const std::string path = join_path(environment_variable("TMPDIR").value_or("/var/tmp"), "filedge-" + random_hex(16));
-  File file = File::open(path, O_RDWR | O_CREAT | O_EXCL, 0600);
-  ::unlink(path.c_str());
-  return file;
-}
 
 void write_at(const File& file, uint64_t offset, std::string_view bytes) {
   while (!bytes.empty()) {
@@ -55,7 +35,7 @@ class SpooledObject final : public StoredInput {
         version_(std::move(version)),
         download_(std::move(download)),
         parts_((size() + kObjectPartBytes - 1) / kObjectPartBytes) {
-    if (size() > kLargestObjectInMemory) spool_ = on_spool(new_spool);
+    if (size() > kLargestObjectInMemory) spool_ = new_scratch_file();
   }
 
   const std::string& path() const override { return url_; }
@@ -69,7 +49,7 @@ class SpooledObject final : public StoredInput {
       ask_for(part).get();
     }
     if (!spool_) return memory_.copy(buffer.data(), count, offset);
-    return on_spool([&] { return spool_->read_at(offset, buffer.first(count)); });
+    return on_scratch_disk([&] { return spool_->read_at(offset, buffer.first(count)); });
   }
 
  private:
@@ -90,7 +70,7 @@ class SpooledObject final : public StoredInput {
         outage_patience(), [&] { return download_->read(offset, std::min(kObjectPartBytes, size() - offset)); });
     if (!bytes) throw FileChanged("it was replaced or removed while it was being read");
     if (spool_) {
-      on_spool([&] { write_at(*spool_, offset, *bytes); });
+      on_scratch_disk([&] { write_at(*spool_, offset, *bytes); });
     } else {
       memory_ = std::move(*bytes);
     }

@@ -91,7 +91,7 @@ void report_missing(const Shape& root, const TableRequest& request, Picks& picks
   std::vector<std::string> paths;
   const bool has_none = std::ranges::none_of(picks.columns, &Pick::shape);
   for (size_t i = 0; i < declared.size(); ++i) {
-    if (picks.columns[i].shape != nullptr || (request.supplies(i) && !has_none)) continue;
+    if (picks.columns[i].shape != nullptr || (request.is_in_folder(i) && !has_none)) continue;
     if (paths.empty()) list_paths(root, "", paths);
     const std::string hint = did_you_mean(declared[i].source, paths);
     if (declared[i].required || has_none) {

@@ -13,14 +13,14 @@ using pipeline::TypeId;
 constexpr size_t kLongestExample = 200;
 
 bool Evidence::is_needed(const pipeline::Column& column) {
-  if (is_number(column.type.id)) return !column.decimal_separator;
+  if (is_number(column.type.id)) return !column.decimal_separator && column.coding.is_plain();
   const bool is_time = column.type.id == TypeId::kDate || column.type.id == TypeId::kTimestamp;
   return is_time && !column.date_format && !column.epoch;
 }
 
 void Evidence::add(std::span<const format::Cell> cells, const pipeline::Column& column) {
   const TypeId type = column.type.id;
-  if (!is_number(type) && !is_needed(column)) return;
+  if ((!is_number(type) && !is_needed(column)) || !column.coding.is_plain()) return;
   std::string scratch;
   for (const format::Cell& cell : cells) {
     if (!cell.is_written()) continue;

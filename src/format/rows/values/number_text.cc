@@ -135,4 +135,31 @@ std::optional<double> parse_non_finite(std::string_view text) {
   return std::nullopt;
 }
 
+bool decode_number(std::string_view text, const pipeline::Coding& coding, std::string& plain) {
+  // By digit: IBM's positive and negative, and the negative of COBOL on ASCII machines.
+  constexpr std::string_view kOverpunched = "{ABCDEFGHI}JKLMNOPQRpqrstuvwxy";
+  constexpr size_t kDigits = 10;
+  if (text.empty()) return false;
+  plain = text;
+  bool is_negative = false;
+  for (const size_t at : {plain.size() - 1, size_t{0}}) {
+    const size_t punched = coding.is_overpunched ? kOverpunched.find(plain[at]) : std::string_view::npos;
+    is_negative = plain[at] == '-' || (punched != std::string_view::npos && punched >= kDigits);
+    if (punched != std::string_view::npos) {
+      plain[at] = static_cast<char>('0' + punched % kDigits);
+      break;
+    }
+    if (plain[at] == '+' || plain[at] == '-') {
+      plain = std::string(trim(plain.erase(at, 1)));
+      break;
+    }
+  }
+  if (plain.empty() || plain.find_first_not_of("0123456789") != std::string::npos) return false;
+  const auto decimals = static_cast<size_t>(coding.implied_decimals);
+  if (plain.size() < decimals) plain.insert(0, decimals - plain.size(), '0');
+  if (decimals > 0) plain.insert(plain.size() - decimals, 1, '.');
+  if (is_negative && plain.find_first_not_of("0.") != std::string::npos) plain.insert(0, 1, '-');
+  return true;
+}
+
 }  // namespace filedge::rows

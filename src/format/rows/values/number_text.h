@@ -13,6 +13,10 @@ namespace filedge::rows {
 // one side of the point may be missing. Returns false if it is no number that way.
 bool to_plain_number(std::string_view text, char decimal_mark, std::string& plain);
 
+// Likewise for a mainframe's number: digits, with a sign before or after them or, if it is overpunched, in the first or
+// last. `coding` says where its point is.
+bool decode_number(std::string_view text, const pipeline::Coding& coding, std::string& plain);
+
 // With which decimal marks a text is a number.
 enum class NumberReadings {
   kNone,

@@ -85,6 +85,10 @@ void TimeZone::read_tzif(std::string_view file) {
   future_ = ZoneRule::parse(trim(block.rest));
 }
 
+int64_t TimeZone::to_local(int64_t utc_micros) const {
+  return utc_micros + offset_at(utc_micros / kMicrosPerSecond) * kMicrosPerSecond;
+}
+
 int TimeZone::offset_at(int64_t utc_seconds) const {
   const size_t passed = std::ranges::upper_bound(changes_, utc_seconds) - changes_.begin();
   return passed == changes_.size() && future_ ? future_->offset_at(utc_seconds) : offsets_[passed];

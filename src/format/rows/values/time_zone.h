@@ -21,6 +21,7 @@ class TimeZone {
   std::optional<int64_t> to_utc(int64_t local_micros) const;
   // For a time written with an abbreviation such as PST. Nothing unless the zone's clocks went by it then.
   std::optional<int64_t> to_utc(int64_t local_micros, std::string_view abbreviation) const;
+  int64_t to_local(int64_t utc_micros) const;
 
  private:
   template <typename Accept>

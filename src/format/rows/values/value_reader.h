@@ -80,6 +80,7 @@ class ValueReader {
   };
 
   bool read_plain(const format::Cell& cell);
+  bool read_coded(const format::Cell& cell);
   bool read_written_number(std::string_view text);
   bool read_digits(const Undressed& undressed);
   bool read_with(char mark, const std::string& number);

@@ -30,8 +30,24 @@ bool ValueReader::doubts_three_decimals() const {
 
 // Leaves the number in plain_.
 bool ValueReader::read_plain(const Cell& cell) {
+  if (!rules_.column.coding.is_plain()) return read_coded(cell);
   if (cell.is_written()) return read_written_number(cell.text());
   return to_plain_number(format::text_of(cell, scratch_), '.', plain_) || refuse_number();
+}
+
+bool ValueReader::read_coded(const Cell& cell) {
+  const pipeline::Coding& coding = rules_.column.coding;
+  const std::string_view text = format::text_of(cell, scratch_);
+  if (decode_number(text, coding, plain_)) return true;
+  if (text.find_first_of(".,") != std::string_view::npos) {
+    refuse("has a decimal mark, which the column's numbers leave out",
+           "Write only its digits, or remove implied_decimals and sign");
+  } else if (!coding.is_overpunched && decode_number(text, {.is_overpunched = true}, plain_)) {
+    refuse("is not a number", "If the letter holds its sign, set sign: overpunch");
+  } else {
+    refuse_number();
+  }
+  return false;
 }
 
 bool ValueReader::read_written_number(std::string_view text) {
@@ -126,9 +142,10 @@ std::optional<int64_t> ValueReader::integer(const Cell& cell) {
 
 std::optional<double> ValueReader::real(const Cell& cell) {
   std::optional<double> value;
-  if (is_real(cell)) {
+  const bool is_plain = rules_.column.coding.is_plain();
+  if (is_plain && is_real(cell)) {
     value = cell.real;
-  } else if (cell.kind == CellKind::kInteger) {
+  } else if (is_plain && cell.kind == CellKind::kInteger) {
     value = static_cast<double>(cell.integer);
   } else if (read_plain(cell)) {
     value = to_double(plain_);
@@ -145,7 +162,7 @@ std::optional<double> ValueReader::real(const Cell& cell) {
 std::optional<Int128> ValueReader::decimal(const Cell& cell) {
   const pipeline::ColumnType& type = rules_.column.type;
   const Int128 limit = canonical::kPowersOfTen.exact[type.precision];
-  if (cell.kind == CellKind::kDecimal && cell.scale == type.scale) {
+  if (cell.kind == CellKind::kDecimal && cell.scale == type.scale && rules_.column.coding.is_plain()) {
     Int128 digits = 0;
     std::memcpy(&digits, cell.data, sizeof digits);
     if (digits < limit && digits > -limit) return digits;

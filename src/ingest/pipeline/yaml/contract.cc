@@ -44,7 +44,7 @@ void hold_to_contract(const config::Node& block, Pipeline& pipeline) {
   // Other formats can name a column loosely or by its position, which would hide it from this check.
   if (pipeline.reading.format != &format::kNdjson) block.fail("a contract needs format: ndjson, as its topic lands.");
   for (const Column& column : pipeline.reading.columns) {
-    if (column.is_protected()) continue;
+    if (column.is_protected() || column.supplied) continue;
     for (const std::string& name : names_of(column)) {
       const auto exposure = project::exposure_of(source, name);
       if (exposure) throw ConfigError(column.location, describe_breach(column, name, *exposure, source));

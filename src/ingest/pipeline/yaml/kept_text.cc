@@ -36,7 +36,8 @@ Node part_about_reading(const std::string& text) {
   Node root = config::parse_yaml(text, "the config that it was loaded with");
   std::erase_if(root.children, [](const Node& node) {
     return node.key == "connector" || node.key == "contract" || node.key == "quarantine" || node.key == "dest_table" ||
-           node.key == "name";
+           node.key == "name" || node.key == "notify" || node.key == "archive" || node.key == "expect" ||
+           node.key == "checks";
   });
   return root;
 }
@@ -47,7 +48,9 @@ std::string kept_text(const Node& root) {
   std::string text;
   for (const Node& node : root.children) {
     text += config::yaml_text(node.key) + ":";
-    if (node.key != "columns") {
+    if (node.key == "notify") {
+      text += " {url: '***'}";  // any part of a hook's URL may be its password
+    } else if (node.key != "columns") {
       text += " " + on_one_line(node, node.key == "connector");
     } else {
       for (const Node& column : node.children) text += "\n  - " + on_one_line(column, false);

@@ -7,6 +7,8 @@
 
 #include "base/secret.h"
 #include "base/text.h"
+#include "format/layout.h"
+#include "ingest/pipeline/sources.h"
 #include "ingest/pipeline/yaml/parse_internal.h"
 
 namespace filedge::pipeline {
@@ -91,17 +93,17 @@ void parse_value_options(const Node& entry, const Format* format, Column& column
   if (const Node* node = find_option(entry, "leading_zeros", column, numbers)) {
     column.refuses_leading_zeros = node->as_choice<bool>({{"refuse", true}, {"allow", false}});
   }
+  find_option(entry, "sign", column, numbers);
+  const Node* implied = find_option(entry, "implied_decimals", column, {TypeId::kFloat, TypeId::kDecimal});
+  column.coding = parse_coding(entry);
+  if (implied && column.type.id == TypeId::kDecimal && column.coding.implied_decimals > column.type.scale &&
+      column.round == Rounding::kRefuse) {
+    implied->fail(fmt::format("{} has room for fewer decimals than that.", column.type.to_string()));
+  }
   if (const Node* node = find_option(entry, "binary", column, {TypeId::kString})) {
     column.binary_as_base64 = node->as_choice<bool>({{"base64", true}});
     if (!format->has_schema) node->fail("binary needs format: parquet. The other formats hold only text.");
   }
-}
-
-KeyReference parse_key(const Node& key) {
-  if (!is_secret_reference(key.as_name())) {
-    key.fail("a key does not belong in this file. Name it as env:NAME or secrets:/absolute/path.");
-  }
-  return {key.text, key.location};
 }
 
 const Node* find_key_block(const Node& entry, const char* name, const char* algorithm,
@@ -188,19 +190,57 @@ void parse_extent(const Node& root, const Node& entry, const Format* format, Col
 Column parse_column(const Node& root, const Node& entry, const Format* format) {
   // Inside {…}, YAML cuts an unquoted decimal(12,2) at the comma; that message beats "unknown key '2)'".
   if (const Node* type = entry.find("type")) parse_type(*type);
-  entry.allow_keys({"source", "position", "dest", "type", "required", "trim", "null_values", "decimal_separator",
-                    "percent", "round", "leading_zeros", "binary", "date_format", "epoch", "start", "width", "encrypt",
-                    "hash"});
+  entry.allow_keys({"source",
+                    "position",
+                    "dest",
+                    "type",
+                    "required",
+                    "trim",
+                    "null_values",
+                    "decimal_separator",
+                    "percent",
+                    "round",
+                    "leading_zeros",
+                    "binary",
+                    "date_format",
+                    "epoch",
+                    "start",
+                    "width",
+                    "encrypt",
+                    "hash",
+                    "from",
+                    "pattern",
+                    "value",
+                    "check",
+                    "implied_decimals",
+                    "sign"});
 
   Column column{.dest = entry.at("dest").as_name(), .type = parse_type(entry.at("type")), .location = entry.location};
   if (const Node* node = entry.find("required")) column.required = node->as_bool();
-  parse_sources(entry, format, column);
-  check_is_position(root, format, column);
+  column.supplied = parse_supplied(entry, format, column);
+  if (!column.supplied) {
+    parse_sources(entry, format, column);
+    check_is_position(root, format, column);
+    parse_extent(root, entry, format, column);
+  }
   parse_conventions(root, entry, column);
   parse_value_options(entry, format, column);
   parse_protection(entry, column);
-  parse_extent(root, entry, format, column);
+  column.check = parse_value_check(entry, column);
   return column;
+}
+
+// A quarantined row has them under these names, beside the File's own fields.
+void name_supplied_columns(std::vector<Column>& columns) {
+  for (Column& column : columns) {
+    if (!column.supplied) continue;
+    const auto has_its_name = [&](const Column& other) {
+      return !other.supplied && std::ranges::any_of(names_of(other), [&](const std::string& name) {
+        return format::loose_name(name) == format::loose_name(column.dest);
+      });
+    };
+    column.source = column.dest + (std::ranges::any_of(columns, has_its_name) ? " (supplied)" : "");
+  }
 }
 
 // Two of the three databases ignore case in names, so none may rely on it.
@@ -238,6 +278,21 @@ std::string ColumnType::to_string() const {
   return id == TypeId::kDecimal ? fmt::format("decimal({},{})", precision, scale) : kTypeNames[static_cast<size_t>(id)];
 }
 
+KeyReference parse_key(const Node& key) {
+  if (!is_secret_reference(key.as_name())) {
+    key.fail("a key does not belong in this file. Name it as env:NAME or secrets:/absolute/path.");
+  }
+  return {key.text, key.location};
+}
+
+Coding parse_coding(const Node& entry, Coding coding) {
+  if (const Node* node = entry.find("implied_decimals"))
+    coding.implied_decimals = static_cast<int>(node->as_integer(0, kMostDecimalDigits));
+  if (const Node* node = entry.find("sign"))
+    coding.is_overpunched = node->as_choice<bool>({{"overpunch", true}, {"separate", false}});
+  return coding;
+}
+
 std::vector<Column> parse_columns(const Node& root, const Format* format) {
   const Node& list = root.at("columns");
   if (list.as_list().empty()) list.fail("declare at least one column. `filedge inspect FILE` writes the block.");
@@ -247,6 +302,9 @@ std::vector<Column> parse_columns(const Node& root, const Format* format) {
   columns.reserve(list.children.size());
   for (const Node& entry : list.children) columns.push_back(parse_column(root, entry, format));
   check_dest_names(columns);
+  if (std::ranges::all_of(columns, [](const Column& column) { return column.supplied.has_value(); }))
+    list.fail("declare at least one column that the File holds, with source:.");
+  name_supplied_columns(columns);
   if (format->has_fixed_widths) check_no_overlap(columns);
   return columns;
 }

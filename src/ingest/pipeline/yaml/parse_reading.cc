@@ -1,7 +1,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <iterator>
 
+#include "base/text.h"
 #include "ingest/pipeline/yaml/parse_internal.h"
 
 namespace filedge::pipeline {
@@ -10,13 +12,24 @@ namespace {
 using config::Node;
 using format::Format;
 
-Trailer parse_trailer(const Node& block, const Format* format) {
-  if (format->has_schema) {
-    block.fail("a Parquet File has no trailer record, and needs none: one that is cut short is always refused.");
-  }
-  block.allow_keys({"match"});
-  const Node& match = block.at("match");
-  return {match.as_name(), match.location};
+std::vector<KeyReference> parse_keys(const Node* keys) {
+  std::vector<KeyReference> references;
+  if (keys)
+    std::ranges::transform(keys->as_one_or_more(), std::back_inserter(references),
+                           [](const Node* key) { return parse_key(*key); });
+  return references;
+}
+
+Pgp parse_pgp(const Node& block) {
+  block.allow_keys({"key", "passphrase", "signed_by"});
+  Pgp pgp{.keys = parse_keys(block.find("key")), .signed_by = parse_keys(block.find("signed_by"))};
+  if (const Node* passphrase = block.find("passphrase")) pgp.passphrase = parse_key(*passphrase);
+  // An empty one must not switch the check off.
+  if (pgp.signed_by.empty() && std::ranges::count(block.children, "signed_by", &Node::key) > 0)
+    block.fail("signed_by lists no key. Name the sender's public key, or leave it out.");
+  if (pgp.keys.empty() && pgp.signed_by.empty())
+    block.fail("name your secret key with key:, the sender's public key with signed_by:, or both.");
+  return pgp;
 }
 
 // The block named after a format belongs to that format alone.
@@ -34,13 +47,21 @@ void parse_format_block(const Node& root, Reading& reading) {
 
 }  // namespace
 
+size_t find_dest(const Node& node, const std::string& name, const Reading& reading) {
+  if (const auto position = reading.position_of(name)) return *position;
+  std::vector<std::string> names(reading.columns.size());
+  std::ranges::transform(reading.columns, names.begin(), &Column::dest);
+  node.fail(quote(name) + " is not the dest of a declared column." + did_you_mean(name, names));
+}
+
 Reading parse_reading(const Node& root) {
   const Node& name = root.at("format");
   Reading reading{.format = format::all_formats()[name.as_one_of(format::format_names())],
                   .format_location = name.location};
   reading.columns = parse_columns(root, reading.format);
   parse_format_block(root, reading);
-  if (const Node* block = root.find("trailer")) reading.trailer = parse_trailer(*block, reading.format);
+  if (const Node* block = root.find("trailer")) reading.trailer = parse_trailer(*block, reading);
+  if (const Node* block = root.find("pgp")) reading.pgp = parse_pgp(*block);
   if (const Node* node = root.find("encoding")) {
     reading.encoding = node->as_name();
     reading.encoding_location = node->location;

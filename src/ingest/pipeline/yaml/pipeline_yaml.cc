@@ -28,6 +28,8 @@ void parse_writing(const Node& root, Pipeline& pipeline) {
   if (pipeline.write_mode == WriteMode::kCdc) {
     if (!cdc) root.at("write_mode").fail("write_mode: cdc needs a cdc: block.");
     pipeline.reading.cdc = parse_cdc(*cdc, pipeline.reading.columns);
+    if (pipeline.reading.trailer && !pipeline.reading.trailer->sums.empty())
+      root.at("trailer").at("sums").fail("under write_mode: cdc a delete has no values to add up. Keep only count.");
   } else if (cdc) {
     cdc->fail("a cdc: block needs write_mode: cdc.");
   }
@@ -103,7 +105,12 @@ Pipeline parse_without_contract(const Node& root) {
                                    "decimal_separator",
                                    "trailer",
                                    "quarantine",
-                                   "contract"};
+                                   "contract",
+                                   "pgp",
+                                   "checks",
+                                   "expect",
+                                   "notify",
+                                   "archive"};
   for (const format::Format* format : format::all_formats()) {
     if (format->parse_options) keys.emplace_back(format->name);
   }
@@ -112,6 +119,7 @@ Pipeline parse_without_contract(const Node& root) {
   Pipeline pipeline{.file = root.location.file, .text = kept_text(root), .reading = parse_reading(root)};
   parse_writing(root, pipeline);
   parse_patience(root, pipeline);
+  parse_feed(root, pipeline);
   if (const Node* block = root.find("quarantine")) pipeline.quarantine = parse_quarantine(*block, pipeline.write_mode);
   const Node* name = root.find("name");
   pipeline.name = name ? name->as_name() : pipeline.dest_table;

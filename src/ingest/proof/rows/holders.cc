@@ -14,11 +14,13 @@ using State = Holder::State;
 
 // The other columns are read as text, so that a row which is bad in one of those is searched too.
 pipeline::Reading reading_for(const pipeline::Pipeline& pipeline, const Where& where) {
-  pipeline::Reading reading = pipeline.reading;
+  pipeline::Reading reading = pipeline.reading.unchecked();
   reading.cdc.reset();
   for (size_t i = 0; i < reading.columns.size(); ++i) {
     reading.columns[i].required = false;
-    if (std::ranges::count(where.positions(), i) == 0) reading.columns[i].type = {};
+    if (std::ranges::count(where.positions(), i) == 0)
+      std::tie(reading.columns[i].type, reading.columns[i].coding) =
+          std::pair(pipeline::ColumnType(), pipeline::Coding());
   }
   return reading;
 }
@@ -101,14 +103,15 @@ std::vector<Holder> find_holders(const pipeline::Pipeline& pipeline, audit::Data
   const pipeline::Reading reading = reading_for(pipeline, where);
   std::set<std::string> moved;
   for (const auto& [hash, count] : erased.rows) moved.insert(hash);
-  for (const sql::Row& row :
-       database.query_if_current("SELECT p.directory, path, p.content_hash, CASE WHEN state = 'COMMITTED' AND "
-                                 "passed_over IS NULL AND erasures IS NULL AND "
-                                 "coalesce(quarantined_row_count, 0) = 0 THEN 1 ELSE 0 END FROM etl_file_paths AS p "
-                                 "JOIN etl_file_audit AS a ON a.pipeline = "
-                                 "p.pipeline AND a.content_hash = p.content_hash WHERE p.pipeline = $1 ORDER BY 1, 2",
-                                 {pipeline.name})) {
-    const std::string path = join_path(row[0].text(), row[1].text());
+  for (const sql::Row& row : database.query_if_current(
+           "SELECT place, path, content_hash, CASE WHEN state = 'COMMITTED' AND passed_over IS NULL AND erasures IS "
+           "NULL AND coalesce(quarantined_row_count, 0) = 0 THEN 1 ELSE 0 END FROM (SELECT pipeline, content_hash, "
+           "path, directory || '/' || path AS place FROM etl_file_paths UNION ALL SELECT pipeline, content_hash, path, "
+           "location FROM etl_archive) AS places JOIN etl_file_audit USING (pipeline, content_hash) WHERE pipeline = "
+           "$1 "
+           "ORDER BY 1",
+           {pipeline.name})) {
+    const std::string path = row[0].text();
     const bool had_rows = erased.rows.contains(row[2].text());
     const bool is_whole_in_table = row[3].integer() == 1 && pipeline.write_mode == pipeline::WriteMode::kAppend;
     if ((is_whole_in_table && !had_rows) || !store::stamp_of(path)) continue;

@@ -9,6 +9,7 @@
 #include "dest/delivery/names.h"
 #include "format/rows/decimal_text.h"
 #include "format/rows/value_text.h"
+#include "ingest/audit/archive_log.h"
 #include "ingest/proof/values/loaded_file.h"
 #include "ingest/proof/values/rereader.h"
 
@@ -87,28 +88,29 @@ class Locator {
     return traced;
   }
 
-  // Each as a directory and a path inside it.
+  // Each with its path inside the Watched Directory.
   std::vector<std::pair<std::string, std::string>> paths_of(const audit::Record& record) const {
     std::vector<std::pair<std::string, std::string>> paths;
-    if (!record.directory.empty()) paths.emplace_back(record.directory, record.path);
+    if (!record.directory.empty()) paths.emplace_back(join_path(record.directory, record.path), record.path);
+    for (const audit::ArchivedFile& file : audit::archived_files(database_, record.pipeline, record.hash))
+      paths.emplace_back(file.location, file.path);
     for (const sql::Row& row :
          database_.query_if_current("SELECT directory, path FROM etl_file_paths WHERE pipeline = $1 AND content_hash "
                                     "IN (SELECT content_hash FROM "
                                     "etl_file_audit WHERE pipeline = $1 AND $2 IN (content_hash, same_as))",
                                     {record.pipeline, record.hash})) {
-      paths.emplace_back(row[0].text(), row[1].text());
+      paths.emplace_back(join_path(row[0].text(), row[1].text()), row[1].text());
     }
     for (const ingest::ChosenFile& file : below_) {
       if (delivery::unpacked_name(base_name(file.path)) == delivery::unpacked_name(record.filename))
-        paths.emplace_back(directory_, file.path);
+        paths.emplace_back(join_path(directory_, file.path), file.path);
     }
     return paths;
   }
 
   std::optional<std::string> read(const audit::Record& record, const RowSink& sink) {
     const auto is_it = [&](const std::string& hash) { return hash == record.hash; };
-    for (const auto& [directory, inside] : paths_of(record)) {
-      const std::string path = join_path(directory, inside);
+    for (const auto& [path, inside] : paths_of(record)) {
       if (!store::stamp_of(path)) continue;
       const store::Fingerprint fingerprint = store::fingerprint_file(path);
       if (is_it(known_hash(path, inside, fingerprint, pipeline_.reading, is_it)))
@@ -158,8 +160,11 @@ Trace trace(const pipeline::Pipeline& pipeline, audit::Database& database, Where
   Locator locator(pipeline, database, census, *layouts, directory);
   for (const auto& [hash, wanted] : by_file) {
     const std::optional<audit::Details> file = hash.empty() ? std::nullopt : details_of(database, pipeline, hash);
+    const auto archived =
+        file ? audit::archived_files(database, file->record.pipeline, hash) : std::vector<audit::ArchivedFile>();
     for (const auto& [key, row] : wanted) {
       row->file = file;
+      if (!archived.empty()) row->archived_at = archived[0].location;
       if (!file) row->why_no_place = "the Audit DB has no record of its File.";
       if (!census.ledger.contains(hash)) row->why_no_place = "no File in the ledger accounts for it.";
     }

@@ -16,6 +16,7 @@ struct TracedRow {
   std::string config;                  // these two are empty for a File from an earlier release
   std::string program;
 
+  std::string archived_at;
   std::optional<rows::Place> place;
   std::optional<int64_t> partition;  // of its Kafka message
   std::optional<int64_t> offset;
@@ -27,7 +28,7 @@ struct Trace {
   std::vector<TracedRow> rows;  // the first `limit`
 };
 
-// Files are sought where runs saw them, and in `directory` unless that is empty. Writes nothing.
+// Files are sought where runs saw them or moved them to, and in `directory` unless that is empty. Writes nothing.
 Trace trace(const pipeline::Pipeline& pipeline, audit::Database& database, Where& where, const std::string& directory,
             int64_t limit);
 

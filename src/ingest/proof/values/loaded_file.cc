@@ -35,6 +35,12 @@ FoundFiles find_files_below(const std::string& directory, const pipeline::Pipeli
 std::string known_hash(const std::string& path, const std::string& relative_path, const store::Fingerprint& fingerprint,
                        const pipeline::Reading& reading, const std::function<bool(const std::string&)>& is_known) {
   const std::string& sha256 = fingerprint.sha256;
+  // An archive may have put folders before its path.
+  for (size_t start = 0; start != std::string::npos;) {
+    if (std::string own = ingest::hash_in_path(sha256, relative_path.substr(start)); is_known(own)) return own;
+    start = relative_path.find('/', start);
+    if (start != std::string::npos) ++start;
+  }
   if (std::string own = ingest::hash_in_folders(sha256, relative_path); is_known(own)) return own;
   if (is_known(sha256) || !format::is_packed(fingerprint.first_bytes)) return sha256;
   try {

@@ -17,7 +17,7 @@ struct FoundFiles {
 // Those, and any in the sub-folders that have such a name. Throws ConfigError if there is no such directory.
 FoundFiles find_files_below(const std::string& directory, const pipeline::Pipeline& pipeline);
 
-// The hash by which this file is known: of its bytes, with its folders, or of what it unpacks to. If none is known,
+// The hash by which this file is known: of its bytes, with its path, or of what it unpacks to. If none is known,
 // that of its bytes. `relative_path` is inside the directory.
 std::string known_hash(const std::string& path, const std::string& relative_path, const store::Fingerprint& fingerprint,
                        const pipeline::Reading& reading, const std::function<bool(const std::string&)>& is_known);

@@ -28,7 +28,7 @@ rows::Memory conventions_in(const dest::Census& census, const pipeline::Pipeline
   return memory.is_object() ? rows::ways_in(memory.get<rows::Memory>()) : rows::Memory();
 }
 
-// For a File from before a required column was added.
+// For a File from before a required column, or a check, was added.
 Reading with_nothing_required(Reading reading) {
   for (pipeline::Column& column : reading.columns) column.required = false;
   return reading;
@@ -56,6 +56,11 @@ Rereader::Rereader(const pipeline::Pipeline& pipeline, audit::Database& database
       keys_(pipeline.reading) {}
 
 Reading Rereader::with_todays_keys(Reading reading) const {
+  if (reading.pgp && pipeline_.reading.pgp) {
+    const bool was_signed = !reading.pgp->signed_by.empty();
+    reading.pgp = pipeline_.reading.pgp;
+    if (!was_signed) reading.pgp->signed_by.clear();
+  }
   for (pipeline::Column& column : reading.columns) {
     const std::optional<size_t> position = pipeline_.reading.position_of(column.dest);
     const pipeline::Column today = position ? pipeline_.reading.columns[*position] : pipeline::Column();
@@ -81,7 +86,7 @@ const std::vector<Rereader::Way>& Rereader::ways_for(const Layout& layout) {
   if (!is_as_then) ways.push_back({pipeline_.reading, &conventions_});
   // What the pipeline remembers may have been overturned since.
   if (!conventions_.empty()) ways.push_back({ways[0].reading, nullptr});
-  if (!is_as_then) ways.push_back({with_nothing_required(pipeline_.reading), &conventions_});
+  if (!is_as_then) ways.push_back({with_nothing_required(pipeline_.reading.unchecked()), &conventions_});
   return ways;
 }
 
@@ -103,6 +108,7 @@ Rereader::Fit Rereader::pass(const Way& way, const audit::Record& record, const 
   const dest::LedgerEntry& entry = census_.ledger.at(record.hash);
   const Layout& layout = layouts_.of(entry);
   Reading reading = way.reading;
+  if (reading.pgp) reading.pgp->judges_signatures = false;
   const std::vector<size_t> places = places_in(reading, layout.columns);
   ingest::ErasedRows erased(reading);
   for (const std::string& erasure : erasures_of(entry)) erased.add(erasure);

@@ -11,6 +11,7 @@ const TONE_ORDER = ["bad", "warn", "calm", "busy", "good"];
 // The concerns that mean rows are not in the table, with what each counts.
 const MISSING_WORDS = {
   failed: (count) => `${countOf(count, "File")} failed`,
+  late: (count) => `${countOf(count, "feed")} late`,
   stuck: (count) => `${countOf(count, "File")} stuck`,
   retrying: (count) => `${countOf(count, "File")} failing`,
   gap: (count) => `${countOf(count, "gap")} in offsets`,

@@ -1,4 +1,4 @@
-#include "format/container/zip_table.h"
+#include "format/container/joined_table.h"
 
 #include <fmt/format.h>
 
@@ -6,6 +6,7 @@
 #include <atomic>
 #include <map>
 #include <set>
+#include <span>
 
 #include "base/text.h"
 #include "format/format.h"
@@ -27,14 +28,13 @@ class Remarks {
   }
 
   // Each once, for the first member that had it.
-  std::vector<std::string> warnings(const std::vector<std::string>& names) const {
+  std::vector<std::string> warnings(const std::vector<Member>& members) const {
     const std::scoped_lock lock(mutex_);
     std::vector<std::string> all;
     std::set<std::string_view> seen;
     for (const auto& [member, warnings] : warnings_) {
       for (const std::string& warning : warnings) {
-        if (seen.insert(warning).second)
-          all.push_back(fmt::format("in the member {}, {}", quote(names[member]), warning));
+        if (seen.insert(warning).second) all.push_back(fmt::format("in {}, {}", members[member].describe(), warning));
       }
     }
     return all;
@@ -54,7 +54,8 @@ class Remarks {
 // Lasts until its last Part has been read.
 struct OpenMember {
   size_t index;
-  std::unique_ptr<store::Input> input;
+  std::unique_ptr<store::Input> input;       // null unless it is in an archive
+  std::optional<pipeline::Reading> reading;  // of one of several sheets
   std::unique_ptr<Table> table;
 };
 
@@ -79,6 +80,7 @@ class MemberPart : public Part {
     return part_->surroundings(block, row);
   }
   int64_t lines() const override { return part_->lines(); }
+  int64_t count_lines() const override { return part_->count_lines(); }
   const Member* member() const override { return &facts_.member; }
   double share_of_file() const override { return part_->share_of_file() * facts_.share_of_file; }
   size_t memory_bytes() const override { return part_->memory_bytes() + facts_.held_bytes; }
@@ -102,14 +104,13 @@ class FailedPart : public Part {
   DataFault fault_;
 };
 
-class ZipTable : public Table {
+class JoinedTable : public Table {
  public:
-  ZipTable(const TableRequest& request, std::unique_ptr<Members> members, OpenFormat open_format)
-      : request_(request), reading_(&request.reading), files_(std::move(members)), open_format_(open_format) {
-    for (const std::string& name : files_->names()) {
-      total_bytes_ += static_cast<double>(files_->size(members_.size()));
-      members_.push_back({name});
-    }
+  JoinedTable(const TableRequest& request, std::unique_ptr<Members> members)
+      : request_(request), reading_(&request.reading), files_(std::move(members)) {
+    for (const std::string& name : files_ ? files_->names() : std::vector<std::string>(1))
+      members_.insert(members_.end(), sheet_count_, {.name = name, .is_one_of_sheets = sheet_count_ > 1});
+    for (size_t i = 0; i < members_.size(); ++i) total_bytes_ += static_cast<double>(size_of(i));
     try {
       if (members_.size() > 1 &&
           (reading_->columns.empty() || (reading_->format->is_grid && reading_->format->is_text)))
@@ -117,7 +118,7 @@ class ZipTable : public Table {
       open(0);
     } catch (const DataError& error) {
       DataFault fault = error.fault();
-      name_member(members_[index_].name, fault);
+      members_[index_].name_in(fault);
       throw DataError(std::move(fault));
     }
     if (names_.empty()) names_ = current_->table->column_names();
@@ -126,11 +127,11 @@ class ZipTable : public Table {
   std::unique_ptr<Part> next_part() override {
     try {
       while (current_) {
-        const auto size = static_cast<double>(files_->size(index_));
+        const auto size = static_cast<double>(size_of(index_));
         if (auto part = current_->table->next_part()) {
           fraction_read_ = (done_bytes_ + size * current_->table->fraction_read()) / total_bytes_;
           const MemberPart::Facts facts{members_[index_], size / total_bytes_,
-                                        files_->are_held_in_memory() ? files_->size(index_) : 0};
+                                        files_ && files_->are_held_in_memory() ? size_of(index_) : 0};
           return std::make_unique<MemberPart>(current_, std::move(part), facts, remarks_);
         }
         done_bytes_ += size;
@@ -146,8 +147,8 @@ class ZipTable : public Table {
   }
 
   std::vector<std::string> warnings() const override {
-    std::vector<std::string> warnings = remarks_.warnings(files_->names());
-    if (files_->left_out().empty()) return warnings;
+    std::vector<std::string> warnings = remarks_.warnings(members_);
+    if (!files_ || files_->left_out().empty()) return warnings;
     warnings.push_back(
         fmt::format("these members of the zip archive are not named as {} files, and are not loaded: {}.",
                     reading_->format->name, list_names(files_->left_out())));
@@ -160,17 +161,38 @@ class ZipTable : public Table {
   std::vector<std::string> undeclared_columns() const override { return remarks_.undeclared(); }
 
  private:
+  uint64_t size_of(size_t index) const { return files_ ? files_->size(index / sheet_count_) : request_.input.size(); }
+
   void open_quietly(size_t index) {
     index_ = index;
     current_.reset();
-    auto input = files_->open(index);
-    auto table = open_format_({*reading_, *input, request_.block_bytes, request_.records_to_name, request_.supplied});
-    if (table->suggests_decimal_comma()) suggests_decimal_comma_ = true;
-    current_ = std::make_shared<OpenMember>(index, std::move(input), std::move(table));
+    auto opened = std::make_shared<OpenMember>(index, files_ ? files_->open(index / sheet_count_) : nullptr);
+    const size_t sheet = index % sheet_count_;
+    if (sheet > 0) opened->reading.emplace(*reading_).excel.sheet = reading_->excel.later_sheets[sheet - 1];
+    const pipeline::Reading& reading = opened->reading ? *opened->reading : *reading_;
+    // For a fault in its header.
+    if (const auto* name = std::get_if<std::string>(&reading.excel.sheet)) members_[index].sheet = *name;
+    TableRequest request = request_.with(reading, opened->input ? *opened->input : request_.input);
+    request.on_trailer = [this, index](TrailerRecord trailer) {
+      trailer.member = &members_[index];
+      if (request_.on_trailer) request_.on_trailer(std::move(trailer));
+    };
+    opened->table = reading_->format->open(request);
+    members_[index].sheet = opened->table->sheet_name();
+    if (opened->table->suggests_decimal_comma()) suggests_decimal_comma_ = true;
+    current_ = std::move(opened);
+  }
+
+  // A name and an index, or names in two letter cases, can mean one sheet.
+  void refuse_repeated_sheet(size_t index) const {
+    const auto earlier = std::span(members_).subspan(index - index % sheet_count_, index % sheet_count_);
+    if (std::ranges::count(earlier, members_[index].sheet, &Member::sheet) == 0) return;
+    throw DataError({.problem = "sheet: lists this sheet twice", .remedy = "List each sheet once"});
   }
 
   void open(size_t index) {
     open_quietly(index);
+    refuse_repeated_sheet(index);
     members_[index].lines_before = current_->table->lines_before();
     remarks_.take_from(index, *current_->table);
   }
@@ -203,8 +225,8 @@ class ZipTable : public Table {
   const pipeline::Reading* reading_;  // the request's, or united_
   pipeline::Reading united_;
   std::unique_ptr<Members> files_;
-  OpenFormat open_format_;
-  std::vector<Member> members_;
+  size_t sheet_count_ = reading_->excel.later_sheets.size() + 1;
+  std::vector<Member> members_;  // each file's sheets in turn
   std::vector<std::string> names_;
   std::atomic<bool> suggests_decimal_comma_ = false;
   Remarks remarks_;
@@ -218,8 +240,8 @@ class ZipTable : public Table {
 
 }  // namespace
 
-std::unique_ptr<Table> open_zip(const TableRequest& request, std::unique_ptr<Members> members, OpenFormat open_format) {
-  return std::make_unique<ZipTable>(request, std::move(members), open_format);
+std::unique_ptr<Table> open_joined(const TableRequest& request, std::unique_ptr<Members> members) {
+  return std::make_unique<JoinedTable>(request, std::move(members));
 }
 
 }  // namespace filedge::format

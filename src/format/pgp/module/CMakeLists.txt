@@ -1,0 +1,1 @@
+filedge_module(pgp USES format LINKS gpgme gpg-error)

@@ -1,0 +1,16 @@
+// When a feed is due.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "ingest/pipeline/feed.h"
+
+namespace filedge::audit {
+
+// The deadline that has passed with no File, if one has. Times are instants. `since` is when the feed was first
+// expected.
+std::optional<int64_t> missed_deadline(const pipeline::Expectation& expect, std::optional<int64_t> last_arrival,
+                                       int64_t since, int64_t now);
+
+}  // namespace filedge::audit

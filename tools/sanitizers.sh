@@ -18,7 +18,7 @@ sanitized_loading() {
   local threads=(tests/loading/test_{many_files,concurrency}.py tests/loading/test_sqlite_records.py::test_random_rows_in_files_large_and_small)
   if [[ ${1:-} == --all ]]; then
     build_preset sanitize programs
-    memory=(tests/loading)
+    memory=(tests/loading tests/feeds)
     threads+=(tests/loading/test_{power_loss,soak,watch}.py)
   fi
   under_sanitizer sanitize "${memory[@]}"

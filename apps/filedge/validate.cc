@@ -12,6 +12,7 @@
 #include "ingest/archive/archiver.h"
 #include "ingest/discover/manifest_file.h"
 #include "ingest/load/delivered_file.h"
+#include "ingest/load/describe.h"
 #include "ingest/load/file_checks.h"
 #include "ingest/pipeline/redrop.h"
 #include "ingest/pipeline/yaml/pipeline_yaml.h"
@@ -108,6 +109,10 @@ class Validator {
       ingest::check_row_count(pipeline_, reader_.rows_read());
       if (pipeline::is_redrop(pipeline_, *flags_.file))
         ingest::check_redrop_is_ours(pipeline_, store::fingerprint_file(*flags_.file).sha256);
+      if (sidecar.manifest()) {
+        delivery::Delivery unused;
+        ingest::describe_by_manifest(unused, *sidecar.manifest(), pipeline_);
+      }
       if (reader_.rows_read() >= last_row_) return;
       sidecar.check_record_count(reader_.rows_read());
       if (const auto fault = ingest::failed_check(checks_, reader_, std::nullopt)) add_failure(*fault);
@@ -164,6 +169,11 @@ void print_text(const Verdict& verdict) {
   }
 }
 
+void check_as_run_does(const pipeline::Pipeline& pipeline, const std::string& directory) {
+  ingest::check_config(pipeline);
+  if (!directory.empty()) ingest::check_archive_is_apart(pipeline, store::canonical_location(directory));
+}
+
 // It needs no secret and no database, so that CI can run it.
 int validate_configs(const Flags& flags) {
   Json results = Json::array();
@@ -173,9 +183,7 @@ int validate_configs(const Flags& flags) {
     std::optional<std::string> problem;
     try {
       const pipeline::Pipeline pipeline = pipeline::load_pipeline(config);
-      ingest::check_config(pipeline);
-      const std::string directory = each.directory(flags.directory);
-      if (!directory.empty()) ingest::check_archive_is_apart(pipeline, store::canonical_location(directory));
+      check_as_run_does(pipeline, each.directory(flags.directory));
     } catch (const ConfigError& error) {
       problem = error.what();
     }
@@ -197,7 +205,7 @@ int validate(const Flags& flags) {
   if (!flags.file) return validate_configs(flags);
   pipeline::Pipeline pipeline = pipeline::load_pipeline(flags.registry.config(flags.config));
   pipeline.reading = flags.read.applied_to(std::move(pipeline.reading));
-  ingest::check_config(pipeline);
+  check_as_run_does(pipeline, flags.registry.directory(flags.directory));
   const auto input = store::open_input(*flags.file);
   const Verdict verdict = Validator(flags, pipeline, *input).run();
   if (flags.json) print_json(verdict);

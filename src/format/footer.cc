@@ -23,7 +23,10 @@ size_t start_of_last_rows(const Tail& tail, size_t end) {
 }  // namespace
 
 Footer::Footer(const TableRequest& request, std::optional<int64_t> skip_footer)
-    : format_(request.reading.format->name), skip_footer_(skip_footer), on_trailer_(request.on_trailer) {
+    : format_(request.reading.format->name),
+      skip_footer_(skip_footer),
+      has_line_ends_(!request.reading.fixed_width.record_length),
+      on_trailer_(request.on_trailer) {
   if (const auto& trailer = request.reading.trailer) trailer_ = &compile_regex(trailer->match, trailer->location);
 }
 
@@ -31,10 +34,11 @@ bool Footer::matches_trailer(std::string_view record) const {
   return has_trailer() && trailer_->is_in(without_mark(record));
 }
 
-void Footer::refuse_without_trailer(std::optional<std::string_view> last) {
+void Footer::refuse_without_trailer(std::optional<std::string_view> last, int64_t line) {
   throw DataError({.problem = last ? "comes last, but does not match the trailer, so the File seems cut short"
                                    : "the File ends without its trailer, so it seems cut short",
                    .remedy = "Have it sent again, or correct trailer: {match: ...}",
+                   .line = line,
                    .value = std::optional<std::string>(last)});
 }
 
@@ -62,7 +66,13 @@ size_t Footer::cut(std::string_view text, bool at_end, const Tail& tail, const S
     if (left_out() == 0 && text.size() - tail.end > kLongestTotal + 1) return tail.end;
     return start_of(start_of_last_rows(tail, first_left_out));
   }
-  if (has_trailer()) require_trailer(tail, text.substr(start_of(first_left_out)), split);
+  try {
+    if (has_trailer()) require_trailer(tail, text.substr(start_of(first_left_out)), split);
+  } catch (const DataError& error) {
+    DataFault fault = error.fault();
+    if (has_line_ends_ && !records.empty()) fault.line = count_line_breaks({text.begin(), records.back().begin()}) + 1;
+    throw DataError(std::move(fault));
+  }
   return start_of(first_left_out);
 }
 
@@ -88,16 +98,13 @@ DataFault Footer::total_fault(std::string_view label, size_t rows) const {
                          rows, leave_out));
 }
 
-std::optional<DataFault> Footer::find_fault_amid_rows(std::string_view label, std::string_view record) const {
-  if (!refuses_totals()) return std::nullopt;
-  const bool is_trailer = (matches_trailer(record) || matches_trailer(label)) && is_total(label);
-  if (!is_trailer && !is_subtotal(label)) return std::nullopt;
-  return DataFault{
-      .problem = fmt::format("looks like {} amid the rows, and not like data", is_trailer ? "a trailer" : "a subtotal"),
-      .remedy = fmt::format("Have the File sent without such rows, since trailer and skip_footer leave "
-                            "out only the last; or set {}: {{skip_footer: 0}} to load them",
-                            format_),
-      .value = std::string(label)};
+std::optional<DataFault> Footer::find_subtotal(std::string_view label) const {
+  if (!refuses_totals() || !is_subtotal(label)) return std::nullopt;
+  return DataFault{.problem = "looks like a subtotal amid the rows, and not like data",
+                   .remedy = fmt::format("Have the File sent without such rows, since trailer and skip_footer leave "
+                                         "out only the last; or set {}: {{skip_footer: 0}} to load them",
+                                         format_),
+                   .value = std::string(label)};
 }
 
 }  // namespace filedge::format

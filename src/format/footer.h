@@ -37,7 +37,7 @@ class Footer {
   // In time that is linear in the record's length.
   bool matches_trailer(std::string_view record) const;
   // `last` is the File's last record, if it has one.
-  [[noreturn]] static void refuse_without_trailer(std::optional<std::string_view> last);
+  [[noreturn]] static void refuse_without_trailer(std::optional<std::string_view> last, int64_t line = 0);
 
   // Throws DataError unless the File's last record matches: as it is written, or from its first value on, without
   // quotes. `dropped` is the text after the last Part, and holds that record.
@@ -57,16 +57,13 @@ class Footer {
   static Totals totals_in(const Tail& tail, const std::function<LastRow(std::string_view)>& describe);
   // For one of the last `rows`.
   DataFault total_fault(std::string_view label, size_t rows) const;
-  // By its start. False for nearly every row in which the next function finds no fault.
-  bool may_find_fault(std::string_view start) const {
-    return may_start_subtotal(start) || (has_trailer() && may_be_total(start));
-  }
-  // For any earlier row that is a subtotal, or the trailer of a File that was joined to another.
-  std::optional<DataFault> find_fault_amid_rows(std::string_view label, std::string_view record) const;
+  // For any earlier row.
+  std::optional<DataFault> find_subtotal(std::string_view label) const;
 
  private:
   std::string format_;
   std::optional<int64_t> skip_footer_;
+  bool has_line_ends_;
   const Regex* trailer_ = nullptr;
   std::function<void(TrailerRecord)> on_trailer_;
 };

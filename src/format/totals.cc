@@ -1,7 +1,6 @@
 #include "format/totals.h"
 
 #include <algorithm>
-#include <bitset>
 #include <vector>
 
 #include "base/text.h"
@@ -41,17 +40,6 @@ Words words_of(std::string_view label) {
   return words;
 }
 
-constexpr size_t kWordStarts = 1 << 15;
-
-// Stands for its first three letters, in either case.
-size_t start_of_first_word(std::string_view label) {
-  const auto is_letter = [](unsigned char c) { return c >= 0x80 || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z'); };
-  size_t start = 0;
-  const auto* at = std::ranges::find_if(label, is_letter);
-  for (int i = 0; i < 3 && at != label.end() && is_letter(*at); ++i) start = start << 5 | (*at++ & 31);
-  return start;
-}
-
 bool mentions(std::string_view label, std::string_view list) {
   return std::ranges::any_of(words_of(label), [&](const std::string& word) { return lists(list, word); });
 }
@@ -83,17 +71,6 @@ bool is_subtotal(std::string_view label) {
   Words words = words_of(label);
   if (words.size() > 1 && (words[0] == "sub" || words[0] == "grand")) words[0] += words[1];
   return lists(" subtotal subtotals grandtotal grandtotals ", words[0]);
-}
-
-bool may_be_total(std::string_view label) {
-  static const auto starts = [] {
-    std::bitset<kWordStarts> listed;
-    for (const std::string_view list : {kTotalWords, kTotalsWhenAlone, kWordsBesideTotal}) {
-      for (const std::string& word : split(trim(list), ' ')) listed.set(start_of_first_word(word));
-    }
-    return listed;
-  }();
-  return label.starts_with('(') || starts[start_of_first_word(label)];
 }
 
 bool is_total(std::string_view label) {

@@ -17,9 +17,6 @@ std::string_view label_of(std::span<const Cell> row);
 // Such as `Grand Total`, `Total records: 5` or `TRAILER`, but not `Total Energies`. Amid the rows it may be data.
 bool is_total(std::string_view label);
 
-// False for nearly any other label, and for a record that starts with one.
-bool may_be_total(std::string_view label);
-
 // A total wherever it stands.
 bool is_subtotal(std::string_view label);
 // False for nearly every other row's first field.

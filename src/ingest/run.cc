@@ -71,6 +71,7 @@ class Run {
 
     Listing listing = pending.get();
     if (run_.options.gate) run_.options.gate->after_listing();
+    archiver.leave_out_archived_files(listing);
     note_listing(listing, reconciler);
     auto left_out = report_left_out(run_, listing);
     Triage sorted = triage(run_, listing, reconciler.records());
@@ -119,7 +120,7 @@ class Run {
     const auto list = [this, hashes_too, waiting = std::move(waiting),
                        own = own_files(pipeline_, run_.options.audit_url)] {
       Listing listing = list_directory(run_, own, waiting);
-      if (hashes_too) start_hashing(run_, changed_files(pipeline_, listing), hasher_);
+      if (hashes_too) start_hashing(run_, changed_files(run_, listing), hasher_);
       return listing;
     };
     return std::async(std::launch::async | std::launch::deferred, list);

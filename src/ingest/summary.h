@@ -25,6 +25,7 @@ struct Summary {
   int64_t superseded = 0;
   int64_t put_off = 0;
   int64_t archived = 0;
+  bool has_more_to_archive = false;
 
   bool did_something() const {
     return new_files + committed + failed + reclaimed + duplicates + superseded + put_off + archived > 0;

@@ -196,9 +196,8 @@ def test_from_a_bucket_to_a_bucket(request, filedge, store, point):
     files = deliver(site)
     site.run(crash_at=point)
     site.run()
-    assert {key: site.bucket.get(key) for key in site.bucket.keys()} == {
-        f"done/{name}": text for name, text in files.items()
-    }  # noqa: SIM118
+    assert sorted(site.bucket.keys()) == sorted(f"done/{name}" for name in files)
+    assert {name: site.bucket.get(f"done/{name}") for name in files} == files
     site.program("requeue", "a.csv", "--reload")
     assert site.run().json["committed"] == 1
     report = site.verify()
@@ -214,3 +213,25 @@ def test_from_a_folder_to_a_bucket(site, s3_server):
     assert ({name: bucket.get(f"done/{name}") for name in files}, files_in(site.inbox)) == (files, {})
     shutil.rmtree(site.inbox)
     assert trace(site, "id=2")["line"] == 2
+
+
+def test_a_file_that_ends_inside_a_record_waits_for_its_writer(feed):
+    feed.drop("a.csv", "name,id\na,12")
+    assert feed.run().json["archived"] == 0
+    with open(feed.inbox / "a.csv", "a") as file:
+        file.write("345")
+    assert feed.run(env=clock_at("2099-01-01 00:00:00")).json["archived"] == 1
+    assert feed.ids() == [12345]
+
+
+def test_an_earlier_archive_inside_the_directory_does_not_load_again(site):
+    add_columns(site, {"from": "path", "pattern": "^([^/]+)/", "dest": "folder", "type": "string"})
+    site.configure(archive="in/done", file_pattern="**/*.csv")
+    site.drop("x/a.csv", csv_of([1]))
+    site.run()
+    site.configure(archive="old")
+    for _ in range(2):
+        assert "archived here earlier" in site.run().stderr
+    assert site.rows("folder") == [("x",)]
+    site.configure(archive="in")
+    site.program("validate", "in/done/x/a.csv", "--config", "pipeline.yaml", "--dir", "in", expect=2)

@@ -140,3 +140,14 @@ def test_all_checks_each_pipeline_of_the_registry(site):
     assert (good["pipeline"], good["error"]) == ("good", None)
     registry.write_text(yaml.safe_dump({"version": 1, "pipelines": entries[1:]}))
     site.program("validate", "--all")
+
+
+def test_unique_counts_a_quarantined_row_whose_key_can_be_read(site):
+    site.configure(
+        columns=[column("id", "integer"), column("n", "integer")], checks={"unique": ["id"]}, quarantine=QUARANTINE
+    )
+    site.drop("a.csv", "id,n\n0,1\nx,2\ny,3\n4\n5\n")
+    assert site.run().json["quarantined_rows"] == 4
+    site.drop("b.csv", "id,n\n1,1\n1,x\n")
+    site.run(expect=1)
+    assert "line 3: has the same 'id' as line 2" in site.error()

@@ -78,7 +78,7 @@ def test_a_feed_that_never_delivered_is_late_in_the_check_and_the_metrics(site):
     site.run(env=clock_at("2031-04-01 08:00:00"))
     assert [is_late(site, "2031-04-01 09:59:00"), is_late(site, "2031-04-01 10:01:00")] == [False, True]
     later = clock_at("2031-04-01 11:00:00")
-    assert "None has ever loaded" in site.run("--metrics-file", "metrics", env=later).stderr
+    assert "None is on record" in site.run("--metrics-file", "metrics", env=later).stderr
     assert 'filedge_attention{pipeline="t",kind="late",severity="fault"} 1' in (site.folder / "metrics").read_text()
     deliver(site, "2031-04-01 12:00:00")
     assert [is_late(site, "2031-04-01 13:59:00"), is_late(site, "2031-04-01 14:01:00")] == [False, True]
@@ -108,3 +108,19 @@ def test_a_file_that_failed_has_not_arrived(shared_site):
     shared_site.drop("a.csv", csv_of([1]))
     shared_site.run()
     shared_site.program("status", "--check")
+
+
+def test_no_deadline_is_missed_before_the_day_of_the_first_run(site):
+    site.configure(expect={"by": "09:00"})
+    site.run(env=clock_at("2031-04-01 08:00:00"))
+    assert [is_late(site, "2031-04-01 08:30:00"), is_late(site, "2031-04-01 09:30:00")] == [False, True]
+
+
+@pytest.mark.parametrize("was_on_time", [False, True])
+def test_one_file_meets_one_deadline(site, was_on_time):
+    site.configure(expect={"by": "09:00"})
+    deliver(site, "2031-04-01 08:00:00")
+    if was_on_time:
+        deliver(site, "2031-04-02 08:00:00")
+    deliver(site, "2031-04-02 22:00:00")
+    assert [is_late(site, "2031-04-02 23:00:00"), is_late(site, "2031-04-03 10:00:00")] == [False, not was_on_time]

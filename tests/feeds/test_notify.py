@@ -119,4 +119,4 @@ def test_a_watcher_tells_of_a_deadline_that_passes_in_silence(feed, hook):
     feed.drop("a.csv", csv_of([1]))
     watcher.wait_until(lambda: len(hook.texts) > 1)
     watcher.stop()
-    assert ["None has ever loaded" in text for text in hook.texts] == [True, False]
+    assert ["None is on record" in text for text in hook.texts] == [True, False]

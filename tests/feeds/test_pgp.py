@@ -151,7 +151,7 @@ def test_a_bad_row_stays_encrypted_and_only_our_own_redrop_needs_no_signature(fe
     redrop(feed, "a.redrop.ndjson")
     feed.run()
     assert feed.rows("id, name") == [(1, "a"), (2, "hush")]
-    assert feed.verify()["notes"] == []
+    assert (feed.verify()["notes"], list(files_in(feed.folder / "done"))) == ([], ["a.csv.pgp"])
     assert "is not signed" in refusal(feed, "forged.redrop.ndjson", '{"id": 3}\n')
 
 
@@ -166,3 +166,11 @@ def test_an_expired_key_refuses_new_files_and_the_old_are_still_proved(site, gpg
     site.run(expect=1)
     assert "current key" in site.error()
     assert trace(site, "id=1")["line"] == 2
+
+
+def test_a_text_that_was_corrected_comes_back_encrypted_anew(feed, gpg):
+    feed.configure(resend="replace")
+    for ids in ([1, 2], [1, 3], [1, 2], [1, 2], [1, 3], [1, 2]):
+        feed.drop("a.csv.pgp", gpg.seal(csv_of(ids)))
+        feed.run()
+        assert feed.ids() == ids

@@ -308,3 +308,12 @@ def test_a_dry_run_connects_to_nothing_and_a_missing_folder_is_named(fetch):
     assert fetch("--dry-run").json["dry_run"]
     assert (fetch.server.connections, (fetch.folder / "state").exists()) == ([], False)
     assert "cannot list 'elsewhere'" in fetch(expect=1).stderr
+
+
+def test_a_backlog_of_snapshots_ends_with_the_newest_on_the_server(site, fetch):
+    site.configure(write_mode="truncate")
+    fetch.upload("snap_31122025.csv", csv_of([1]), modified=1_767_139_200)
+    fetch.upload("snap_01012026.csv", csv_of([2]), modified=1_767_225_600)
+    fetch()
+    site.run()
+    assert site.ids() == [2]

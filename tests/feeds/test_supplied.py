@@ -182,3 +182,28 @@ def test_validate_and_preview_see_the_path_that_a_run_would(site):
         site.program("validate", site.inbox / "20270105/a.csv", "--config", "pipeline.yaml", *flags)
     site.configure(file_pattern="*/*.csv")
     assert "2027-01-05" in site.program("preview", "in/20270105/a.csv", "--config", "pipeline.yaml").stdout
+
+
+def test_a_compacted_file_has_no_day_of_its_own(site):
+    site.configure(format="ndjson", columns=[column("id", "integer"), DAY | {"pattern": r"(\d{8})"}])
+    (site.folder / "small").mkdir()
+    (site.folder / "small/settle_20261201.ndjson").write_text('{"id": 1}\n')
+    site.program("compact", "--watched-dir", "small", "--output", "in")
+    site.run(expect=1)
+    assert "it was compacted" in site.error()
+    [batch] = site.inbox.glob("*.ndjson")
+    site.program("validate", batch, "--config", "pipeline.yaml", expect=1)
+
+
+@pytest.mark.parametrize("differs_in", ["constant", "record_type"])
+def test_a_second_pipeline_that_takes_other_rows_from_a_file_is_not_told_that_it_has_loaded(site, differs_in):
+    site.drop("a.dat", "D001\nC002\n")
+    for name, (load, skip), exit_code in [("one", "DC", 0), ("two", "CD", 1)]:
+        columns = [column("id", "integer", start=2, width=3), {"value": name, "dest": "partner", "type": "string"}]
+        if differs_in == "constant":
+            site.configure(name=name, format="fixed_width", columns=columns)
+        else:
+            types = {"start": 1, "width": 1, "load": load, "skip": skip}
+            site.configure(name=name, format="fixed_width", columns=columns[:1], fixed_width={"record_type": types})
+        site.run(expect=exit_code)
+    assert "A table takes a File only once" in site.error()

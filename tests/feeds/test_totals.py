@@ -40,7 +40,8 @@ def test_a_trailer_as_people_write_it(feed, trailer):
 @pytest.mark.parametrize(
     ("trailer", "words"),
     [
-        ("", "cut short"),
+        ("", "line 4: the record comes last, but does not match the trailer"),
+        ("TRL,3,9.90\n4,0\nTRL,5,9.90\n", "line 5: "),
         ("TRL,4,9.90\n", "line 5: the trailer counts 4, but the File has 3 rows"),
         ("TRL,3,9.91\n", "line 5: the trailer's sum of 'amount' is 9.91, but the rows add up to 9.90"),
         ("TRL,3,9.901\n", "add up to 9.90"),
@@ -125,3 +126,35 @@ def test_a_record_of_another_type_or_coding_is_refused(mainframe, record, words)
     error = refusal(mainframe, "a.dat", tape("H", record, "T0010001234E"))
     assert "line 2" in error
     assert words in error
+
+
+@pytest.mark.parametrize(
+    ("kind", "match", "text"),
+    [
+        ("csv", "^T,", "id,n\na,1\nT,1\nb,2\nT,1\n"),
+        ("csv", "^X?T,", "id,n\na,1\nT,1\nb,2\nT,1\n"),
+        ("ndjson", '"end"', '{"id": "a"}\n{"id": "b"}\n{"end": 1}\n{"id": "c"}\n{"end": 1}\n'),
+        ("fixed_width", "^9", "1a\n1b\n92\n1c\n91\n"),
+    ],
+)
+def test_a_trailer_amid_the_rows_is_no_row(site, kind, match, text):
+    extent = {"start": 2, "width": 1} if kind == "fixed_width" else {}
+    site.configure(
+        format=kind,
+        file_pattern="*",
+        trailer={"match": match},
+        columns=[column("id", "string", required=False, **extent)],
+    )
+    assert "line 3: this record matches the trailer" in refusal(site, "a", text)
+
+
+@pytest.mark.parametrize(
+    ("records", "ending"),
+    [(["A", "\n"], ""), (["A", "\n", "B"], ""), (["\n", "\n", "\n"], ""), (["A", "B"], "\n"), (["A"], "\n")],
+)
+def test_a_packed_number_at_the_start_of_a_record_is_no_line_end(site, records, ending):
+    site.configure(format="fixed_width", encoding="cp037", fixed_width={"record_length": 4})
+    site.configure(columns=[column("id", "integer", start=2, width=3)])
+    site.drop("a", "".join(f"{first}10{n}{ending}" for n, first in enumerate(records)).encode("cp037"))
+    site.run()
+    assert site.ids() == list(range(100, 100 + len(records)))

@@ -190,4 +190,4 @@ def test_a_late_feed_is_missing(browser, publish, site):
     site.run()
     with visit(browser, publish(site.program)) as page:
         expect(page.locator("#missing")).to_contain_text(re.compile("Yes.*1 feed late"))
-        expect(page.locator("body")).to_contain_text("None has ever loaded")
+        expect(page.locator("body")).to_contain_text("None is on record")

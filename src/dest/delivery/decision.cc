@@ -10,6 +10,7 @@
 #include "dest/delivery/case_internal.h"
 #include "dest/delivery/facts.h"
 #include "dest/delivery/names.h"
+#include "ingest/pipeline/file_names.h"
 
 namespace filedge::delivery {
 namespace {
@@ -28,6 +29,12 @@ const KnownFile* holder_if_all_members_are_known(const Case& subject) {
   return !members.empty() && std::ranges::all_of(members, is_known) ? subject.holder_of(members[0].sha256) : nullptr;
 }
 
+// A text that was corrected is at its path again, in other bytes, as when it is encrypted anew.
+bool has_come_back(const Case& subject, const KnownFile* twin) {
+  return twin && twin->entry.state == State::kReplaced && subject.pipeline.resend == pipeline::Resend::kReplace &&
+         pipeline::without_version(twin->origin.path) == pipeline::without_version(subject.file.origin.path);
+}
+
 Outcome by_what_is_known(Case& subject) {
   const Delivery& file = subject.file;
   const KnownFile* own = subject.own;
@@ -42,7 +49,7 @@ Outcome by_what_is_known(Case& subject) {
     return Decision{Kind::kAlreadyIn, original ? std::optional(*original) : std::nullopt};
   }
   if (mode == WriteMode::kTruncate) return decide_snapshot(subject, twin);
-  if (!own && file.cause != Cause::kRequested) {
+  if (!own && file.cause != Cause::kRequested && !has_come_back(subject, twin)) {
     if (const KnownFile* original = twin ? twin : holder_if_all_members_are_known(subject)) {
       return Decision{Kind::kDuplicate, *original};
     }

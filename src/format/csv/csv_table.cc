@@ -38,7 +38,7 @@ class CsvPart : public Part {
         continue;
       const size_t row = block.add_row(record->line, record->raw);
       const bool is_usual = record->fields.size() == head_.width && record->flaw == Flaw::kNone;
-      if (!is_usual || checks_every_row || footer_.may_find_fault(record->fields[0].text())) [[unlikely]] {
+      if (!is_usual || checks_every_row || may_start_subtotal(record->fields[0].text())) [[unlikely]] {
         if (auto fault = find_fault(*record)) {
           refuse(*record, std::move(*fault), block, row);
           continue;
@@ -100,7 +100,7 @@ class CsvPart : public Part {
 
   std::optional<DataFault> find_fault(const Record& record) const {
     if (totals_.include(record.raw)) return footer_.total_fault(label_of(record.fields), totals_.rows);
-    if (auto fault = footer_.find_fault_amid_rows(label_of(record.fields), record.raw)) return fault;
+    if (auto fault = footer_.find_subtotal(label_of(record.fields))) return fault;
     if (record.flaw != Flaw::kNone) return describe_flaw(record);
     for (size_t i = 0; !*is_utf8_ && i < record.fields.size(); ++i) {
       if (!is_utf8(record.fields[i].text())) return in_field(i, encoding_fault(record.fields[i].text(), encoding_));

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "format/trailer_pattern.h"
 
 namespace filedge::format {
 namespace {
@@ -80,8 +81,8 @@ std::optional<SheetRow> SheetBody::next() {
 
 std::optional<DataFault> SheetBody::find_total(const SheetRow& row, std::string_view label) const {
   if (ahead_.size() < total_rows_) return footer_.total_fault(label, total_rows_);
-  if (footer_.has_trailer() && is_total(label)) return footer_.find_fault_amid_rows(label, text_of_row(row));
-  return may_start_subtotal(label) ? footer_.find_fault_amid_rows(label, label) : std::nullopt;
+  if (footer_.has_trailer() && footer_.matches_trailer(text_of_row(row))) return TrailerPattern::fault_amid_rows();
+  return may_start_subtotal(label) ? footer_.find_subtotal(label) : std::nullopt;
 }
 
 bool SheetBody::read_one_more() {
@@ -116,7 +117,7 @@ void SheetBody::cut_footer() {
   if (footer_.has_trailer()) {
     if (ahead_.empty()) Footer::refuse_without_trailer(std::nullopt);
     const std::string last = text_of_row(ahead_.back());
-    if (!footer_.matches_trailer(last)) Footer::refuse_without_trailer(last);
+    if (!footer_.matches_trailer(last)) Footer::refuse_without_trailer(last, ahead_.back().number);
     footer_.report({last, names_in(from_first_value(ahead_.back())), ahead_.back().number});
   }
   for (size_t i = 0; i < footer_.left_out() && !ahead_.empty(); ++i) ahead_.pop_back();

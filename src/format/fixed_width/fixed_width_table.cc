@@ -85,8 +85,8 @@ class FixedWidthPart : public Part {
 
   std::optional<DataFault> find_total(std::string_view line) const {
     if (totals_.include(line)) return layout_.footer.total_fault(leading_words(line), totals_.rows);
-    if (!layout_.footer.may_find_fault(line)) return std::nullopt;
-    return layout_.footer.find_fault_amid_rows(leading_words(line), line);
+    if (!may_start_subtotal(line)) return std::nullopt;
+    return layout_.footer.find_subtotal(leading_words(line));
   }
 
   // A wrong length misplaces every later record too.

@@ -19,8 +19,17 @@ bool has_line_ends(std::string_view head, const Framing& framing) {
   Ruler ruler = framing.ruler();
   ruler.start(head, false);
   const std::string_view record = ruler.take_until(framing.length);
-  if (record.size() < head.size() && is_line_break(head[record.size()])) return true;
-  return record.find_first_of("\r\n") != std::string_view::npos && !is_ebcdic(framing.encoding);
+  const std::string_view rest = head.substr(record.size());
+  const bool is_followed_by_one = !rest.empty() && is_line_break(rest[0]);
+  if (!is_ebcdic(framing.encoding)) return is_followed_by_one || record.find_first_of("\r\n") != std::string_view::npos;
+  if (!is_followed_by_one || is_line_break(record[0])) return false;
+  // The second line must end in time, too. Only the last may lack an end, and then it is longer than a record's rest.
+  ruler.start(rest, false);
+  const std::string_view second = ruler.take_until(framing.length + 2);
+  ruler.start(rest, false);
+  const bool is_one_record =
+      ruler.take_until(framing.length).size() == rest.size() && ruler.position() == framing.length;
+  return second.find_first_of("\r\n", 1) != std::string_view::npos || (second.size() == rest.size() && !is_one_record);
 }
 
 // For each column, whether it has digits (1) and other characters (2).
@@ -102,7 +111,7 @@ void skip_head(TextSource& source, Framing& framing) {
 Framing find_framing(TextSource& source, const pipeline::Reading& reading) {
   const pipeline::FixedWidthOptions& options = reading.fixed_width;
   Framing framing{reading, source.encoding(), static_cast<size_t>(options.record_length.value_or(0)), {}};
-  if (framing.length > 0 && has_line_ends(source.peek(most_bytes(framing.length)), framing)) framing.length = 0;
+  if (framing.length > 0 && has_line_ends(source.peek(2 * most_bytes(framing.length)), framing)) framing.length = 0;
   if (!options.record_length) refuse_run_on_line(source, framing, 0);
   skip_head(source, framing);
   if (!options.record_length && options.skip_rows > 0) refuse_run_on_line(source, framing, options.skip_rows);

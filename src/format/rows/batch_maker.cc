@@ -7,6 +7,7 @@
 #include "format/rows/column_builder.h"
 #include "format/rows/protection/protector.h"
 #include "format/rows/record_writer.h"
+#include "format/trailer_pattern.h"
 
 namespace filedge::rows {
 namespace {
@@ -64,6 +65,7 @@ class BatchMaker : public PieceMaker {
   void add_block(const format::Part& part, Piece& piece) {
     const auto rows_read = static_cast<int64_t>(block_.rows());
     for (RowFault& found : block_.faults()) found.fault = plan_.presentable(std::move(found.fault), Quoted::kOtherText);
+    if (trailer_) refuse_trailers_amid_rows();
     plan_.complete(block_);
     if (plan_.operation_column) read_operations();
     note_presence();
@@ -96,21 +98,28 @@ class BatchMaker : public PieceMaker {
     for (size_t i = 0; i < sums.size(); ++i) add_up(builders_[sums[i].first].last(block_.rows()), piece.sums[i]);
   }
 
-  // `visit` gets each one's index in the block, and its number in the Piece.
-  template <typename Visit>
-  void for_each_good_row(const Piece& piece, const Visit& visit) {
-    auto fault = block_.faults().begin();
+  void refuse_trailers_amid_rows() {
     for (size_t row = 0; row < block_.rows(); ++row) {
-      if (fault != block_.faults().end() && fault->row == row) {
-        ++fault;
+      if (!trailer_->matches(block_.text(row))) [[likely]]
+        continue;
+      const auto known = std::ranges::find(block_.faults(), row, &RowFault::row);
+      if (known == block_.faults().end()) {
+        block_.refuse_value(row, format::TrailerPattern::fault_amid_rows());
       } else {
-        visit(row, piece.rows + static_cast<int64_t>(row) + 1);
+        known->fault = format::TrailerPattern::fault_amid_rows();
       }
     }
   }
 
   void note_places(Piece& piece) {
-    for_each_good_row(piece, [&](size_t row, int64_t number) { piece.places.push_back({number, block_.line(row)}); });
+    auto fault = block_.faults().begin();
+    for (size_t row = 0; row < block_.rows(); ++row) {
+      if (fault != block_.faults().end() && fault->row == row) {
+        ++fault;
+      } else {
+        piece.places.push_back({piece.rows + static_cast<int64_t>(row) + 1, block_.line(row)});
+      }
+    }
   }
 
   void note_keys(Piece& piece) {
@@ -118,10 +127,12 @@ class BatchMaker : public PieceMaker {
     columns.reserve(plan_.unique.size());
     for (const size_t column : plan_.unique) columns.push_back(builders_[column].last(block_.rows()));
     std::string scratch;
-    for_each_good_row(piece, [&](size_t row, int64_t number) {
-      if (const auto key = RowKey::of(columns, row, scratch))
+    // A bad row too, whose key can be read: it may be mended and loaded.
+    for (size_t row = 0; row < block_.rows(); ++row) {
+      const int64_t number = piece.rows + static_cast<int64_t>(row) + 1;
+      if (const auto key = has_bad_key_[row] ? std::nullopt : RowKey::of(columns, row, scratch))
         piece.keys.emplace_back(*key).place = plan_.reading.format->has_schema ? number : block_.line(row);
-    });
+    }
   }
 
   // A delete need not have the column, and a refused record has lost its cells.
@@ -152,9 +163,12 @@ class BatchMaker : public PieceMaker {
 
   void convert() {
     std::vector<RowFault>& faults = block_.faults();
+    if (!plan_.unique.empty()) has_bad_key_.assign(block_.rows(), false);
     for (size_t i = 0; i < builders_.size(); ++i) {
       const size_t known = faults.size();
       builders_[i].append(block_.column(i), block_.padded, identifies(i) ? kNoRows : deletes_, faults);
+      for (size_t f = known; f < faults.size() && std::ranges::count(plan_.unique, i) > 0; ++f)
+        has_bad_key_[faults[f].row] = true;
       if (plan_.checkers[i]) plan_.checkers[i]->check(builders_[i].last(block_.rows()), faults);
       for (size_t f = known; f < faults.size(); ++f) describe_cell(faults[f], i);
       if (faults.size() > block_.rows()) keep_first_fault_of_each_row();
@@ -268,6 +282,8 @@ class BatchMaker : public PieceMaker {
   static inline const std::vector<bool> kNoRows;
 
   const ReadPlan& plan_;
+  std::optional<format::TrailerPattern> trailer_ =
+      plan_.reading.format->is_text ? format::TrailerPattern::of(plan_.reading) : std::nullopt;
   const std::vector<std::string>& names_;
   CellBlock block_;
   std::vector<ColumnBuilder> builders_;
@@ -277,6 +293,7 @@ class BatchMaker : public PieceMaker {
   size_t rows_ = 0;
   size_t discarded_bytes_ = 0;
   std::vector<Operation> block_operations_;
+  std::vector<bool> has_bad_key_;  // by row of the block, for `unique`
   std::vector<bool> deletes_;
   format::Buffer operations_;
 };

@@ -113,10 +113,10 @@ class FileReader : public BatchStream {
 
   // Complete once the stream has ended.
   uint64_t digest() const;
-  int64_t rows_read() const;                             // bad ones included
-  const std::string& agreed_totals() const;              // as ControlTotals::check
-  const std::optional<DataFault>& repeated_key() const;  // among the good rows
-  bool has_gaps() const;                                 // whether some record lacks a declared column
+  int64_t rows_read() const;                 // bad ones included
+  const std::string& agreed_totals() const;  // as ControlTotals::check
+  const std::optional<DataFault>& repeated_key() const;
+  bool has_gaps() const;  // whether some record lacks a declared column
   std::vector<std::string> warnings() const;
   std::vector<std::string> undeclared_columns() const;
   Memory learned() const;                        // the facts that ReadOptions::memory lacks

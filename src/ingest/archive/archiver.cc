@@ -11,9 +11,12 @@
 #include "base/stop.h"
 #include "base/text.h"
 #include "base/time.h"
+#include "dest/delivery/finished.h"
+#include "dest/delivery/names.h"
 #include "format/rows/read_plan.h"
 #include "ingest/archive/move.h"
 #include "ingest/audit/runs.h"
+#include "ingest/pipeline/redrop.h"
 #include "store/local/writers.h"
 
 namespace filedge::ingest {
@@ -79,6 +82,35 @@ std::string free_location(const std::string& folder, const std::string& path, co
   return location;
 }
 
+// Its writer may only have paused. The rest would come as a File of its own, and leave half a value in the table.
+bool may_end_inside_a_record(const pipeline::Reading& reading, const std::string& path, const store::Stamp& stamp) {
+  const double age = static_cast<double>(now_micros() - stamp.changed_nanos / 1000) / kMicrosPerSecond;
+  if (age >= delivery::seconds_of_quiet_needed(delivery::Writer::kUnseen) || stamp.size == 0 ||
+      !reading.format->is_text || reading.trailer || delivery::unpacked_name(path) != path ||
+      path_exists(path + std::string(manifest::kSuffix))) {
+    return false;
+  }
+  char last = '\n';
+  if (const std::optional<File> file = File::open_if_exists(path)) file->read_at(stamp.size - 1, {&last, 1});
+  return last != '\n';
+}
+
+// Whether a File that has loaded may leave the directory now.
+bool may_leave(const RunContext& run, const std::string& path, const store::Stamp& stamp) {
+  const pipeline::Reading& reading = run.pipeline.reading;
+  // It is in the clear, where its original is not, and the user has been told to delete it.
+  if (reading.pgp && !reading.pgp->keys.empty() && pipeline::is_redrop(run.pipeline, path)) return false;
+  if (storable(path) != path) {
+    log::warning("pipeline.archive", printable(path) + ": has loaded, but stays, because its name is not UTF-8.");
+    return false;
+  }
+  if (run.is_in_bucket()) return true;
+  if (store::writers_of(path) != store::Writers::kSome && !may_end_inside_a_record(reading, path, stamp)) return true;
+  log::info("pipeline.archive", printable(path) + ": a later run archives it, since its writer may have only paused.");
+  run.summary.has_more_to_archive = true;
+  return false;
+}
+
 std::string describe_failure(const Unavailable& error) {
   return fmt::format("Files have loaded, but cannot be archived: {}. The next run tries again.", error.what());
 }
@@ -119,6 +151,21 @@ void Archiver::finish_interrupted_moves() {
   }
 }
 
+void Archiver::leave_out_archived_files(Listing& listing) {
+  std::vector<ChosenFile>& files = listing.choice.files;
+  const auto is_new_in_a_folder = [&](const ChosenFile& file) {
+    const audit::KnownPath* known = listing.known_paths.find(file.path);
+    return file.path.find('/') != std::string::npos && (!known || known->hash.empty());
+  };
+  const auto was_archived = [&](const ChosenFile& file) {
+    if (!is_new_in_a_folder(file) || !log_.has_location(storable(join_path(identity_.directory, file.path))))
+      return false;
+    listing.choice.left_out.emplace_back(file.path, "archived here earlier");
+    return true;
+  };
+  if (std::ranges::any_of(files, is_new_in_a_folder) && log_.has_any()) std::erase_if(files, was_archived);
+}
+
 void Archiver::add_archived_copies(const Listing& listing, PresentFiles& present) {
   for (const audit::Record& record : listing.waiting) {
     if (!waits(record) || present.contains(record.hash)) continue;
@@ -146,15 +193,14 @@ void Archiver::archive_loaded_files(const Listing& listing) {
       const std::string path = run_.full_path(file.path);
       const store::Stamp stamp = run_.is_in_bucket() ? file.stamp : store::stamp_of(path).value_or(store::Stamp());
       const std::string hash = own.loaded_hash(storable(file.path), stamp);
-      if (hash.empty() || (!run_.is_in_bucket() && store::writers_of(path) == store::Writers::kSome)) continue;
+      if (hash.empty() || !may_leave(run_, path, stamp)) continue;
       const auto slowest = std::ranges::find_if(others, [&](const auto& other) {
         return other.second.loaded_hash(storable(file.path), stamp).empty() &&
                !other.second.has_passed_over(storable(file.path));
       });
       if (slowest != others.end()) {
         awaited.insert(quote(slowest->first));
-      } else if (storable(path) != path) {
-        log::warning("pipeline.archive", printable(path) + ": has loaded, but stays, because its name is not UTF-8.");
+        run_.summary.has_more_to_archive = true;
       } else {
         files.push_back({.hash = hash,
                          .directory = identity_.directory,

@@ -18,6 +18,8 @@ class Archiver {
 
   // Those of dead workers, also if the pipeline no longer has an archive. A failure is thrown after the loading.
   void finish_interrupted_moves();
+  // In a folder that is no longer the archive. Their paths may give other values than they did.
+  void leave_out_archived_files(Listing& listing);
   // Of the Files that wait to be loaded again, and are not present.
   void add_archived_copies(const Listing& listing, PresentFiles& present);
   void archive_loaded_files(const Listing& listing);

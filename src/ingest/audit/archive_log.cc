@@ -42,6 +42,15 @@ std::vector<ArchivedFile> archived_files(Database& database, const std::string& 
               : select(database, is_done, {pipeline});
 }
 
+bool ArchiveLog::has_any() {
+  return !database_.query_if_current("SELECT 1 FROM etl_archive WHERE pipeline = $1 LIMIT 1", {identity_.pipeline})
+              .empty();
+}
+
+bool ArchiveLog::has_location(const std::string& location) {
+  return !select(database_, "location = $1 AND pipeline = $2", {location, identity_.pipeline}).empty();
+}
+
 std::vector<ArchivedFile> ArchiveLog::own_moves() {
   return select(database_, "archived_at IS NULL AND directory = $1 AND worker_id = $2",
                 {identity_.directory, worker_.id()});

@@ -31,6 +31,10 @@ class ArchiveLog {
   std::vector<ArchivedFile> take_over();
   void finish(std::span<const ArchivedFile> moved, std::span<const ArchivedFile> given_up);
 
+  // Of this pipeline's moves.
+  bool has_any();
+  bool has_location(const std::string& location);
+
  private:
   std::vector<ArchivedFile> own_moves();
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
 
 #include "base/json.h"
 #include "base/time.h"
@@ -22,30 +23,34 @@ pipeline::Expectation parse_expectation(const std::string& text) {
   return expect;
 }
 
-std::optional<int64_t> latest(Database& database, const char* column, const std::string& source,
-                              const std::string& pipeline) {
-  const std::string statement =
-      fmt::format("SELECT {} FROM {}", database.time_text(fmt::format("max({})", column)), source);
-  return parse_timestamp(database.query_if_current(statement, {pipeline}).at(0)[0].text());
+// Adds the last two, and keeps the latest first.
+void add_times(Database& database, const char* column, const std::string& source, const std::string& pipeline,
+               std::vector<int64_t>& times) {
+  for (const sql::Row& row : database.query_if_current(
+           fmt::format("SELECT {} FROM {} ORDER BY {} DESC LIMIT 2", database.time_text(column), source, column),
+           {pipeline})) {
+    times.push_back(parse_timestamp(row[0].text()).value_or(0));
+  }
+  std::ranges::sort(times, std::greater());
 }
 
-std::optional<int64_t> last_new_file(Database& database, const std::string& pipeline) {
-  return latest(database, "created_at",
-                fmt::format("etl_file_audit WHERE pipeline = $1 AND state = 'COMMITTED' AND coalesce(passed_over, "
-                            "'replaced') = 'replaced' AND {}",
-                            Scope::kIsNoRedrop),
-                pipeline);
+void add_new_files(Database& database, const std::string& pipeline, std::vector<int64_t>& times) {
+  add_times(database, "created_at",
+            fmt::format("etl_file_audit WHERE pipeline = $1 AND state = 'COMMITTED' AND coalesce(passed_over, "
+                        "'replaced') = 'replaced' AND {}",
+                        Scope::kIsNoRedrop),
+            pipeline, times);
 }
 
 // Yesterday's rows again are no delivery. The same snapshot is one, and so is another File without rows.
-std::optional<int64_t> last_telling_repeat(Database& database, const std::string& pipeline, bool is_snapshot) {
-  return latest(database, "occurred_at",
-                fmt::format("etl_file_events AS e JOIN etl_file_audit AS a USING (pipeline, content_hash) JOIN "
-                            "etl_file_audit AS o ON o.pipeline = a.pipeline AND o.content_hash = coalesce(a.same_as, "
-                            "a.content_hash) WHERE e.pipeline = $1 AND kind IN ('duplicate', 'returned') AND o.state = "
-                            "'COMMITTED' AND o.passed_over IS NULL{}",
-                            is_snapshot ? "" : " AND o.row_count = 0"),
-                pipeline);
+void add_repeats(Database& database, const std::string& pipeline, bool is_snapshot, std::vector<int64_t>& times) {
+  add_times(database, "occurred_at",
+            fmt::format("etl_file_events AS e JOIN etl_file_audit AS a USING (pipeline, content_hash) JOIN "
+                        "etl_file_audit AS o ON o.pipeline = a.pipeline AND o.content_hash = coalesce(a.same_as, "
+                        "a.content_hash) WHERE e.pipeline = $1 AND kind IN ('duplicate', 'returned') AND o.state = "
+                        "'COMMITTED' AND o.passed_over IS NULL{}",
+                        is_snapshot ? "" : " AND o.row_count = 0"),
+            pipeline, times);
 }
 
 std::string in_words(int64_t instant, const std::string& timezone) {
@@ -73,15 +78,15 @@ std::optional<Lateness> lateness_of(Database& database, const std::string& pipel
   if (rows.empty()) return std::nullopt;
   const pipeline::Expectation expect = parse_expectation(rows[0][0].text());
   const int64_t since = parse_timestamp(rows[0][1].text()).value_or(0);
-  std::optional<int64_t> arrival = last_new_file(database, pipeline);
-  if (!missed_deadline(expect, arrival, since, now_micros())) return std::nullopt;
-  arrival = std::max(arrival, last_telling_repeat(database, pipeline, rows[0][2].text() == "truncate"));
-  const std::optional<int64_t> deadline = missed_deadline(expect, arrival, since, now_micros());
+  std::vector<int64_t> arrivals;
+  add_new_files(database, pipeline, arrivals);
+  if (!missed_deadline(expect, arrivals, since, now_micros())) return std::nullopt;
+  add_repeats(database, pipeline, rows[0][2].text() == "truncate", arrivals);
+  const std::optional<int64_t> deadline = missed_deadline(expect, arrivals, since, now_micros());
   if (!deadline) return std::nullopt;
-  return Lateness{*deadline,
-                  fmt::format("A File was due by {}. {}", in_words(*deadline, expect.timezone),
-                              arrival ? "The last that loaded came at " + in_words(*arrival, expect.timezone) + "."
-                                      : "None has ever loaded.")};
+  const std::string last =
+      arrivals.empty() ? "None is on record" : "The last that loaded came at " + in_words(arrivals[0], expect.timezone);
+  return Lateness{*deadline, fmt::format("A File was due by {}. {}.", in_words(*deadline, expect.timezone), last)};
 }
 
 }  // namespace filedge::audit

@@ -99,8 +99,10 @@ void RunRecord::note_expectation(const std::optional<pipeline::Expectation>& exp
     return;
   }
   database_.write([&](const Writer& writer) {
-    writer.sql.execute("UPDATE etl_pipelines SET expectation = $2, expected_since = $3 WHERE pipeline = $1",
-                       {identity_.pipeline, text, writer.now});
+    writer.sql.execute(
+        "UPDATE etl_pipelines SET expectation = $2, expected_since = CASE WHEN expectation IS NULL THEN $3 ELSE "
+        "expected_since END WHERE pipeline = $1",
+        {identity_.pipeline, text, writer.now});
   });
 }
 

@@ -22,6 +22,6 @@ struct Triage {
 Triage triage(const RunContext& run, Listing& listing, const Records& records);
 
 // Those that `triage` will want hashed whatever the records say, in the same order.
-std::vector<const ChosenFile*> changed_files(const pipeline::Pipeline& pipeline, Listing& listing);
+std::vector<const ChosenFile*> changed_files(const RunContext& run, Listing& listing);
 
 }  // namespace filedge::ingest

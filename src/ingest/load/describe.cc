@@ -32,6 +32,13 @@ void check_may_be_merged(const std::vector<manifest::MergedInput>& inputs, const
     throw DataError({.problem = "it was compacted, so it is not one whole snapshot",
                      .remedy = "Under write_mode: truncate, load the Files themselves"});
   }
+  const auto needs_own_path = [](const pipeline::Column& column) {
+    return column.is_part_of(pipeline::Supplied::From::kPath);
+  };
+  if (!inputs.empty() && std::ranges::any_of(pipeline.reading.columns, needs_own_path)) {
+    throw DataError({.problem = "it was compacted, so its path is not that of its rows",
+                     .remedy = "For a column that a pattern takes from the path, load the Files themselves"});
+  }
   const auto bare = std::ranges::find(inputs, false, &manifest::MergedInput::had_manifest);
   if (pipeline.source_manifest == pipeline::ManifestPolicy::kRequired && bare != inputs.end()) {
     throw DataError(

@@ -65,9 +65,9 @@ std::optional<Summary> Watch::run(const std::string& run_id) {
     next_pause_ = 0;
     arrivals_.forget_news();
     // A file that could not be read has no record to remind us of it.
-    next_run_ = summary->put_off > 0  ? in_seconds(options_.poll_seconds)
-                : summary->failed > 0 ? in_seconds(options_.retry_seconds)
-                                      : std::numeric_limits<double>::infinity();
+    next_run_ = summary->put_off > 0                                  ? in_seconds(options_.poll_seconds)
+                : summary->failed > 0 || summary->has_more_to_archive ? in_seconds(options_.retry_seconds)
+                                                                      : std::numeric_limits<double>::infinity();
     if (summary->failed > 0) poll_audit_db();
   });
   return summary;

@@ -120,3 +120,16 @@ def test_a_watcher_tells_of_a_deadline_that_passes_in_silence(feed, hook):
     watcher.wait_until(lambda: len(hook.texts) > 1)
     watcher.stop()
     assert ["None is on record" in text for text in hook.texts] == [True, False]
+
+
+def test_a_watcher_tells_of_an_outage_once_and_loads_after_it(feed, hook):
+    watcher = Watcher(feed, "--poll-seconds=1")
+    feed.inbox.rmdir()
+    feed.inbox.write_text("no folder")
+    watcher.wait_until(lambda: len(watcher.logs("watch.outage")) >= 3)
+    feed.inbox.unlink()
+    feed.drop("a.csv", csv_of([1]))
+    watcher.wait_for_total("committed", 1)
+    watcher.stop()
+    [text] = hook.texts
+    assert "a run has stopped" in text

@@ -84,7 +84,8 @@ std::string free_location(const std::string& folder, const std::string& path, co
 
 // Its writer may only have paused. The rest would come as a File of its own, and leave half a value in the table.
 bool may_end_inside_a_record(const pipeline::Reading& reading, const std::string& path, const store::Stamp& stamp) {
-  const double age = static_cast<double>(now_micros() - stamp.changed_nanos / 1000) / kMicrosPerSecond;
+  const int64_t changed_micros = stamp.changed_nanos / 1000;
+  const double age = static_cast<double>(now_micros() - changed_micros) / kMicrosPerSecond;
   if (age >= delivery::seconds_of_quiet_needed(delivery::Writer::kUnseen) || stamp.size == 0 ||
       !reading.format->is_text || reading.trailer || delivery::unpacked_name(path) != path ||
       path_exists(path + std::string(manifest::kSuffix))) {

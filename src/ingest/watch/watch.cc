@@ -34,6 +34,8 @@ Watch::Watch(const pipeline::Pipeline& pipeline, RunOptions run_options, WatchOp
 
 bool Watch::has_work() {
   if (steady_seconds() < paused_until_) return false;
+  // Only a run can tell the hook of an outage, and show that it is over.
+  if (is_in_outage_ && pipeline_.notify_url) return true;
   // A deadline passes without any news.
   if (run_count_ > 0 && steady_seconds() >= next_notices_) {
     const bool is_heard = Notifier(pipeline_, run_options_.audit_url).send_news();
@@ -42,7 +44,7 @@ bool Watch::has_work() {
   outlast_outage([&] {
     store::set_outage_patience(pipeline_.outage_timeout_seconds);
     arrivals_.keep_up();
-    if (steady_seconds() < next_poll_ || (pipeline_.notify_url && next_run_ == 0 && next_pause_ > 0)) return;
+    if (steady_seconds() < next_poll_) return;
     arrivals_.look();
     if (run_count_ > 0) poll_audit_db();
     next_poll_ = in_seconds(options_.poll_seconds);
@@ -57,11 +59,9 @@ std::optional<Summary> Watch::run(const std::string& run_id) {
   run_options_.repeats_warnings = run_count_ == 0;
   next_run_ = 0;
   outlast_outage([&] {
-    const RunOptions options = run_options_;
-    run_options_.follows_stopped_run = true;
-    summary = ingest::run(pipeline_, options);
+    summary = ingest::run(pipeline_, run_options_);
     ++run_count_;
-    run_options_.follows_stopped_run = false;
+    is_in_outage_ = false;
     next_pause_ = 0;
     arrivals_.forget_news();
     // A file that could not be read has no record to remind us of it.
@@ -70,6 +70,7 @@ std::optional<Summary> Watch::run(const std::string& run_id) {
                                                                       : std::numeric_limits<double>::infinity();
     if (summary->failed > 0) poll_audit_db();
   });
+  run_options_.follows_stopped_run = !summary;
   return summary;
 }
 
@@ -116,8 +117,7 @@ void Watch::outlast_outage(const std::function<void()>& action) {
     next_pause_ = std::clamp(next_pause_ * 2, 1.0, kLongestPauseSeconds);
     paused_until_ = steady_seconds() + next_pause_;
     next_poll_ = 0;
-    // Only a run can tell the hook, and show that the outage is over.
-    if (pipeline_.notify_url) next_run_ = 0;
+    is_in_outage_ = true;
     log::error("watch.outage", fmt::format("{} (looking again in {} s)", outage.what(), next_pause_));
   }
 }

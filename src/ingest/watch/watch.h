@@ -59,6 +59,7 @@ class Watch final : private Gate {
   double next_notices_ = 0;
   double paused_until_ = 0;
   double next_pause_ = 0;
+  bool is_in_outage_ = false;  // until a run gets through
   std::set<Need> needs_;
   std::unordered_map<int64_t, Rest> rests_;  // of failed Files, by record id
 };

@@ -66,12 +66,13 @@ class Fetcher {
  private:
   // A file that is neither here nor staged is still on the server, and is fetched again.
   void finish_interrupted() {
-    for (auto& [name, known] : state_) {
+    for (auto& entry : state_) {
+      Known& known = entry.second;
       if (known.stage != Stage::kLanding) continue;
       log::info("fetch.recovering", "finishing an interrupted run's " + known.landed_as);
       auto [has_landed, parcel] = outbox_.recover(split_name(known.landed_as), known.sha256);
       if (has_landed || parcel) {
-        outbox_.send_again(parcel, [&] { settle({name}); });
+        outbox_.send_again(parcel, [&] { settle({entry.first}); });
       } else {
         known.stage = Stage::kSeen;
       }

@@ -85,7 +85,7 @@ void ValueChecker::check(const Converted& values, std::vector<format::RowFault>&
     }
   }
   for (size_t row = 0; !allowed_.empty() && row < values.size; ++row) {
-    if (!values.is_null(row) && !std::binary_search(allowed_.begin(), allowed_.end(), values.bytes(row), std::less<>()))
+    if (!values.is_null(row) && !std::ranges::binary_search(allowed_, values.bytes(row), std::less<>()))
       faults.push_back(failure(row, "is not one of " + format::list_names(written_.allowed)));
   }
   for (size_t row = 0; pattern_ != nullptr && row < values.size; ++row) {

@@ -13,15 +13,19 @@ under_sanitizer() {
     python -m pytest --numprocesses 2 --dist loadgroup "$@"
 }
 
-sanitized_loading() {
-  local memory=(tests/loading/test_{run,cdc,sqlite_records}.py)
-  local threads=(tests/loading/test_{many_files,concurrency}.py tests/loading/test_sqlite_records.py::test_random_rows_in_files_large_and_small)
+loading_under_asan() {
+  local tests=(tests/loading/test_{run,cdc,sqlite_records}.py)
   if [[ ${1:-} == --all ]]; then
-    build_preset sanitize programs
-    memory=(tests/loading tests/feeds)
-    threads+=(tests/loading/test_{power_loss,soak,watch}.py)
+    build_preset sanitize programs test_programs
+    tests=(tests/loading tests/feeds)
   fi
-  under_sanitizer sanitize "${memory[@]}"
+  under_sanitizer sanitize "${tests[@]}"
+}
+
+sanitized_loading() {
+  loading_under_asan "$@"
+  local threads=(tests/loading/test_{many_files,concurrency}.py tests/loading/test_sqlite_records.py::test_random_rows_in_files_large_and_small)
+  [[ ${1:-} == --all ]] && threads+=(tests/loading/test_{power_loss,soak,watch}.py)
   # TSan cannot see how DuckDB's own threads take turns.
   under_sanitizer threads -k "not duckdb" "${threads[@]}"
 }

@@ -26,6 +26,7 @@ Footer::Footer(const TableRequest& request, std::optional<int64_t> skip_footer)
     : format_(request.reading.format->name),
       skip_footer_(skip_footer),
       has_line_ends_(!request.reading.fixed_width.record_length),
+      amid_rows_(TrailerPattern::of(request.reading)),
       on_trailer_(request.on_trailer) {
   if (const auto& trailer = request.reading.trailer) trailer_ = &compile_regex(trailer->match, trailer->location);
 }

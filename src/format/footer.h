@@ -10,6 +10,7 @@
 #include "format/table.h"
 #include "format/text/lines.h"
 #include "format/totals.h"
+#include "format/trailer_pattern.h"
 #include "ingest/pipeline/reading.h"
 
 namespace filedge::format {
@@ -58,6 +59,7 @@ class Footer {
   // For one of the last `rows`.
   DataFault total_fault(std::string_view label, size_t rows) const;
   // For any earlier row.
+  bool is_trailer_amid_rows(std::string_view record) const { return amid_rows_ && amid_rows_->matches(record); }
   std::optional<DataFault> find_subtotal(std::string_view label) const;
 
  private:
@@ -65,6 +67,7 @@ class Footer {
   std::optional<int64_t> skip_footer_;
   bool has_line_ends_;
   const Regex* trailer_ = nullptr;
+  std::optional<TrailerPattern> amid_rows_;
   std::function<void(TrailerRecord)> on_trailer_;
 };
 

@@ -14,13 +14,15 @@ class TrailerPattern {
   // Nothing for a reading without a trailer.
   static std::optional<TrailerPattern> of(const pipeline::Reading& reading);
 
-  bool matches(std::string_view record) const {
-    return (first_ == 0 || record.starts_with(first_)) && regex_->is_in(record);
-  }
+  // A row whose first value only starts like the trailer, as TRL-7 does, is none.
+  bool matches(std::string_view record) const;
   static DataFault fault_amid_rows();
 
  private:
+  bool is_in(std::string_view text) const { return (first_ == 0 || text.starts_with(first_)) && regex_->is_in(text); }
+
   const Regex* regex_ = nullptr;
+  bool has_fields_ = false;
   char first_ = 0;  // that every match starts with, if that is plain to see; it spares most rows the search
 };
 

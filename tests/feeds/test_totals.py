@@ -132,6 +132,7 @@ def test_a_record_of_another_type_or_coding_is_refused(mainframe, record, words)
     ("kind", "match", "text"),
     [
         ("csv", "^T,", "id,n\na,1\nT,1\nb,2\nT,1\n"),
+        ("csv", "^T", 'id,n\nTom,1\n"T",1\nb,2\nT,1\n'),
         ("csv", "^X?T,", "id,n\na,1\nT,1\nb,2\nT,1\n"),
         ("ndjson", '"end"', '{"id": "a"}\n{"id": "b"}\n{"end": 1}\n{"id": "c"}\n{"end": 1}\n'),
         ("fixed_width", "^9", "1a\n1b\n92\n1c\n91\n"),
@@ -145,7 +146,7 @@ def test_a_trailer_amid_the_rows_is_no_row(site, kind, match, text):
         trailer={"match": match},
         columns=[column("id", "string", required=False, **extent)],
     )
-    assert "line 3: this record matches the trailer" in refusal(site, "a", text)
+    assert "line 3: this record looks like a trailer" in refusal(site, "a", text)
 
 
 @pytest.mark.parametrize(

@@ -31,7 +31,11 @@ const KnownFile* holder_if_all_members_are_known(const Case& subject) {
 
 // A text that was corrected is at its path again, in other bytes, as when it is encrypted anew.
 bool has_come_back(const Case& subject, const KnownFile* twin) {
-  return twin && twin->entry.state == State::kReplaced && subject.pipeline.resend == pipeline::Resend::kReplace &&
+  if (!twin || twin->entry.state != State::kReplaced || subject.pipeline.resend != pipeline::Resend::kReplace)
+    return false;
+  const KnownFile* correction = subject.known.standing_for(twin);
+  return correction && correction->entry.state == State::kLoaded &&
+         correction->entry.position < subject.file.position &&
          pipeline::without_version(twin->origin.path) == pipeline::without_version(subject.file.origin.path);
 }
 

@@ -81,7 +81,7 @@ std::optional<SheetRow> SheetBody::next() {
 
 std::optional<DataFault> SheetBody::find_total(const SheetRow& row, std::string_view label) const {
   if (ahead_.size() < total_rows_) return footer_.total_fault(label, total_rows_);
-  if (footer_.has_trailer() && footer_.matches_trailer(text_of_row(row))) return TrailerPattern::fault_amid_rows();
+  if (footer_.has_trailer() && footer_.is_trailer_amid_rows(text_of_row(row))) return TrailerPattern::fault_amid_rows();
   return may_start_subtotal(label) ? footer_.find_subtotal(label) : std::nullopt;
 }
 

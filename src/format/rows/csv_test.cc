@@ -176,7 +176,7 @@ TEST(Csv, TheTrailerIsRequiredAndIsNoRow) {
   for (const char* last : {"TRL,1\n", "TRL", "\"TRL\",1,x\r\n\n,\n", ",TRL,1\n"}) {
     EXPECT_EQ(ending("TRL-7,1\n"s + last, trailer), Lines{"TRL-7|1"}) << last;
   }
-  EXPECT_THAT(ending("a,1\n", trailer), ElementsAre(Refused("!! 'a,1' comes last, but does not match")));
+  EXPECT_THAT(ending("a,1\n", trailer), ElementsAre(Refused("!! line 47: 'a,1' comes last, but does not match")));
   EXPECT_THAT(ending("TRL,1\na,1\n", trailer), ElementsAre(Refused("cut short")));
   EXPECT_THAT(ending("\"a,1\nTRL,1\n", trailer), ElementsAre(Refused("without its trailer")));
   EXPECT_THAT(ending("TRL,1\nwho,n\na,1\nTRL,1\n", trailer), ElementsAre("a|1", Refused("a trailer amid the rows")));

@@ -99,7 +99,7 @@ TEST(FixedWidth, TotalsAreRefusedAndATrailerIsRequired) {
   const std::string trailer = "trailer: {match: '^TRL\\d+'}\n";
   EXPECT_EQ(people("00001ALICE\nTRL1\n\n", trailer), Lines{"00001|ALICE"});
   EXPECT_EQ(people("00001ALICETRL1", trailer + "fixed_width: {record_length: 10}"), Lines{"00001|ALICE"});
-  EXPECT_THAT(people("00001ALICE\n00002BOB\n", trailer), ElementsAre(Refused("!! '00002BOB' comes last")));
+  EXPECT_THAT(people("00001ALICE\n00002BOB\n", trailer), ElementsAre(Refused("!! line 2: '00002BOB' comes last")));
 }
 
 }  // namespace

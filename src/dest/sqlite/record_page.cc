@@ -1,6 +1,7 @@
 #include "dest/sqlite/record_page.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstring>
 #include <string>
@@ -28,6 +29,25 @@ constexpr char kZero = 8;
 constexpr size_t kEmptyText = 13;
 
 size_t varint_bytes(size_t number) { return number < (1 << 7) ? 1 : number < (1 << 14) ? 2 : 3; }
+
+// Neighbouring rows often share a date, and all share one that comes from the path.
+class DateTexts {
+ public:
+  char* write(char* out, int32_t days) {
+    Known& known = known_[static_cast<uint32_t>(days) % known_.size()];
+    if (known.days != days) write_date(known.text.data(), known.days = days);
+    std::memcpy(out, known.text.data(), kDateChars);
+    return out + kDateChars;
+  }
+
+ private:
+  struct Known {
+    int32_t days = INT32_MIN;
+    std::array<char, kDateChars> text{};
+  };
+
+  std::array<Known, 64> known_;
+};
 
 char* write_varint(char* out, size_t number) {
   if (number >= (1 << 14)) *out++ = static_cast<char>(number >> 14 | 0x80);
@@ -82,7 +102,7 @@ struct Record {
   }
 
   // False, and nothing is added, for text that would reach past `limit`.
-  bool add(const rows::ColumnView& column, size_t row, const char* limit) {
+  bool add(const rows::ColumnView& column, size_t row, const char* limit, DateTexts& dates) {
     if (column.is_null(row)) {
       null();
       return true;
@@ -99,7 +119,7 @@ struct Record {
       case TypeId::kFloat: real(column.real(row)); break;
       case TypeId::kBoolean: integer(column.boolean(row)); break;
       case TypeId::kDecimal: text_up_to(rows::write_decimal(values, column.decimal(row), column.type.scale)); break;
-      case TypeId::kDate: text_up_to(write_date(values, column.days(row))); break;
+      case TypeId::kDate: text_up_to(dates.write(values, column.days(row))); break;
       case TypeId::kTimestamp: text_up_to(write_timestamp(values, column.micros(row))); break;
     }
     return true;
@@ -113,11 +133,12 @@ size_t RecordPage::add(const rows::Batch& batch, std::string_view hash, std::str
   values_.resize(kLargestRecord + batch.columns.size() * kLongestFixedValue);
   const char* const text_limit = values_.data() + kLargestRecord;
   const std::string provenance = std::string(hash).append(ingested_at);
+  DateTexts dates;
 
   for (size_t row = 0; row < batch.size; ++row) {
     Record record{types_.data(), values_.data()};
     for (const rows::ColumnView& column : batch.columns) {
-      if (!record.add(column, row, text_limit)) return row;
+      if (!record.add(column, row, text_limit, dates)) return row;
     }
     for (const size_t size : {hash.size(), ingested_at.size()}) {
       record.types = write_varint(record.types, kEmptyText + 2 * size);

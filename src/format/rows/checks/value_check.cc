@@ -27,6 +27,13 @@ format::RowFault failure(size_t row, std::string problem) {
   return {row, {.problem = std::move(problem), .remedy = "Correct it, or the column's check:"}};
 }
 
+// Tells the values of a short list apart, most of the time. It must cost far less than a search.
+uint8_t slot_of(std::string_view value) {
+  return value.empty()
+             ? 0
+             : static_cast<uint8_t>(value.size() * 31 + static_cast<size_t>(value.front()) * 7 + value.back());
+}
+
 template <typename T>
 T number_in(const std::string& bytes) {
   return Converted{.values = bytes.data()}.at<T>(0);
@@ -57,6 +64,7 @@ ValueChecker::ValueChecker(const pipeline::Column& column, const TimeZone* zone)
   allowed_.reserve(written_.allowed.size());
   for (const std::string& text : written_.allowed) allowed_.push_back(convert(text));
   std::ranges::sort(allowed_);
+  for (size_t i = 0; i < allowed_.size(); ++i) likely_[slot_of(allowed_[i])] = i;
   if (written_.pattern) pattern_ = &format::compile_regex(*written_.pattern, written_.location);
 }
 
@@ -75,6 +83,10 @@ void ValueChecker::check_range(const Converted& values, std::vector<format::RowF
   }
 }
 
+bool ValueChecker::is_allowed(std::string_view value) const {
+  return value == allowed_[likely_[slot_of(value)]] || std::ranges::binary_search(allowed_, value, std::less<>());
+}
+
 void ValueChecker::check(const Converted& values, std::vector<format::RowFault>& faults) const {
   if (!min_.empty() || !max_.empty()) {
     switch (type_) {
@@ -85,7 +97,7 @@ void ValueChecker::check(const Converted& values, std::vector<format::RowFault>&
     }
   }
   for (size_t row = 0; !allowed_.empty() && row < values.size; ++row) {
-    if (!values.is_null(row) && !std::ranges::binary_search(allowed_, values.bytes(row), std::less<>()))
+    if (!values.is_null(row) && !is_allowed(values.bytes(row)))
       faults.push_back(failure(row, "is not one of " + format::list_names(written_.allowed)));
   }
   for (size_t row = 0; pattern_ != nullptr && row < values.size; ++row) {

@@ -1,6 +1,7 @@
 // A column's `check`.
 #pragma once
 
+#include <array>
 #include <string>
 #include <vector>
 
@@ -22,12 +23,15 @@ class ValueChecker {
   template <typename T>
   void check_range(const Converted& values, std::vector<format::RowFault>& faults) const;
 
+  bool is_allowed(std::string_view value) const;
+
   pipeline::ValueCheck written_;
   pipeline::TypeId type_;
   // As Converted::bytes. A bound that is not set is empty.
   std::string min_;
   std::string max_;
   std::vector<std::string> allowed_;  // sorted
+  std::array<size_t, 256> likely_{};  // the one to try first
   const format::Regex* pattern_ = nullptr;
 };
 

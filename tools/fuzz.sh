@@ -7,14 +7,11 @@ fuzz() {
   local sources=(src/*/*/fuzz/"$name"_fuzz.cc)
   [[ -f ${sources[0]} ]] || fail "name a fuzzer: $(basename -s _fuzz.cc src/*/*/fuzz/*_fuzz.cc | xargs)"
   local folder=${sources[0]%/*}
-  FILEDGE_FUZZ_ENV=$FILEDGE_CACHE/envs/fuzz-$(definition_hash tools/fuzz-environment.yml)
-  export FILEDGE_FUZZ_ENV
-  ensure_environment "$FILEDGE_FUZZ_ENV" tools/fuzz-environment.yml
   build_preset fuzz "${name}_fuzz"
 
   local found=build/fuzz/found/$name
   mkdir -p "$found"
-  ASAN_SYMBOLIZER_PATH=$FILEDGE_FUZZ_ENV/bin/llvm-symbolizer "build/fuzz/test-bin/${name}_fuzz" \
+  "build/fuzz/test-bin/${name}_fuzz" \
     -max_total_time="$seconds" -max_len=1024 -timeout=20 -print_funcs=0 -artifact_prefix="$found-" \
     "$found" "$folder/corpus/$name"
 }

@@ -1,6 +1,12 @@
 # shellcheck shell=bash
 # Runs end-to-end tests of loading on programs that are built with sanitizers.
 
+use_sanitizer_environment() {
+  FILEDGE_SANITIZER_ENV=$FILEDGE_CACHE/envs/sanitizers-$(definition_hash tools/sanitizer-environment.yml)
+  ensure_environment "$FILEDGE_SANITIZER_ENV" tools/sanitizer-environment.yml
+  export FILEDGE_SANITIZER_ENV
+}
+
 # under_sanitizer PRESET PYTEST_ARG...
 under_sanitizer() {
   local preset=$1
@@ -13,17 +19,14 @@ under_sanitizer() {
     python -m pytest --numprocesses 2 --dist loadgroup "$@"
 }
 
-loading_under_asan() {
+sanitized_loading() {
   local tests=(tests/loading/test_{run,cdc,sqlite_records}.py)
   if [[ ${1:-} == --all ]]; then
     build_preset sanitize programs test_programs
     tests=(tests/loading tests/feeds)
   fi
   under_sanitizer sanitize "${tests[@]}"
-}
 
-sanitized_loading() {
-  loading_under_asan "$@"
   local threads=(tests/loading/test_{many_files,concurrency}.py tests/loading/test_sqlite_records.py::test_random_rows_in_files_large_and_small)
   [[ ${1:-} == --all ]] && threads+=(tests/loading/test_{power_loss,soak,watch}.py)
   # TSan cannot see how DuckDB's own threads take turns.

@@ -17,6 +17,7 @@ cli::Command decrypt_command();
 cli::Command redrop_quarantine_command();
 cli::Command init_command();
 cli::Command verify_command();
+cli::Command migrate_command();
 cli::Command undo_command();
 cli::Command trace_command();
 cli::Command erase_command();

@@ -9,6 +9,7 @@
 #include "base/crash_point.h"
 #include "base/retry.h"
 #include "dest/delivery/facts.h"
+#include "dest/protocol/migrations.h"
 #include "dest/protocol/plan.h"
 #include "format/rows/file_reader.h"
 
@@ -24,6 +25,15 @@ DataError refusal_of(const sql::Rejected& rejection, int64_t row = 0) {
       {.problem = fmt::format("the Destination refused {}: {}", row > 0 ? "this row" : "a row", rejection.what()),
        .remedy = "Correct the File, or the table's constraint",
        .row = row});
+}
+
+delivery::Displaced as_counted(const Census& census, const std::string& hash) {
+  const LedgerEntry& entry = census.ledger.at(hash);
+  const delivery::Displaced recorded = census.displaced_of(hash);
+  const int64_t rows = census.rows.contains(hash) ? census.rows.at(hash) : 0;
+  if (rows >= recorded.rows_left(entry)) return recorded;
+  return rows == 0 ? delivery::Displaced::all_of(entry)
+                   : delivery::Displaced{recorded.count + recorded.rows_left(entry) - rows, std::nullopt};
 }
 
 HeadFile head_in(const Known& known) { return {known.head_position, known.head_hash}; }
@@ -44,8 +54,48 @@ Ledger Connector::ledger() {
 Census Connector::census(const Scan* scan) {
   return patiently([&] { return backend_->census(scan); });
 }
+Inspection Connector::inspect(const std::vector<std::string>& fact_names) {
+  return patiently([&] { return backend_->inspect(fact_names); });
+}
+void Connector::prepare_ledger() {
+  patiently([&] { backend_->prepare_ledger(); });
+}
+// Not tried again: a warehouse may have run some of them.
+void Connector::alter(const std::vector<std::string>& statements) { backend_->alter(statements); }
+
 TableStatus Connector::prepare() {
-  return patiently([&] { return backend_->prepare(); });
+  TableStatus status = patiently([&] { return backend_->prepare(); });
+  Migrations::parse(status.migrations).refuse_if_unfinished(pipeline_.dest_table, pipeline_.file);
+  if (!pipeline_.overwrites() || status.head.hash.empty()) return status;
+  // Truncate and CDC take rows out, and keep no count of them.
+  const std::string name = delivery::displaced_fact(status.head.hash);
+  if (!look_up({.facts = {name}}).facts.contains(name)) recount();
+  return status;
+}
+
+// Takes the rows that each File has in the table as those that it should have. The head's fact comes last.
+void Connector::recount() {
+  const Census counted = census();
+  std::vector<std::string> hashes;
+  for (const auto& [hash, entry] : counted.ledger) {
+    if (entry.state == State::kLoaded && hash != counted.head_hash) hashes.push_back(hash);
+  }
+  if (counted.ledger.contains(counted.head_hash)) hashes.push_back(counted.head_hash);
+  for (size_t first = 0; first < hashes.size(); first += kMostEntriesPerCommit) {
+    const auto some = hashes | std::views::drop(first) | std::views::take(kMostEntriesPerCommit);
+    Lookup lookup;
+    for (const std::string& hash : some) lookup.facts.push_back(delivery::displaced_fact(hash));
+    change_facts({lookup, [&](const Known& known) {
+                    Facts facts;
+                    for (const std::string& hash : some) {
+                      const std::string name = delivery::displaced_fact(hash);
+                      const bool is_as_counted =
+                          known.fact(name) == (counted.displaced.contains(name) ? counted.displaced.at(name) : "");
+                      if (is_as_counted) facts[name] = as_counted(counted, hash).to_string(counted.ledger.at(hash));
+                    }
+                    return facts;
+                  }});
+  }
 }
 
 Known Connector::look_up(const Lookup& lookup) {
@@ -58,7 +108,7 @@ std::optional<std::string> Connector::any_value(size_t column) {
 
 bool Connector::was_emptied(const HeadFile& head) {
   const pipeline::WriteMode mode = pipeline_.write_mode;
-  const auto only = mode == pipeline::WriteMode::kTruncate ? std::optional(head.hash) : std::nullopt;
+  const auto only = pipeline_.takes_snapshots() ? std::optional(head.hash) : std::nullopt;
   return mode != pipeline::WriteMode::kCdc && patiently([&] { return backend_->has_lost_its_rows(only); });
 }
 
@@ -84,13 +134,20 @@ Change Connector::commit(Writer& writer, const Recipe& recipe) {
 
 std::vector<Receipt> Connector::load(std::span<const Load> loads) {
   for (const Load& load : loads) note_surplus_inputs(load);
-  return patiently([&] { return rows::until_read([&] { return load_once(loads); }); });
+  std::vector<Receipt> receipts = patiently([&] { return rows::until_read([&] { return load_once(loads); }); });
+  // A snapshot that an operator has reloaded is the way out for a table whose rows were tampered with.
+  if (pipeline_.deletes_missing && loads[receipts.size() - 1].cause == delivery::Cause::kRequested &&
+      loads[receipts.size() - 1].mends.empty() && receipts.back().decision.writes_rows()) {
+    recount();
+  }
+  return receipts;
 }
 
 std::vector<Receipt> Connector::load_once(std::span<const Load> loads) {
   std::unique_ptr<Writer> writer = backend_->writer();
   Known seen;
   std::vector<Step> steps;
+  Change planned;
   std::unordered_map<std::string, delivery::Decision> meant;  // of the tries before the last, by hash
   const auto plan = [&](const Known& known) {
     for (Step& step : std::exchange(steps, {})) {
@@ -99,11 +156,15 @@ std::vector<Receipt> Connector::load_once(std::span<const Load> loads) {
     if (loads.size() == 1) seen = known;
     steps = plan_commit(loads, pipeline_, known,
                         [&](const KnownFile& earlier) { return writer->has_row_in_common(loads[0], earlier); });
-    return change_for(steps);
+    Change change = change_for(steps);
+    if (pipeline_.overwrites() && !change.loads.empty())
+      plan_overwriting(steps.back(), pipeline_, known, std::bind_front(&Writer::read, writer.get()), change);
+    if (loads.size() == 1) planned = change;
+    return change;
   };
   const auto finish = [&](const Known& known, Change& change) {
-    change.facts = facts_to_commit(steps, pipeline_, known.facts);
-    change.head = head_after(pipeline_.write_mode, head_in(known), change.entries);
+    change.facts.merge(facts_to_commit(steps, pipeline_, known.facts));
+    change.head = head_after(pipeline_.write_mode, head_in(known), change.entries, change.overwriting);
   };
   const Recipe recipe{lookup_for(loads, pipeline_), plan, finish};
 
@@ -125,7 +186,7 @@ std::vector<Receipt> Connector::load_once(std::span<const Load> loads) {
     const Known now = look_up_fully(recipe.lookup, pipeline_,
                                     [&](const Lookup& lookup, Known& known) { known.add(backend_->look_up(lookup)); });
     if (!decisions_stand(seen, now, pipeline_)) return load_once(loads);
-    const auto found = backend_->find_rejected_row(change_for(steps));
+    const auto found = backend_->find_rejected_row(planned);
     throw found ? refusal_of(found->second, found->first) : refusal_of(rejection);
   }
 }

@@ -54,11 +54,15 @@ class Connector {
 
   // As the Backend's. All that follow `prepare` need it first.
   bool check();
+  void check_writable() { backend_->check_writable(); }
+  Inspection inspect(const std::vector<std::string>& fact_names);
+  std::optional<std::string> any_value(size_t column);
   Ledger ledger();
   Census census(const Scan* scan = nullptr);
   TableStatus prepare();
   delivery::Known look_up(const delivery::Lookup& lookup);
-  std::optional<std::string> any_value(size_t column);
+  void prepare_ledger();
+  void alter(const std::vector<std::string>& statements);
 
   // Whether the table has no rows, though the ledger says it should. Never under CDC.
   bool was_emptied(const HeadFile& head);
@@ -95,6 +99,7 @@ class Connector {
   Change commit(Writer& writer, const Recipe& recipe);
   void commit_to_ledger(const Recipe& recipe);
   std::vector<Receipt> load_once(std::span<const Load> loads);
+  void recount();
   void note_surplus_inputs(const Load& load);
   void adopt_some(const Ledger& entries, const std::vector<std::string>& hashes);
 

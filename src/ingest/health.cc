@@ -1,11 +1,16 @@
 #include "ingest/health.h"
 
+#include <algorithm>
+
 #include "base/sql/writable.h"
 #include "base/time.h"
+#include "dest/delivery/facts.h"
 #include "format/pgp/pgp.h"
-#include "format/rows/file_reader.h"
+#include "format/rows/protection/keys.h"
+#include "ingest/load/memory.h"
 #include "ingest/notify/notifier.h"
 #include "ingest/reconcile.h"
+#include "ingest/safeguards.h"
 
 namespace filedge::ingest {
 namespace {
@@ -36,7 +41,7 @@ void check_writable(audit::Database& audit) {
 }  // namespace
 
 std::vector<Check> check_health(const pipeline::Pipeline& pipeline, const std::string& audit_url) {
-  rows::check_reading(pipeline.reading);
+  check_config(pipeline);
   std::optional<audit::Database> audit;
   std::vector<audit::Record> records;
   const auto probe_audit = [&] {
@@ -44,13 +49,21 @@ std::vector<Check> check_health(const pipeline::Pipeline& pipeline, const std::s
     check_writable(*audit);
     records = audit->records("pipeline = $1", {pipeline.name});
   };
+  const Check keys = timed_check("keys", [&] { std::ranges::for_each(pipeline.reading.columns, rows::load_keys); });
+  const bool has_keys = !keys.error;
   const auto probe_destination = [&] {
-    const auto connector = pipeline.connector.kind->open(pipeline, sql::Access::kRead);
-    connector->check_writable();
-    connector->check();
-    if (!records.empty()) refuse_if_missing(missing_from(connector->ledger(), records), pipeline, *audit);
+    pipeline::Pipeline impatient = pipeline;
+    impatient.outage_timeout_seconds = 0;
+    dest::Connector connector(impatient, sql::Access::kRead);
+    connector.check_writable();
+    dest::Inspection table = connector.inspect({delivery::kMigrationsFact, delivery::kProtectionFact});
+    dest::Migrations::in(table.facts).refuse_if_unfinished(pipeline.dest_table, pipeline.file);
+    if (!table.columns.empty() && has_keys)
+      check_protection(pipeline, connector, table.facts[delivery::kProtectionFact]);
+    if (!records.empty()) refuse_if_missing(missing_from(connector.ledger(), records), pipeline, *audit);
   };
   std::vector<Check> checks = {timed_check("audit_db", probe_audit), timed_check("destination", probe_destination)};
+  if (std::ranges::any_of(pipeline.reading.columns, &pipeline::Column::is_protected)) checks.push_back(keys);
   if (pipeline.reading.pgp)
     checks.push_back(timed_check("pgp", [&] { format::check_pgp_keys(*pipeline.reading.pgp); }));
   if (pipeline.notify_url) checks.push_back(timed_check("notify", [&] { hook_url(pipeline); }));

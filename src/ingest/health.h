@@ -12,7 +12,7 @@ struct Check {
   double seconds = 0;
 };
 
-// One for the Audit DB and one for the Destination.
+// One for the Audit DB, one for the Destination, and one for each kind of secret that the pipeline needs.
 std::vector<Check> check_health(const pipeline::Pipeline& pipeline, const std::string& audit_url);
 
 }  // namespace filedge::ingest

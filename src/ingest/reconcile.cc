@@ -75,8 +75,11 @@ void Reconciler::compare() {
   for (const auto& [hash, record] : records_.uncommitted) {
     if (record.generation != audit::kGenerationToBeChosen) continue;
     const auto entry = ledger_.find(hash);
+    using enum audit::Intake::ReloadAs;
     intake_.start_reload(record, entry == ledger_.end() ? 1 : entry->second.generation + 1,
-                         pipeline_.write_mode == pipeline::WriteMode::kTruncate);
+                         pipeline_.takes_snapshots() ? kNewest
+                         : pipeline_.overwrites()    ? kLastDelivered
+                                                     : kSame);
   }
 }
 
@@ -113,10 +116,26 @@ bool Reconciler::has_rows_from_before(const Record& record) {
 }
 
 dest::KnownFile Reconciler::head() {
-  if (pipeline_.write_mode != pipeline::WriteMode::kTruncate || head_.hash.empty()) return {};
+  if (!pipeline_.goes_by_age() || head_.hash.empty()) return {};
   dest::KnownFile file = look_up({head_.hash}).files[head_.hash];
   file.entry.position = head_.position;
   return file;
+}
+
+std::set<std::string> Reconciler::current_among(std::span<const audit::Sighting> sightings) {
+  if (pipeline_.takes_snapshots()) return {};
+  delivery::Lookup lookup;
+  for (const audit::Sighting& seen : sightings) {
+    if (!ledger_.contains(seen.now.hash)) continue;
+    lookup.hashes.push_back(seen.now.hash);
+    lookup.facts.push_back(delivery::displaced_fact(seen.now.hash));
+  }
+  const delivery::Known known = connector_.look_up(lookup);
+  std::set<std::string> current;
+  for (const auto& [hash, file] : known.files) {
+    if (known.is_current(file)) current.insert(hash);
+  }
+  return current;
 }
 
 // A worker may have died between the commit and its record.

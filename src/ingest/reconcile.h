@@ -50,8 +50,10 @@ class Reconciler {
   std::string path_of(const std::string& hash, bool accepts_bare_name);
   // Whether the table has rows of an earlier File from this one's path.
   bool has_rows_from_before(const audit::Record& record);
-  // The File that a truncate table held when it was prepared.
+  // Where Files go by age: the latest when the table was prepared.
   dest::KnownFile head();
+  // The hashes of those that Known::is_current holds of, in a table that has several Files.
+  std::set<std::string> current_among(std::span<const audit::Sighting> sightings);
   // As of the last comparison.
   const Records& records() const { return records_; }
   const dest::Ledger& ledger() const { return ledger_; }

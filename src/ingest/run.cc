@@ -79,14 +79,15 @@ class Run {
     Waves waves(run_, listing, sorted, reconciler, hasher_);
     if (memory->is_blank() && catch_up(listing, reconciler.ledger())) memory.emplace(pipeline_, connector_, setup);
 
-    LoadContext context{run_, origin_of(pipeline_), worker_, *memory, setup, {audit_, pipeline_}};
+    LoadContext context{run_, origin_of(pipeline_), audit_, worker_, *memory, setup, {audit_, pipeline_}};
     const dest::KnownFile head = reconciler.head();
     do {
       Wave wave = waves.next(found_.present);
       adoption.link_by_name(wave.sightings);
       if (adoption.adopt_present(found_.present)) reconciler.check();
-      if (pipeline_.write_mode == pipeline::WriteMode::kTruncate && !wave.sightings.empty()) {
-        mark_returns(wave.sightings, found_.present, run_.intake.records(), reconciler.ledger(), head);
+      if (pipeline_.goes_by_age() && !wave.sightings.empty()) {
+        mark_returns(wave.sightings, found_.present, run_.intake.records(), reconciler.ledger(), head,
+                     reconciler.current_among(wave.sightings));
       }
       const int64_t copies_before = run_.summary.duplicates + run_.summary.already_loaded;
       found_.registered.merge(register_wave(run_, wave));
@@ -201,8 +202,8 @@ class Run {
 };
 
 audit::RunPlace place_of(const pipeline::Pipeline& pipeline, const audit::RunIdentity& identity) {
-  const char* mode = std::array{"append", "truncate", "cdc"}.at(static_cast<size_t>(pipeline.write_mode));
-  return {pipeline.dest_table, mode, canonical_path(pipeline.file), identity.directory, canonical_path(".")};
+  return {pipeline.dest_table, pipeline.write_mode_word(), canonical_path(pipeline.file), identity.directory,
+          canonical_path(".")};
 }
 
 void record_end(audit::RunRecord& record, const Summary& summary) {

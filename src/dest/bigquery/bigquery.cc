@@ -45,7 +45,10 @@ class BigQuery : public warehouse::Service {
     const Json fields = Api::body_of(response).value("/schema/fields"_json_pointer, Json::array());
     if (fields.empty()) throw ConfigError("table " + quote(name) + " has no columns. Drop it, and Filedge creates it.");
     std::vector<TableColumn> columns;
-    for (const Json& field : fields) columns.push_back({field.value("name", ""), type_of(field)});
+    for (const Json& field : fields) {
+      const bool needs_a_value = field.value("mode", "") == "REQUIRED" && !field.contains("defaultValueExpression");
+      columns.push_back({field.value("name", ""), type_of(field), needs_a_value});
+    }
     return columns;
   }
 

@@ -61,6 +61,12 @@ class GoogleSql : public warehouse::Dialect {
     return pipeline.hash_index ? fmt::format(" CLUSTER BY {}", pipeline::kHashColumn) : "";
   }
 
+  Texts widening(const std::string& table, const std::string& column, const std::string& old_type,
+                 const pipeline::ColumnType& type) const override {
+    if (type.id != TypeId::kDecimal && !old_type.starts_with("STRING(")) return {};
+    return {fmt::format("ALTER TABLE {} ALTER COLUMN {} SET DATA TYPE {}", table, column, types_for(type)[0])};
+  }
+
   Texts replace(const warehouse::Replacement& replacement) const override {
     Texts statements;
     if (replacement.expects_old_rows) {

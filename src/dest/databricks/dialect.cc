@@ -18,6 +18,8 @@ constexpr const char* kColumnMapping = "'delta.columnMapping.mode' = 'name'";
 constexpr const char* kFormat = " USING DELTA DEFAULT COLLATION UTF8_BINARY";
 constexpr size_t kColumnsWithStatistics = 32;
 
+bool needs_mapping(const std::string& column) { return column.find_first_of(" ,;{}()\n\t=") != std::string::npos; }
+
 class SparkSql : public warehouse::Dialect {
  public:
   SparkSql(std::string catalog, TableName name) : catalog_(std::move(catalog)), name_(std::move(name)) {}
@@ -68,11 +70,9 @@ class SparkSql : public warehouse::Dialect {
   std::string table_options(const pipeline::Pipeline& pipeline) const override {
     std::string options = kFormat;
     if (pipeline.hash_index) options += fmt::format(" CLUSTER BY ({})", pipeline::kHashColumn);
-    const auto needs_mapping = [](const pipeline::Column& column) {
-      return column.dest.find_first_of(" ,;{}()\n\t=") != std::string::npos;
-    };
     Texts properties = {kStrictConflicts};
-    if (std::ranges::any_of(pipeline.reading.columns, needs_mapping)) properties.emplace_back(kColumnMapping);
+    if (std::ranges::any_of(pipeline.reading.columns, needs_mapping, &pipeline::Column::dest))
+      properties.emplace_back(kColumnMapping);
     // Clustering and REPLACE WHERE need statistics on the hash, which follows `_id` and the declared columns.
     if (pipeline.reading.columns.size() + 2 > kColumnsWithStatistics)
       properties.emplace_back("'delta.dataSkippingNumIndexedCols' = '-1'");
@@ -83,8 +83,18 @@ class SparkSql : public warehouse::Dialect {
     return fmt::format("{} TBLPROPERTIES ({})", kFormat, kStrictConflicts);
   }
 
-  Texts before_altering(const std::string& table) const override {
-    return {fmt::format("ALTER TABLE {} SET TBLPROPERTIES ({});", table, kColumnMapping)};
+  Texts before_naming(const std::string& table, const std::optional<std::string>& added) const override {
+    if (added && !needs_mapping(*added)) return {};
+    return {fmt::format("ALTER TABLE {} SET TBLPROPERTIES ({})", table, kColumnMapping)};
+  }
+
+  Texts widening(const std::string& table, const std::string& column, const std::string& old_type,
+                 const pipeline::ColumnType& type) const override {
+    // Delta gives a BIGINT twenty digits.
+    const bool is_too_short = old_type == "BIGINT" && type.precision - type.scale < 20;
+    if (type.is_text() || type.id == TypeId::kTimestamp || is_too_short) return {};
+    return {fmt::format("ALTER TABLE {} SET TBLPROPERTIES ('delta.enableTypeWidening' = 'true')", table),
+            fmt::format("ALTER TABLE {} ALTER COLUMN {} TYPE {}", table, column, types_for(type)[0])};
   }
 
   // Also where no old rows are expected: an earlier try may have left them.

@@ -24,7 +24,7 @@ struct Case {
 };
 
 // `twin` has the File's text, or is its own entry. It may be null.
-Outcome decide_snapshot(Case& subject, const KnownFile* twin);
+Outcome decide_by_age(Case& subject, const KnownFile* twin);
 Outcome decide_rows_to_append(Case& subject, const KnownFile* twin);
 
 }  // namespace filedge::delivery

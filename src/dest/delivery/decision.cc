@@ -52,7 +52,7 @@ Outcome by_what_is_known(Case& subject) {
     const KnownFile* original = own->entry.state == State::kDuplicate ? subject.known.file(own->rows_in) : nullptr;
     return Decision{Kind::kAlreadyIn, original ? std::optional(*original) : std::nullopt};
   }
-  if (mode == WriteMode::kTruncate) return decide_snapshot(subject, twin);
+  if (subject.pipeline.goes_by_age()) return decide_by_age(subject, twin);
   if (!own && file.cause != Cause::kRequested && !has_come_back(subject, twin)) {
     if (const KnownFile* original = twin ? twin : holder_if_all_members_are_known(subject)) {
       return Decision{Kind::kDuplicate, *original};
@@ -99,6 +99,10 @@ Outcome decide(const Delivery& file, const pipeline::Pipeline& pipeline, const K
 
 KnownFile entry_after(const Delivery& file, const Decision& decision) {
   KnownFile after{file.hash, {.generation = file.generation, .position = file.position}, file.origin};
+  if (decision.as_old_as) {
+    after.entry.position = decision.as_old_as->entry.position;
+    after.origin.path = decision.as_old_as->origin.path;
+  }
   if (decision.kind == Kind::kSuperseded) after.entry.state = State::kSuperseded;
   if (decision.kind == Kind::kDuplicate) {
     after.entry.state = State::kDuplicate;

@@ -27,6 +27,10 @@ struct Decision {
   // For a new File: the one that was loaded from its path before, if there is one. Its rows stay.
   std::optional<KnownFile> other;
   PathPast path_past;  // what its path's fact keeps, besides its own hash
+  // Upsert and replace: it is as old as this File, whose position and path its entry gets.
+  std::optional<KnownFile> as_old_as;
+  // Likewise: it may be as old as the File at this position, which never loaded.
+  std::optional<int64_t> may_be_as_old_as;
 
   bool writes_rows() const { return kind >= Kind::kNew; }
   bool replaces() const { return kind >= Kind::kGrown; }
@@ -54,6 +58,9 @@ constexpr std::string_view kReadDifferently = "another pipeline has loaded these
 // A DataFault refuses the File. After a Question, add its answer and ask again.
 std::variant<Decision, Question, DataFault> decide(const Delivery& file, const pipeline::Pipeline& pipeline,
                                                    const Known& known, const Answers& answers);
+
+// For a File that may be an old one, mended, and would undo rows of `later`.
+DataFault as_mended(const Delivery& file, const std::string& later);
 
 // The File's entry, but for its counts. Not for kAlreadyIn.
 KnownFile entry_after(const Delivery& file, const Decision& decision);

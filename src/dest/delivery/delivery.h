@@ -15,7 +15,7 @@ enum class Cause : uint8_t {
   kDelivered,
   kRequested,  // an operator asked for it to be loaded again
   kReturned,   // its path has gone back to these bytes
-  kRepeated,   // truncate: these bytes have come under a new name, after another snapshot
+  kRepeated,   // by age: these bytes have come under a new name, after another File
 };
 
 // A member of an archive, or a File that `compact` merged.
@@ -44,7 +44,8 @@ struct Delivery {
   std::vector<Piece> merged;
   bool has_offsets = false;      // its manifest has; they tell it from other Files of the same name
   std::vector<Earlier> follows;  // the latest first, back to one that has had rows
-  std::string later_hash;        // truncate: of the latest file seen whose name differs only by a later date
+  std::string later_hash;        // snapshots: of the latest file seen whose name differs only by a later date
+  std::string mends;             // upsert: of the File whose quarantined rows it brings back
 
   bool is_packed() const { return origin.text.sha256 != hash; }
 };

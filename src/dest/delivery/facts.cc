@@ -52,6 +52,11 @@ std::string text_fact(std::string_view sha256, const Partition& partition) {
 
 std::string follower_fact(std::string_view hash) { return fact_name("follower", hash); }
 
+std::string series_fact(std::string_view path) {
+  const std::string series = series_of(path);
+  return series.empty() ? "" : fact_name("series", series);
+}
+
 std::string latest_copy_fact(std::string_view hash) { return fact_name("copy", hash); }
 
 std::string checked_fact(std::string_view hash, int64_t generation) {

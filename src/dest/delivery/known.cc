@@ -1,5 +1,6 @@
 #include "dest/delivery/known.h"
 
+#include "dest/delivery/displaced.h"
 #include "dest/delivery/facts.h"
 
 namespace filedge::delivery {
@@ -14,6 +15,7 @@ void Known::add(Known more) {
   facts.merge(more.facts);
   head_position = more.head_position;
   head_hash = std::move(more.head_hash);
+  last_commit = more.last_commit;
 }
 
 const KnownFile* Known::file(const std::string& hash) const {
@@ -28,6 +30,11 @@ const std::string& Known::fact(const std::string& name) const {
 }
 
 const KnownFile* Known::file_named_by(const std::string& fact_name) const { return file(first_word(fact(fact_name))); }
+
+bool Known::is_current(const KnownFile& file) const {
+  return file.hash == head_hash ||
+         (file.entry.state == State::kLoaded && Displaced::of(file.hash, file.entry, facts).count == 0);
+}
 
 const KnownFile* Known::standing_for(const KnownFile* start) const {
   // Bounded, in case someone has edited the ledger into a circle.
@@ -45,6 +52,9 @@ void add_lookups(const Delivery& file, const pipeline::Pipeline& pipeline, Looku
   for (const Earlier& earlier : file.follows) lookup.hashes.push_back(earlier.hash);
   if (!file.later_hash.empty()) lookup.hashes.push_back(file.later_hash);
   add_text(file.origin.text.sha256);
+  if (!file.mends.empty()) lookup.hashes.push_back(file.mends);
+  if (const std::string name = pipeline.overwrites() ? series_fact(file.origin.path) : ""; !name.empty())
+    lookup.facts.push_back(name);
   if (pipeline.write_mode != pipeline::WriteMode::kAppend) return;
   lookup.facts.push_back(path_fact(pipeline.name, file.origin.path));
   lookup.facts.push_back(follower_fact(file.hash));

@@ -12,17 +12,19 @@ namespace filedge::delivery {
 struct Lookup {
   std::vector<std::string> hashes;
   std::vector<std::string> facts;
+  bool has_all_files = false;
 
-  bool empty() const { return hashes.empty() && facts.empty(); }
+  bool empty() const { return hashes.empty() && facts.empty() && !has_all_files; }
 };
 
 // Whatever was looked up and is not here does not exist.
 struct Known {
   std::unordered_map<std::string, KnownFile> files;
   Facts facts;
-  // Of the latest File that truncate or CDC applied.
+  // Of the latest File that a mode other than append applied.
   int64_t head_position = 0;
   std::string head_hash;
+  int64_t last_commit = 0;  // its number
 
   // Takes the other's entries, facts and head.
   void add(Known more);
@@ -32,6 +34,8 @@ struct Known {
   const std::string& fact(const std::string& name) const;
   // The first File that a fact names.
   const KnownFile* file_named_by(const std::string& fact_name) const;
+  // Upsert and replace: whether loading it again would change nothing, for all that the ledger shows.
+  bool is_current(const KnownFile& file) const;
   // The one that has taken this File's place, however many steps on; else itself.
   const KnownFile* standing_for(const KnownFile* start) const;
 };

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <set>
 
+#include "base/sha256.h"
 #include "base/text.h"
 #include "base/time.h"
 #include "ingest/pipeline/file_names.h"
@@ -102,6 +103,11 @@ std::optional<std::strong_ordering> order_by_date(std::string_view left, std::st
   const DatedName other = take_dates(right);
   if (one.rest != other.rest || one.dates == other.dates) return std::nullopt;
   return one.dates <=> other.dates;
+}
+
+std::string series_of(std::string_view path) {
+  const DatedName name = take_dates(path);
+  return name.dates.empty() ? "" : sha256_hex(name.rest);
 }
 
 bool is_later(const Snapshot& file, const Snapshot& other) {

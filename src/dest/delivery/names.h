@@ -21,7 +21,10 @@ std::string_view unpacked_name(std::string_view path);
 // others, and for the same date and time.
 std::optional<std::strong_ordering> order_by_date(std::string_view left, std::string_view right);
 
-// A file that holds the whole table.
+// The same for paths that `order_by_date` can compare. Empty for one without a date.
+std::string series_of(std::string_view path);
+
+// A file that holds the whole table, or a part that later files may hold again.
 struct Snapshot {
   std::string_view path;
   int64_t modified_micros = 0;

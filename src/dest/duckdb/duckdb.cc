@@ -5,11 +5,13 @@
 #include <utility>
 
 #include "base/file.h"
+#include "base/json.h"
 #include "base/sql/writable.h"
 #include "base/text.h"
 #include "base/time.h"
 #include "dest/duckdb/duckdb_connection.h"
 #include "dest/duckdb/row_groups.h"
+#include "dest/protocol/stage.h"
 #include "dest/sql/sql_backend.h"
 #include "dest/sql/table.h"
 #include "dest/table_name.h"
@@ -51,8 +53,9 @@ class DuckDbEngine : public Engine {
       return {};
     }
     std::vector<TableColumn> columns;
-    database_.run("DESCRIBE " + own_table(name), {},
-                  [&](const sql::Row& row) { columns.push_back({row[0].text(), row[1].text()}); });
+    database_.run("DESCRIBE " + own_table(name), {}, [&](const sql::Row& row) {
+      columns.push_back({row[0].text(), row[1].text(), row[2].text() == "NO" && row[4].is_null()});
+    });
     return columns;
   }
 
@@ -78,6 +81,18 @@ class DuckDbEngine : public Engine {
 
   void begin_setup() override {
     if (name_.schema != "main") database_.execute("CREATE SCHEMA IF NOT EXISTS " + sql::quote_name(name_.schema));
+  }
+
+  std::optional<std::string> selecting_at_once(const std::vector<sql::Row>& rows, sql::Row& parameters) override {
+    Json cells = Json::array();
+    for (const sql::Row& row : rows) {
+      Json& list = cells.emplace_back(Json::array());
+      for (const sql::Value& value : row) list.push_back(json_or_null(value.optional_text()));
+    }
+    std::vector<std::string> columns;
+    for (size_t i = 1; i <= rows.at(0).size(); ++i) columns.push_back(fmt::format("r[{}]", i));
+    return fmt::format(R"(SELECT {} FROM (SELECT unnest(from_json({}, '[["VARCHAR"]]')) AS r))", join(columns, ", "),
+                       sql::add_parameters(parameters, {dump_json(cells)}));
   }
 
   // DuckDB's appender compresses on one thread; INSERT … SELECT from the batches can use every core.

@@ -110,7 +110,10 @@ void CopyEncoder::encode_row(size_t row) {
       case Wire::kInt32: out = put_field32(out, column.integer(row)); break;
       case Wire::kInt64: out = put_field64(out, column.integer(row)); break;
       case Wire::kDouble: out = put_field64(out, std::bit_cast<int64_t>(column.real(row))); break;
-      case Wire::kNumeric: out = put_numeric(out, column.decimal(row), column.type.scale); break;
+      case Wire::kNumeric:
+        out = put_numeric(out, column.type.id == pipeline::TypeId::kInteger ? column.integer(row) : column.decimal(row),
+                          column.type.scale);
+        break;
       case Wire::kBoolean: out = put_raw(put32(out, 1), static_cast<char>(column.boolean(row))); break;
       case Wire::kDate: out = put_field32(out, column.days(row) - kDaysTo2000); break;
       case Wire::kTimestamp: out = put_timestamp(out, column.micros(row)); break;

@@ -2,10 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "base/secret.h"
 #include "base/sql/postgres.h"
 #include "base/sql/writable.h"
+#include "base/stop.h"
 #include "base/text.h"
+#include "base/time.h"
 #include "dest/postgres/copy_encoder.h"
 #include "dest/sql/sql_backend.h"
 #include "dest/table_name.h"
@@ -15,6 +19,10 @@ namespace {
 
 using pipeline::TypeId;
 using sql::quote_name;
+
+// The two halves of the advisory lock that a table's writers share.
+constexpr int kWritersLock = 0x66696C65;
+constexpr const char* kTableNumber = "CAST(CAST(to_regclass($1) AS OID) AS INTEGER)";
 
 void check_length(const std::string& name, const Location& where) {
   constexpr size_t kLongestName = 63;
@@ -51,12 +59,13 @@ class PostgresEngine : public Engine {
     std::optional<std::string> restricted_role;
     database_.run(
         "SELECT a.attname, upper(format_type(a.atttypid, a.atttypmod) COLLATE \"C\"), "
-        "CASE WHEN row_security_active(c.oid) THEN current_user END FROM pg_attribute AS a "
+        "CASE WHEN row_security_active(c.oid) THEN current_user END, "
+        "CAST(a.attnotnull AND NOT a.atthasdef AND a.attidentity = '' AS INTEGER) FROM pg_attribute AS a "
         "JOIN pg_class AS c ON c.oid = a.attrelid JOIN pg_namespace AS n ON n.oid = c.relnamespace "
         "WHERE n.nspname = $1 AND c.relname = $2 AND a.attnum > 0 AND NOT a.attisdropped AND a.attgenerated = '' "
         "ORDER BY a.attnum",
         {name().schema, table}, [&](const sql::Row& row) {
-          columns.push_back({row[0].text(), row[1].text()});
+          columns.push_back({row[0].text(), row[1].text(), row[3].integer() != 0});
           restricted_role = row[2].optional_text();
         });
     if (restricted_role) throw row_security_error(table, *restricted_role);
@@ -90,6 +99,34 @@ class PostgresEngine : public Engine {
     }
   }
 
+  int64_t join_writers() override {
+    return database_
+        .query_value(fmt::format("SELECT CAST(extract(epoch FROM now()) * 1000000 AS BIGINT), "
+                                 "pg_advisory_xact_lock_shared({}, {})",
+                                 kWritersLock, kTableNumber),
+                     {table()})
+        .integer();
+  }
+
+  // Not by waiting for a lock, which a frozen worker would never give up. One that is overtaken writes its rows again.
+  void wait_for_earlier_writers() override {
+    constexpr double kLongestStandstillSeconds = 2;
+    const std::string working = fmt::format(
+        "SELECT max(CAST(a.state = 'active' AND coalesce(a.wait_event_type, '') NOT IN ('Client', 'Lock') AS INTEGER)) "
+        "FROM pg_locks AS l JOIN pg_stat_activity AS a USING (pid) WHERE l.locktype = 'advisory' AND l.classid = {} "
+        "AND "
+        "l.objid = CAST({} AS OID) AND a.datname = current_database() AND a.xact_start < now()",
+        kWritersLock, kTableNumber);
+    double last_seen_working = steady_seconds();
+    for (double pause = 0.001;; pause = std::min(pause * 1.5, 0.02)) {
+      const std::optional<int64_t> is_working = database_.query_value(working, {table()}).optional_integer();
+      if (is_working == 1) last_seen_working = steady_seconds();
+      if (!is_working || steady_seconds() - last_seen_working > kLongestStandstillSeconds) return;
+      sleep_unless_stopped(pause);
+      database_.execute("SELECT pg_stat_clear_snapshot()");
+    }
+  }
+
   int64_t insert(const Insertion& insertion) override {
     CopyEncoder encoder(insertion);
     return database_.copy_in(
@@ -103,7 +140,7 @@ class PostgresEngine : public Engine {
 
   void scan(const TableQuery& query) override {
     database_.execute("SELECT set_config('extra_float_digits', '3', true), set_config('DateStyle', 'ISO', true)");
-    database_.run_in_chunks(fmt::format("SELECT {} FROM {} WHERE {}", query.list, table(), query.condition),
+    database_.run_in_chunks(fmt::format("SELECT {} FROM {} WHERE {}", query.list, query.from, query.condition),
                             query.parameters, as_stored(query.are_instants, query.new_handler()));
   }
 

@@ -9,6 +9,8 @@
 #include <vector>
 
 #include "dest/protocol/census.h"
+#include "dest/protocol/key_table.h"
+#include "dest/protocol/schema_guard.h"
 #include "dest/protocol/write_modes.h"
 
 namespace filedge::dest {
@@ -18,6 +20,16 @@ struct TableStatus {
   HeadFile head;
   std::string table_sql;
   std::vector<bool> are_rewritten;  // for each declared column; see LiveColumn
+  std::string migrations;           // that fact
+};
+
+// A table as it is, whether or not it fits the pipeline.
+struct Inspection {
+  std::vector<TableColumn> columns;  // none if it does not exist
+  GuardRules rules;
+  bool has_ledger = false;
+  Facts facts;
+  std::optional<KeyTable> key_table;
 };
 
 // One commit.
@@ -32,6 +44,10 @@ struct Change {
   // An erasure deletes the rows of its entries' Files that agree with a row of its one Load in these declared columns.
   std::vector<size_t> matched_columns;
   int64_t matching_rows = 0;
+  // For the one Load of an upsert or a replace.
+  std::optional<Overwriting> overwriting;
+  // The Files that may be later than it too. It is refused if that would make a difference.
+  delivery::Positions perhaps_later;
 
   LedgerEntry& entry_of(const Load& load) { return std::ranges::find(entries, load.hash, &KnownFile::hash)->entry; }
 };
@@ -48,7 +64,8 @@ class Writer {
   virtual void read(const delivery::Lookup& lookup, delivery::Known& known) = 0;
   // Whether the File, which is the commit's first, has a row that the table has of the earlier one.
   virtual bool has_row_in_common(const Load& load, const KnownFile& earlier) = 0;
-  // Takes the RowSteps of the entries, where no reader sees them yet, and sets the counts of those of `loads`.
+  // Takes the RowSteps of the entries, where no reader sees them yet, and sets the counts of those of `loads`. Adds
+  // the facts about displaced rows.
   virtual void write_rows(Change& change) = 0;
   // Whether the ledger must be read once more. Either way, a `commit` that succeeds rests on the last reading.
   virtual bool is_behind() = 0;
@@ -63,23 +80,28 @@ class Backend {
  public:
   virtual ~Backend() = default;
 
-  // These four write nothing, and need no `prepare`.
+  // These six write nothing, and need no `prepare`.
   // Whether the table exists. Throws ConfigError if it differs from the pipeline.
   virtual bool check() = 0;
-  // Throws Unavailable if a load would not be allowed.
+  // Throws Unavailable if a load would not be allowed, and ConfigError if `prepare` would.
   virtual void check_writable() = 0;
+  virtual Inspection inspect(const std::vector<std::string>& fact_names) = 0;
+  // One that is not NULL, of the declared column at this position, which holds text.
+  virtual std::optional<std::string> any_value(size_t column) = 0;
   // Both are empty for a table that does not exist. The census scans it once.
   virtual Ledger ledger() = 0;
   virtual Census census(const Scan* scan) = 0;
 
   // Checks, and creates or takes over the table.
   virtual TableStatus prepare() = 0;
+  // Instead, for a table that does not fit yet: brings its ledger up to date, after which that alone can be changed.
+  virtual void prepare_ledger() = 0;
+  // Runs statements of the GuardRules, all or none if it can, and then gives a KeyTable the pipeline's signature.
+  virtual void alter(const std::vector<std::string>& statements) = 0;
 
   virtual delivery::Known look_up(const delivery::Lookup& lookup) = 0;
   // Whether the table is empty though the ledger lists rows: those of this File, if one is given.
   virtual bool has_lost_its_rows(const std::optional<std::string>& hash) = 0;
-  // One that is not NULL, of the declared column at this position, which holds text.
-  virtual std::optional<std::string> any_value(size_t column) = 0;
 
   virtual std::unique_ptr<Writer> writer() = 0;
   // For a Change of one File that was rejected: which of its rows, and why, if that can be found out.

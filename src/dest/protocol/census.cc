@@ -22,7 +22,8 @@ bool is_scanned(const std::string& column, const Scan& scan) {
 }
 
 delivery::Lookup lookup_for_scan(const Ledger& ledger, const pipeline::Pipeline& pipeline) {
-  std::set<std::string> names = {delivery::kProtectionFact, delivery::memory_fact(pipeline.name)};
+  std::set<std::string> names = {delivery::kProtectionFact, delivery::kMigrationsFact,
+                                 delivery::memory_fact(pipeline.name)};
   for (const auto& [hash, entry] : ledger) {
     if (const auto digest = delivery::RowDigest::parse(entry.row_digest))
       names.insert(delivery::setup_fact(digest->setup));

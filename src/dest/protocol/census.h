@@ -6,6 +6,7 @@
 #include <span>
 
 #include "base/sql/connection.h"
+#include "dest/delivery/displaced.h"
 #include "dest/protocol/load.h"
 #include "format/rows/digest/stored.h"
 
@@ -20,15 +21,19 @@ struct Census {
   Ledger ledger;
   // By _source_file_hash; "" counts the rows without one. Not to be relied on after a narrowed Scan.
   std::unordered_map<std::string, int64_t> rows;
-  std::string head_hash;  // of the latest File that truncate or CDC applied
+  std::string head_hash;  // of the HeadFile
+  Facts displaced;        // those facts
 
   // These three only with a Scan.
   std::vector<LiveColumn> columns;  // but for Filedge's own
-  Facts facts;                      // the entries' setups and erasures, the protection, and what the pipeline remembers
-  std::set<std::string> unsteady;   // the Files whose rows may have changed while they were read
+  Facts facts;  // the entries' setups and erasures, the migrations, the protection and the pipeline's memory
+  std::set<std::string> unsteady;  // the Files whose rows may have changed while they were read
 
   // In `columns`. A name that matches exactly comes before one in another case.
   std::optional<size_t> place_of(const std::string& name) const;
+  delivery::Displaced displaced_of(const std::string& hash) const {
+    return delivery::Displaced::of(hash, ledger.at(hash), displaced);
+  }
 };
 
 // `values` are those of Census::columns.

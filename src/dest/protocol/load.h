@@ -20,7 +20,9 @@ class RowSource : public rows::BatchStream {
  public:
   // Called before each pass, the first included.
   virtual void rewind() = 0;
-  // After the last batch, and once row_count has the rows that were written: adds all else that reading has shown.
+  // One for each row of a batch that `next` gave.
+  virtual std::vector<uint64_t> digests(const rows::Batch& batch) const { return std::vector<uint64_t>(batch.size); }
+  // After the last batch, and once row_count has the rows that were given: adds all else that reading has shown.
   virtual void fill_in(LedgerEntry& /*entry*/) const {}
   // After the last batch: the facts that change with these rows. Throws if they were read by facts that no longer
   // hold. `stored` has the table's protection and the pipeline's memory.

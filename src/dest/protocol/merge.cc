@@ -8,28 +8,29 @@
 
 namespace filedge::dest {
 
-Side side_of(const pipeline::Cdc& cdc, const ColumnSpelling& column) {
+Side side_of(const pipeline::Reading& reading, const ColumnSpelling& column) {
   Side side;
-  for (const size_t key : cdc.keys) side.keys.push_back(column(key));
-  for (const size_t part : cdc.sequence) side.sequence.push_back(column(part));
+  for (const size_t key : reading.keys) side.keys.push_back(column(key));
+  for (const size_t part : reading.sequence) side.sequence.push_back(column(part));
   return side;
 }
 
-Side staged_side(const pipeline::Cdc& cdc, const char* prefix) {
-  return side_of(cdc, [&](size_t position) { return fmt::format("{}c{}", prefix, position); });
+Side staged_side(const pipeline::Reading& reading, const char* prefix) {
+  return side_of(reading, [&](size_t position) { return fmt::format("{}c{}", prefix, position); });
 }
 
 // Not by position in `columns:`, which may be reordered while the tombstones last.
-Side tombstone_side(const pipeline::Cdc& cdc, const char* prefix) {
+Side tombstone_side(const pipeline::Reading& reading, const char* prefix) {
   Side side;
-  for (size_t i = 1; i <= cdc.keys.size(); ++i) side.keys.push_back(fmt::format("{}key_{}", prefix, i));
-  for (size_t i = 1; i <= cdc.sequence.size(); ++i) side.sequence.push_back(fmt::format("{}sequence_{}", prefix, i));
+  for (size_t i = 1; i <= reading.keys.size(); ++i) side.keys.push_back(fmt::format("{}key_{}", prefix, i));
+  for (size_t i = 1; i <= reading.sequence.size(); ++i)
+    side.sequence.push_back(fmt::format("{}sequence_{}", prefix, i));
   return side;
 }
 
-Side compared(const pipeline::Cdc& cdc, Side side, const Comparable& comparable) {
-  std::ranges::transform(cdc.keys, side.keys, side.keys.begin(), comparable);
-  std::ranges::transform(cdc.sequence, side.sequence, side.sequence.begin(), comparable);
+Side compared(const pipeline::Reading& reading, Side side, const Comparable& comparable) {
+  std::ranges::transform(reading.keys, side.keys, side.keys.begin(), comparable);
+  std::ranges::transform(reading.sequence, side.sequence, side.sequence.begin(), comparable);
   return side;
 }
 
@@ -44,9 +45,9 @@ std::string pairs(const Texts& left, const Texts& right, std::string_view separa
   return join(parts, separator);
 }
 
-std::string tombstone_definitions(const pipeline::Cdc& cdc, const ColumnSpelling& type) {
+std::string tombstone_definitions(const pipeline::Reading& reading, const ColumnSpelling& type) {
   const Side typed =
-      compared(cdc, tombstone_side(cdc), [&](size_t at, const auto& name) { return name + " " + type(at); });
+      compared(reading, tombstone_side(reading), [&](size_t at, const auto& name) { return name + " " + type(at); });
   return join(plus(typed.keys, typed.sequence), ", ");
 }
 
@@ -56,13 +57,13 @@ std::string counting_repeated_keys(const std::string& table, const Texts& keys) 
 }
 
 std::string finding_tie(const pipeline::Reading& reading, const TieSearch& search, const Comparable& comparable) {
-  const Side winner = compared(*reading.cdc, staged_side(*reading.cdc, "w."), comparable);
-  const Side other = compared(*reading.cdc, staged_side(*reading.cdc, "s."), comparable);
+  const Side winner = compared(reading, staged_side(reading, "w."), comparable);
+  const Side other = compared(reading, staged_side(reading, "s."), comparable);
   std::string keys;
   for (size_t i = 0; i < winner.keys.size(); ++i)
     keys += fmt::format(", CAST({} AS {}) AS key_{}", winner.keys[i], search.text_type, i + 1);
   // CASE, because a chain of ORs over a wide table would nest too deeply.
-  std::string differs = fmt::format("CASE WHEN s.{0} <> w.{0} THEN TRUE", search.operation);
+  std::string differs = "CASE WHEN s.operation <> w.operation THEN TRUE";
   for (size_t i = 0; i < reading.columns.size(); ++i) {
     differs += fmt::format(" WHEN ({}) IS DISTINCT FROM ({}) THEN TRUE", comparable(i, fmt::format("s.c{}", i)),
                            comparable(i, fmt::format("w.c{}", i)));
@@ -70,7 +71,7 @@ std::string finding_tie(const pipeline::Reading& reading, const TieSearch& searc
   return fmt::format(
       "SELECT w.{0} AS last_row, s.{0} AS other_row{1} FROM {2} AS w JOIN {3} AS s ON {4} AND {5} "
       "WHERE {6} ELSE FALSE END ORDER BY 1, 2 LIMIT 1",
-      search.row, keys, search.winners, search.changes, search.condition,
+      "row_index", keys, search.winners, search.changes, search.condition,
       pairs(plus(other.keys, other.sequence), plus(winner.keys, winner.sequence)), differs);
 }
 

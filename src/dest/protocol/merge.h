@@ -6,6 +6,7 @@
 
 #include <functional>
 
+#include "dest/protocol/key_table.h"
 #include "dest/protocol/schema_guard.h"
 
 namespace filedge::dest {
@@ -22,18 +23,18 @@ struct Side {
   Texts sequence;
 };
 
-Side side_of(const pipeline::Cdc& cdc, const ColumnSpelling& column);
+Side side_of(const pipeline::Reading& reading, const ColumnSpelling& column);
 // These two put `prefix` before each name.
-Side staged_side(const pipeline::Cdc& cdc, const char* prefix);
-Side tombstone_side(const pipeline::Cdc& cdc, const char* prefix = "");
-Side compared(const pipeline::Cdc& cdc, Side side, const Comparable& comparable);
+Side staged_side(const pipeline::Reading& reading, const char* prefix);
+Side tombstone_side(const pipeline::Reading& reading, const char* prefix = "");
+Side compared(const pipeline::Reading& reading, Side side, const Comparable& comparable);
 
 Texts plus(Texts list, const Texts& more);
 // "a = x", "b = y" and so on, joined.
 std::string pairs(const Texts& left, const Texts& right, std::string_view separator = " AND ");
 
-// The tombstones' columns but the last, which is file_position.
-std::string tombstone_definitions(const pipeline::Cdc& cdc, const ColumnSpelling& type);
+// The KeyTable's columns but the last, which is file_position.
+std::string tombstone_definitions(const pipeline::Reading& reading, const ColumnSpelling& type);
 // Gives the number of keys that the table, known as `t`, holds more than once.
 std::string counting_repeated_keys(const std::string& table, const Texts& keys);
 
@@ -41,11 +42,9 @@ struct TieSearch {
   std::string winners;    // each key's latest change, to be known as `w`
   std::string changes;    // all of them, as `s`
   std::string condition;  // that pairs them, besides the keys and the sequence
-  const char* row;        // the names of two of their columns
-  const char* operation;
   const char* text_type;
 };
-// Gives a row for `tie_error`, if different changes in one File share a key's highest sequence.
+// Gives a row for `tie_error`, if different rows of one File share a key, and its highest sequence.
 std::string finding_tie(const pipeline::Reading& reading, const TieSearch& search, const Comparable& comparable);
 
 }  // namespace filedge::dest

@@ -55,7 +55,7 @@ void pass_on_erasures(Step& step, const Known& known) {
 }  // namespace
 
 Lookup lookup_for(std::span<const Load> loads, const pipeline::Pipeline& pipeline) {
-  Lookup lookup{.facts = {delivery::kProtectionFact, delivery::memory_fact(pipeline.name)}};
+  Lookup lookup{.facts = {delivery::kProtectionFact, delivery::kMigrationsFact, delivery::memory_fact(pipeline.name)}};
   for (const Load& load : loads) add_lookups(load, pipeline, lookup);
   return lookup;
 }
@@ -67,12 +67,15 @@ Known look_up_fully(Lookup lookup, const pipeline::Pipeline& pipeline, const Rea
     read(lookup, known);
     std::set<std::string> named = hashes_named_in(known);
     lookup = {};
-    if (pipeline.write_mode == pipeline::WriteMode::kTruncate && !known.head_hash.empty()) {
+    std::vector<std::string> facts = facts_named_in(known);
+    if (pipeline.goes_by_age() && !known.head_hash.empty()) {
       named.insert(known.head_hash);
-      if (const std::string name = delivery::latest_copy_fact(known.head_hash); sought.insert(name).second)
-        lookup.facts = {name};
+      facts.push_back(delivery::latest_copy_fact(known.head_hash));
     }
-    for (std::string& name : facts_named_in(known)) {
+    for (const auto& [hash, file] : known.files) {
+      if (pipeline.overwrites() && hash != known.head_hash) facts.push_back(delivery::displaced_fact(hash));
+    }
+    for (std::string& name : facts) {
       if (sought.insert(name).second) lookup.facts.push_back(std::move(name));
     }
     for (const std::string& hash : named) {
@@ -88,7 +91,7 @@ bool decisions_stand(const Known& before, const Known& now, const pipeline::Pipe
     facts.erase(delivery::memory_fact(pipeline.name));
     return facts;
   };
-  const bool has_same_head = pipeline.write_mode != pipeline::WriteMode::kTruncate || before.head_hash == now.head_hash;
+  const bool has_same_head = !pipeline.goes_by_age() || before.head_hash == now.head_hash;
   return has_same_head && before.files == now.files && about_files(before.facts) == about_files(now.facts);
 }
 
@@ -123,8 +126,8 @@ std::vector<Step> plan_commit(std::span<const Load> loads, const pipeline::Pipel
     KnownFile after = entry_after(load, *decision);
     steps.push_back({&load, std::move(*decision), std::move(after)});
     pass_on_erasures(steps.back(), known);
-    // A snapshot is judged against the one before it.
-    const bool goes_alone = has_compared || pipeline.write_mode == pipeline::WriteMode::kTruncate;
+    // Its age is judged against the Files before it.
+    const bool goes_alone = has_compared || pipeline.goes_by_age();
     if (goes_alone || fact_bytes >= kMostFactBytesPerCommit || changed.size() >= 2 * kMostEntriesPerCommit) break;
   }
   return steps;
@@ -159,6 +162,26 @@ Change change_for(std::span<const Step> steps) {
     replaced.rows_in = step.load->hash;
   }
   return change;
+}
+
+void plan_overwriting(const Step& step, const pipeline::Pipeline& pipeline, const Known& known, const ReadLedger& read,
+                      Change& change) {
+  const Load& load = *step.load;
+  const KnownFile& file = step.after;
+  Overwriting& how = change.overwriting.emplace();
+  if (pipeline.takes_snapshots()) {
+    how.is_latest = how.deletes_missing = load.mends.empty();
+    how.rewrites_all = how.deletes_missing && load.cause == delivery::Cause::kRequested;
+    return;
+  }
+  Known all;
+  const std::optional<int64_t> oldest = step.decision.may_be_as_old_as;
+  if (oldest || may_be_late(file, known)) read({.has_all_files = true}, all);
+  how.later = later_than(file, file.entry.position, all);
+  how.is_latest = how.later.empty() && load.mends.empty();
+  if (oldest) change.perhaps_later = later_than(file, *oldest, all);
+  if (change.perhaps_later == how.later) change.perhaps_later.clear();
+  change.facts = series_after(file, known, all);
 }
 
 }  // namespace filedge::dest

@@ -47,4 +47,8 @@ LedgerEntry without_rows(const LedgerEntry& entry, State state);
 // The entries of the steps that change the ledger come first, in their order.
 Change change_for(std::span<const Step> steps);
 
+// Under upsert and replace, for a step that writes rows: says how, and which Files are later. It may read all entries.
+void plan_overwriting(const Step& step, const pipeline::Pipeline& pipeline, const delivery::Known& known,
+                      const ReadLedger& read, Change& change);
+
 }  // namespace filedge::dest

@@ -4,12 +4,60 @@
 
 #include <algorithm>
 
-#include "base/sha256.h"
 #include "base/text.h"
+#include "dest/protocol/widths.h"
 
 namespace filedge::dest {
+namespace {
 
 using pipeline::Column;
+
+auto find_column(const std::vector<TableColumn>& live, const std::string& name, const GuardRules& rules) {
+  return std::ranges::find_if(live, [&](const TableColumn& each) { return rules.is_same_name(each.name, name); });
+}
+
+std::optional<ColumnDifference> compare_types(const TableColumn& live, const Column& wanted, const GuardRules& rules) {
+  const std::vector<std::string> types = rules.types_for(wanted.type);
+  if (live.type == types[0] || (rules.has_exact_types && is_wider(live.type, wanted.type))) return std::nullopt;
+  const bool is_usable = std::ranges::count(types, live.type) > 0;
+  // Such as 32 bits, which do until a value needs more.
+  if (is_usable && wanted.type.id != pipeline::TypeId::kInteger) return std::nullopt;
+  ColumnDifference difference{
+      .description = fmt::format("~ {} is {} in the table, but {} needs {}", quote(wanted.dest),
+                                 live.type.empty() ? "untyped" : live.type, wanted.type.to_string(), types[0]),
+      .stops_a_run = !is_usable};
+  const std::string held = rules.has_exact_types ? live.type : live.type == "INTEGER" ? "BIGINT" : "";
+  // Its values would stay in the clear.
+  if (!wanted.is_protected() && is_narrower(held, wanted.type)) difference.statements = rules.widen(live, wanted.type);
+  if (difference.statements.empty()) {
+    difference.advice = fmt::format(
+        "`filedge migrate` cannot give {} that type with every value as it is. Declare the type that it has, or load "
+        "into another dest and list this column under extra_columns.",
+        quote(wanted.dest));
+  }
+  return difference;
+}
+
+std::optional<ColumnDifference> judge_extra(const TableColumn& extra, const pipeline::Pipeline& pipeline,
+                                            const GuardRules& rules) {
+  const bool is_listed = std::ranges::any_of(
+      pipeline.extra_columns, [&](const std::string& name) { return rules.is_same_name(name, extra.name); });
+  if (extra.name == pipeline::kRowIdColumn || (is_listed && !extra.needs_a_value)) return std::nullopt;
+  if (is_listed) {
+    return ColumnDifference{
+        .description = fmt::format("- {} ({}) is NOT NULL and has no default, so no row could be loaded",
+                                   quote(extra.name), extra.type),
+        .advice = fmt::format("Give {} a default, or let it be NULL.", quote(extra.name))};
+  }
+  return ColumnDifference{
+      .description = fmt::format("- {} ({}) is in the table, but not declared", quote(extra.name), extra.type),
+      .advice =
+          fmt::format("To keep {} without loading it, list it under extra_columns. If the pipeline has renamed it, "
+                      "use `filedge migrate --rename {}`.",
+                      quote(extra.name), shell_word(extra.name + "=NEW"))};
+}
+
+}  // namespace
 
 std::vector<Column> table_columns(const pipeline::Pipeline& pipeline) {
   std::vector<Column> columns = pipeline.reading.columns;
@@ -19,96 +67,57 @@ std::vector<Column> table_columns(const pipeline::Pipeline& pipeline) {
   return columns;
 }
 
-std::vector<TableColumn> guard_columns(std::vector<TableColumn> live, const pipeline::Pipeline& pipeline,
-                                       const GuardRules& rules) {
-  const auto fold = [&](const std::string& name) { return rules.ignores_case_of_names ? ascii_lower(name) : name; };
-  std::vector<std::string> differences;
-  std::vector<std::string> statements;
-  const auto differ = [&](std::string difference, const std::vector<std::string>& mending) {
-    differences.push_back(std::move(difference));
-    statements.insert(statements.end(), mending.begin(), mending.end());
-  };
+bool GuardRules::is_same_name(const std::string& left, const std::string& right) const {
+  return ignores_case_of_names ? ascii_lower(left) == ascii_lower(right) : left == right;
+}
 
-  std::vector<TableColumn> shape;
+std::vector<ColumnDifference> compare_columns(std::vector<TableColumn> live, const pipeline::Pipeline& pipeline,
+                                              const GuardRules& rules) {
+  std::vector<ColumnDifference> differences;
   for (const Column& wanted : table_columns(pipeline)) {
-    const std::vector<std::string> types = rules.types_for(wanted.type);
-    const auto match = std::ranges::find(live, fold(wanted.dest), [&](const auto& c) { return fold(c.name); });
+    const auto match = find_column(live, wanted.dest, rules);
     if (match == live.end()) {
-      differ(fmt::format("+ {} ({}) is missing from the table", quote(wanted.dest), wanted.type.to_string()),
-             rules.add(wanted.dest, types[0]));
+      differences.push_back(
+          {fmt::format("+ {} ({}) is missing from the table", quote(wanted.dest), wanted.type.to_string()),
+           rules.add(wanted.dest, rules.types_for(wanted.type)[0])});
       continue;
     }
-    if (std::ranges::find(types, match->type) == types.end()) {
-      differ(fmt::format("~ {} is {} in the table, but {} needs {}", quote(wanted.dest),
-                         match->type.empty() ? "untyped" : match->type, wanted.type.to_string(), types[0]),
-             rules.retype(match->name, types[0]));
-    }
-    shape.push_back(*match);
+    if (auto difference = compare_types(*match, wanted, rules)) differences.push_back(std::move(*difference));
     live.erase(match);
   }
   for (const TableColumn& extra : live) {
-    if (extra.name == pipeline::kRowIdColumn) continue;
-    differ(fmt::format("- {} ({}) is in the table, but not declared", quote(extra.name), extra.type),
-           rules.drop(extra.name));
+    if (auto difference = judge_extra(extra, pipeline, rules)) differences.push_back(std::move(*difference));
   }
-
-  if (differences.empty()) return shape;
-  throw ConfigError(fmt::format(
-      "Schema error: table {} does not match {}:\n  {}\n"
-      "Filedge never alters a table. Change the pipeline, or the table (dropping a column discards its values):\n  {}",
-      quote(pipeline.dest_table), pipeline.file, join(differences, "\n  "), join(statements, "\n  ")));
+  return differences;
 }
 
-std::string derived_name(const std::string& table_key, std::string_view purpose) {
-  std::string readable = ascii_lower(table_key.substr(0, 32));
-  std::ranges::replace_if(readable, [](char c) { return (c < 'a' || c > 'z') && (c < '0' || c > '9'); }, '_');
-  return fmt::format("_filedge_{}_{}{}", purpose, readable,
-                     readable == table_key ? "" : "_" + sha256_hex(table_key).substr(0, 8));
-}
-
-std::string cdc_signature(const pipeline::Pipeline& pipeline) {
-  if (!pipeline.reading.cdc) return "";
-  const auto describe = [&](const std::vector<size_t>& positions) {
-    std::vector<std::string> parts;
-    for (const size_t position : positions) {
-      const Column& column = pipeline.reading.columns[position];
-      parts.push_back(column.dest + " " + column.stored_type().to_string());
-    }
-    return join(parts, ", ");
-  };
-  return fmt::format("keys ({}) and sequence ({})", describe(pipeline.reading.cdc->keys),
-                     describe(pipeline.reading.cdc->sequence));
-}
-
-void guard_cdc_signature(const pipeline::Pipeline& pipeline, const std::string& signature,
-                         const std::string& tombstones) {
-  const std::string wanted = cdc_signature(pipeline);
-  if (signature == wanted) return;
-  throw ConfigError(fmt::format(
-      "Schema error: table {} was written by CDC with {}, but {} has {}.\n"
-      "Change the pipeline back, or forget which keys were deleted (an old File could then bring one back):\n"
-      "  DROP TABLE {};",
-      quote(pipeline.dest_table), signature, pipeline.file, wanted.empty() ? "another write_mode" : wanted,
-      tombstones));
-}
-
-ConfigError repeated_keys_error(const pipeline::Pipeline& pipeline, int64_t count) {
-  std::vector<std::string> keys;
-  for (const size_t key : pipeline.reading.cdc->keys) keys.push_back(quote(pipeline.reading.columns[key].dest));
-  return ConfigError(fmt::format("Schema error: CDC needs one row per key, but table {} has more for {} of ({}).",
-                                 quote(pipeline.dest_table), count_of(count, "value"), join(keys, ", ")));
-}
-
-DataError tie_error(const pipeline::Pipeline& pipeline, const sql::Row& tie) {
-  std::vector<std::string> key;
-  for (const size_t position : pipeline.reading.cdc->keys) {
-    key.push_back(pipeline.reading.columns[position].source + " = " + quote(tie[2 + key.size()].text()));
+ConfigError schema_error(const std::vector<ColumnDifference>& differences, const pipeline::Pipeline& pipeline) {
+  std::string text =
+      fmt::format("Schema error: table {} does not match {}:", quote(pipeline.dest_table), pipeline.file);
+  std::string advice;
+  bool can_migrate = false;
+  for (const ColumnDifference& difference : differences) {
+    if (!difference.stops_a_run) continue;
+    text += "\n  " + difference.description;
+    if (!difference.advice.empty()) advice += "\n" + difference.advice;
+    can_migrate |= !difference.statements.empty();
   }
-  return DataError(
-      {.problem = fmt::format("this row and row {} are different changes to the key {} with the same sequence",
-                              tie[1].integer(), join(key, ", ")),
-       .remedy = "Add a column that orders them to sequence_by, or set `ties: last` in the cdc: block",
-       .row = tie[0].integer()});
+  if (can_migrate) {
+    advice += fmt::format(
+        "\nA run never alters a table. This shows how to add and widen columns, and with --yes does it:"
+        "\n  filedge migrate --config {}",
+        shell_word(pipeline.file));
+  }
+  return ConfigError(text + advice);
+}
+
+std::vector<TableColumn> guard_columns(const std::vector<TableColumn>& live, const pipeline::Pipeline& pipeline,
+                                       const GuardRules& rules) {
+  const std::vector<ColumnDifference> differences = compare_columns(live, pipeline, rules);
+  if (std::ranges::any_of(differences, &ColumnDifference::stops_a_run)) throw schema_error(differences, pipeline);
+  std::vector<TableColumn> shape;
+  for (const Column& wanted : table_columns(pipeline)) shape.push_back(*find_column(live, wanted.dest, rules));
+  return shape;
 }
 
 }  // namespace filedge::dest

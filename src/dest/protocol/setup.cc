@@ -35,18 +35,27 @@ std::vector<rows::DigestColumn> parse_columns(const std::string& text) {
 }
 
 std::string Setup::to_text() const {
-  return dump_json({{"table", table},
-                    {"table_sql", table_sql},
-                    {"config", config},
-                    {"program", program},
-                    {"columns", Json::parse(columns_to_text(columns))}});
+  Json fields = {{"table", table},
+                 {"table_sql", table_sql},
+                 {"config", config},
+                 {"program", program},
+                 {"columns", Json::parse(columns_to_text(columns))}};
+  if (migrated_at != 0) fields["migrated_at"] = migrated_at;
+  return dump_json(fields);
 }
 
-std::optional<Setup> Setup::parse(const std::string& text) {
+std::optional<Setup> Setup::parse(const std::string& text, const Migrations& migrations) {
   try {
     const Json fields = Json::parse(text);
-    return Setup{fields.at("table"), fields.at("table_sql"), fields.at("config"), fields.at("program"),
-                 parse_columns(dump_json(fields.at("columns")))};
+    Setup setup{fields.at("table"),
+                fields.at("table_sql"),
+                fields.at("config"),
+                fields.at("program"),
+                parse_columns(dump_json(fields.at("columns"))),
+                fields.value("migrated_at", int64_t{0})};
+    for (rows::DigestColumn& column : setup.columns)
+      column.name = migrations.name_today(column.name, setup.migrated_at);
+    return setup;
   } catch (const Json::exception&) {
     return std::nullopt;
   }

@@ -1,6 +1,7 @@
 // What is the same for all Files that one config loads into one table with one release. docs/digests.md has its form.
 #pragma once
 
+#include "dest/protocol/migrations.h"
 #include "format/rows/digest/digest.h"
 
 namespace filedge::dest {
@@ -11,10 +12,11 @@ struct Setup {
   std::string config;     // the SHA-256 of the pipeline's text
   std::string program;
   std::vector<rows::DigestColumn> columns;
+  int64_t migrated_at = 0;  // as Migrations::time
 
   std::string to_text() const;
-  // Nothing if it is damaged.
-  static std::optional<Setup> parse(const std::string& text);
+  // Nothing if it is damaged. The columns get today's names, and keep their seeds.
+  static std::optional<Setup> parse(const std::string& text, const Migrations& migrations);
   // Taken from the text, so that whatever vouches for the id vouches for all of it.
   static std::string id_of(const std::string& text);
 };

@@ -10,22 +10,18 @@ std::string Insertion::column_list() const {
   return list;
 }
 
-rows::Batch with_integers(rows::Batch batch, std::vector<int64_t> values) {
-  using Memory = std::pair<std::shared_ptr<const void>, std::vector<int64_t>>;
-  const auto memory = std::make_shared<Memory>(std::move(batch.memory), std::move(values));
-  batch.columns.push_back({.type = {pipeline::TypeId::kInteger}, .values = memory->second.data()});
-  batch.memory = memory;
-  return batch;
-}
-
 void Engine::scan(const TableQuery& query) {
-  connection().run(fmt::format("SELECT {} FROM {} WHERE {}", query.list, table(), query.condition), query.parameters,
+  connection().run(fmt::format("SELECT {} FROM {} WHERE {}", query.list, query.from, query.condition), query.parameters,
                    as_stored(query.are_instants, query.new_handler()));
 }
 
-std::vector<std::string> Engine::retype_statements(const std::string& column, const std::string& type) {
-  return {fmt::format("ALTER TABLE {0} ALTER COLUMN {1} TYPE {2} USING CAST({1} AS {2});", table(),
-                      sql::quote_name(column), type)};
+std::vector<std::string> Engine::widening(const TableColumn& column, const pipeline::ColumnType& type) {
+  const std::string name = sql::quote_name(column.name);
+  const std::string wider = types_for(type)[0];
+  // A day starts at midnight in UTC, whatever the connection's time zone.
+  const bool needs_zone = column.type == "DATE" && wider.ends_with("ZONE");
+  return {fmt::format("ALTER TABLE {} ALTER COLUMN {} TYPE {}{}", table(), name, wider,
+                      needs_zone ? fmt::format(" USING CAST({} AS TIMESTAMP) AT TIME ZONE 'UTC'", name) : "")};
 }
 
 }  // namespace filedge::dest

@@ -7,13 +7,9 @@
 #include <vector>
 
 #include "dest/protocol/census.h"
+#include "dest/protocol/schema_guard.h"
 
 namespace filedge::dest {
-
-struct TableColumn {
-  std::string name;
-  std::string type;  // spelled as in Engine::types_for
-};
 
 // Rows of one File on their way into a table.
 struct FileBatch {
@@ -35,13 +31,11 @@ struct Insertion {
   std::string column_list() const;
 };
 
-// The batch with one more column.
-rows::Batch with_integers(rows::Batch batch, std::vector<int64_t> values);
-
 // A reading of the destination table.
 struct TableQuery {
   std::string list;                // the hash, then Engine::select of each column
   std::vector<bool> are_instants;  // by column
+  std::string from;                // the table, or some of its rows
   std::string condition = "true";
   sql::Row parameters;
   std::function<RowHandler()> new_handler;  // these two as in a Scan
@@ -71,15 +65,26 @@ class Engine {
 
   // The column types that can hold a declared type. New tables get the first.
   virtual std::vector<std::string> types_for(const pipeline::ColumnType& type) const = 0;
-  virtual bool holds_only_32_bits(const std::string& type) const { return type == "INTEGER"; }
-  // The statements that give a column another type.
-  virtual std::vector<std::string> retype_statements(const std::string& column, const std::string& type);
+  // These two as in GuardRules.
+  virtual bool has_exact_types() const { return true; }
+  virtual std::vector<std::string> widening(const TableColumn& column, const pipeline::ColumnType& type);
 
   // The definition of the `_id` column, after creating whatever it needs.
   virtual std::string create_row_id() = 0;
 
   // Inside a transaction: keeps other workers from creating the same tables, and creates their schema.
   virtual void begin_setup() {}
+
+  // For a Kind with parallel writers, inside a transaction. The first makes it known to the table's other writers, and
+  // returns when it began, by the database's clock. The second waits for those that began earlier, while they work.
+  virtual int64_t join_writers() { return 0; }
+  virtual void wait_for_earlier_writers() {}
+
+  // For a database in which every parameter is costly: a query that gives all these rows as text, from one.
+  virtual std::optional<std::string> selecting_at_once(const std::vector<sql::Row>& /*rows*/,
+                                                       sql::Row& /*parameters*/) {
+    return std::nullopt;
+  }
 
   // What follows INSERT or UPDATE so that no rule of the table removes other rows to make room.
   virtual std::string conflict_clause() { return ""; }

@@ -12,7 +12,7 @@
 namespace filedge::dest {
 namespace {
 
-constexpr int64_t kFormatVersion = 3;
+constexpr int64_t kFormatVersion = 4;
 // Statements come in powers of two up to these, so that few are prepared: in SQLite that takes the square of their
 // size.
 constexpr size_t kValuesPerQuery = 128;
@@ -78,7 +78,7 @@ std::optional<Head> LedgerTables::head() {
   return Head{
       .taken_over = rows[0][1].integer() != 0,
       .file = {rows[0][2].integer(), rows[0][4].text()},
-      .cdc_signature = rows[0][3].text(),
+      .key_signature = rows[0][3].text(),
       .is_of_current_format = rows[0][0].integer() == kFormatVersion && !engine_.describe("_filedge_facts").empty()};
 }
 
@@ -87,25 +87,33 @@ void LedgerTables::create_tables() {
   const std::vector<std::string> later_columns = {
       "path TEXT",         "pipeline TEXT",          "config TEXT",  "reading TEXT",    "text_hash TEXT",
       "text_bytes BIGINT", "modified_micros BIGINT", "rows_in TEXT", "row_digest TEXT", "erased_count BIGINT",
-      "erasures TEXT"};
+      "erasures TEXT",     "commit_number BIGINT"};
   database_.execute(fmt::format(
       "CREATE TABLE IF NOT EXISTS {} (dest_table TEXT NOT NULL, content_hash TEXT NOT NULL, filename TEXT, "
       "generation BIGINT NOT NULL, file_position BIGINT NOT NULL, state TEXT NOT NULL, row_count BIGINT NOT NULL, "
       "loaded_at {}, quarantined_count BIGINT NOT NULL, {}, PRIMARY KEY (dest_table, content_hash))",
       ledger(), time_type, join(later_columns, ", ")));
-  const std::vector<TableColumn> present = engine_.describe("_filedge_ledger");
-  for (const std::string& column : later_columns) {
-    if (std::ranges::count(present, column.substr(0, column.find(' ')), &TableColumn::name) > 0) continue;
-    database_.execute(fmt::format("ALTER TABLE {} ADD COLUMN {}", ledger(), column));
-  }
+  add_missing_columns("_filedge_ledger", later_columns);
   database_.execute(
       fmt::format("CREATE TABLE IF NOT EXISTS {} (dest_table TEXT NOT NULL, name TEXT NOT NULL, value TEXT NOT NULL, "
                   "PRIMARY KEY (dest_table, name))",
                   facts()));
   database_.execute(fmt::format(
       "CREATE TABLE IF NOT EXISTS {} (dest_table TEXT NOT NULL PRIMARY KEY, format_version BIGINT NOT NULL, "
-      "taken_over BIGINT NOT NULL, head_position BIGINT NOT NULL, head_hash TEXT, cdc_signature TEXT)",
+      "taken_over BIGINT NOT NULL, head_position BIGINT NOT NULL, head_hash TEXT, cdc_signature TEXT, "
+      "last_commit BIGINT)",
       heads()));
+  add_missing_columns("_filedge_tables", {"last_commit BIGINT"});
+}
+
+// The entries that are there already count as the first commit.
+void LedgerTables::add_missing_columns(const std::string& table, const std::vector<std::string>& definitions) {
+  const std::vector<TableColumn> present = engine_.describe(table);
+  for (const std::string& column : definitions) {
+    if (std::ranges::count(present, column.substr(0, column.find(' ')), &TableColumn::name) > 0) continue;
+    database_.execute(fmt::format("ALTER TABLE {} ADD COLUMN {}{}", engine_.own_table(table), column,
+                                  column.starts_with("commit_number") ? " DEFAULT 1" : ""));
+  }
 }
 
 void LedgerTables::migrate() {
@@ -120,16 +128,16 @@ void LedgerTables::start(bool taken_over) {
   for (const std::string& table : {ledger(), facts(), heads()}) {
     database_.execute(fmt::format("DELETE FROM {} WHERE dest_table = $1", table), {key});
   }
-  database_.execute(fmt::format("INSERT INTO {} VALUES ($1, $2, $3, 0, NULL, NULL)", heads()),
+  database_.execute(fmt::format("INSERT INTO {} VALUES ($1, $2, $3, 0, NULL, NULL, NULL)", heads()),
                     {key, kFormatVersion, int64_t{taken_over}});
   database_.execute(
-      fmt::format("INSERT INTO {0} ({1}) SELECT CAST($1 AS TEXT), {2}, NULL, 1, 0, 'loaded', count(*), "
-                  "min({3}), 0 FROM {4} WHERE {2} IS NOT NULL GROUP BY {2}",
+      fmt::format("INSERT INTO {0} ({1}, commit_number) SELECT CAST($1 AS TEXT), {2}, NULL, 1, 0, 'loaded', count(*), "
+                  "min({3}), 0, 1 FROM {4} WHERE {2} IS NOT NULL GROUP BY {2}",
                   ledger(), kLedgerColumns, pipeline::kHashColumn, pipeline::kIngestedAtColumn, engine_.table()),
       {key});
 }
 
-void LedgerTables::set_cdc_signature(const std::string& signature) {
+void LedgerTables::set_key_signature(const std::string& signature) {
   database_.execute(fmt::format("UPDATE {} SET cdc_signature = $2 WHERE dest_table = $1", heads()),
                     {engine_.table_key(), signature});
 }
@@ -168,38 +176,69 @@ Ledger LedgerTables::read_with_digests() {
 }
 
 Facts LedgerTables::read_facts(const std::vector<std::string>& names) {
-  delivery::Known known;
-  if (!engine_.describe("_filedge_facts").empty()) look_up({.facts = names}, known);
-  return known.facts;
+  Facts found;
+  if (!engine_.describe("_filedge_facts").empty()) add_facts(names, found);
+  return found;
+}
+
+Facts LedgerTables::read_facts_starting_with(const std::string& prefix) {
+  Facts found;
+  if (engine_.describe("_filedge_facts").empty()) return found;
+  database_.run(fmt::format("SELECT name, value FROM {} WHERE dest_table = $1 AND name LIKE $2", facts()),
+                {engine_.table_key(), prefix + "%"},
+                [&](const sql::Row& row) { found[row[0].text()] = row[1].text(); });
+  return found;
 }
 
 void LedgerTables::select_where_in(const std::string& query, const std::vector<std::string>& values,
                                    const sql::Connection::RowHandler& on_row) {
+  const auto select = [&](const std::string& list, const sql::Row& parameters) {
+    database_.run(fmt::format("{} IN ({}) AND dest_table = $1", query, list), parameters, on_row);
+  };
+  if (values.size() > kValuesPerQuery / 8) {
+    std::vector<sql::Row> rows(values.size());
+    std::ranges::transform(values, rows.begin(), [](const std::string& value) { return sql::Row{value}; });
+    sql::Row parameters = {engine_.table_key()};
+    if (const auto all = engine_.selecting_at_once(rows, parameters)) return select(*all, parameters);
+  }
   for (size_t first = 0; first < values.size(); first += kValuesPerQuery) {
     const auto some = std::span(values).subspan(first, std::min(kValuesPerQuery, values.size() - first));
     sql::Row parameters = {engine_.table_key()};
     sql::Row wanted(some.begin(), some.end());
     wanted.resize(std::bit_ceil(some.size()), some.back());
     const std::string list = sql::add_parameters(parameters, wanted);
-    database_.run(fmt::format("{} IN ({}) AND dest_table = $1", query, list), parameters, on_row);
+    select(list, parameters);
   }
 }
 
 void LedgerTables::look_up(const delivery::Lookup& lookup, delivery::Known& known) {
-  database_.run(fmt::format("SELECT head_position, head_hash FROM {} WHERE dest_table = $1", heads()),
+  database_.run(fmt::format("SELECT head_position, head_hash, last_commit FROM {} WHERE dest_table = $1", heads()),
                 {engine_.table_key()}, [&](const sql::Row& row) {
                   known.head_position = row[0].integer();
                   known.head_hash = row[1].text();
+                  known.last_commit = row[2].integer();
                 });
-  select_where_in(fmt::format("SELECT {}, filename, {}, {} FROM {} WHERE content_hash", kEntryColumns, kOriginColumns,
-                              kDigestColumns, ledger()),
-                  lookup.hashes, [&](const sql::Row& row) { known.files[row[0].text()] = read_file(row); });
-  select_where_in(fmt::format("SELECT name, value FROM {} WHERE name", facts()), lookup.facts,
-                  [&](const sql::Row& row) { known.facts[row[0].text()] = row[1].text(); });
+  const std::string files =
+      fmt::format("SELECT {}, filename, {}, {} FROM {} WHERE", kEntryColumns, kOriginColumns, kDigestColumns, ledger());
+  const auto add_file = [&](const sql::Row& row) { known.files[row[0].text()] = read_file(row); };
+  if (lookup.has_all_files) database_.run(files + " dest_table = $1", {engine_.table_key()}, add_file);
+  select_where_in(files + " content_hash", lookup.hashes, add_file);
+  add_facts(lookup.facts, known.facts);
+}
+
+void LedgerTables::add_facts(const std::vector<std::string>& names, Facts& found) {
+  select_where_in(fmt::format("SELECT name, value FROM {} WHERE name", facts()), names,
+                  [&](const sql::Row& row) { found[row[0].text()] = row[1].text(); });
 }
 
 // Each row gets the table's key in front.
 void LedgerTables::insert(const std::string& into, const std::vector<sql::Row>& rows, const std::string& on_conflict) {
+  sql::Row at_once = {engine_.table_key()};
+  if (const auto all = rows.size() > 1 ? engine_.selecting_at_once(rows, at_once) : std::nullopt) {
+    database_.execute(fmt::format("INSERT INTO {} SELECT $1, * FROM ({}) ON CONFLICT {}", into, *all, on_conflict),
+                      at_once);
+    return;
+  }
   for (size_t first = 0, count = 0; first < rows.size(); first += count) {
     count = std::bit_floor(std::min(kRowsPerInsert, rows.size() - first));
     sql::Row parameters = {engine_.table_key()};
@@ -212,41 +251,63 @@ void LedgerTables::insert(const std::string& into, const std::vector<sql::Row>& 
   }
 }
 
-void LedgerTables::write(const Change& change, int64_t now) {
+void LedgerTables::write(const Change& change, int64_t now, int64_t number) {
   std::vector<sql::Row> rows;
   rows.reserve(change.facts.size());
   for (const auto& [name, value] : change.facts) rows.push_back({name, value});
   insert(facts(), std::exchange(rows, {}), "(dest_table, name) DO UPDATE SET value = excluded.value");
 
-  const std::string columns = fmt::format("{}, {}, {}", kLedgerColumns, kOriginColumns, kDigestColumns);
+  const std::string columns = fmt::format("{}, {}, {}, commit_number", kLedgerColumns, kOriginColumns, kDigestColumns);
   std::vector<std::string> assignments;
   for (const std::string& column : split(columns, ',')) {
     assignments.push_back(trim(column) == "loaded_at" ? "loaded_at = coalesce(excluded.loaded_at, entry.loaded_at)"
                                                       : fmt::format("{0} = excluded.{0}", trim(column)));
   }
   assignments.erase(assignments.begin(), assignments.begin() + 2);
+  const bool has_number = change.purpose != Change::Purpose::kLedgerOnly;
+  if (!has_number) assignments.pop_back();
   const sql::Value time = change.purpose == Change::Purpose::kLoad ? format_timestamp(now) : sql::Value();
   for (const auto& [hash, entry, origin, rows_in] : change.entries) {
     const bool has_text = !origin.text.sha256.empty();
-    rows.push_back(
-        {hash, null_if_empty(origin.filename), entry.generation, entry.position, to_string(entry.state),
-         entry.row_count, entry.state == State::kReplaced ? sql::Value() : time, entry.quarantined_count,
-         null_if_empty(origin.path), null_if_empty(origin.pipeline), null_if_empty(origin.config),
-         null_if_empty(origin.reading), origin.text.sha256 == hash ? sql::Value() : null_if_empty(origin.text.sha256),
-         has_text ? origin.text.size : sql::Value(), has_text ? origin.modified_micros : sql::Value(),
-         null_if_empty(rows_in), null_if_empty(entry.row_digest), entry.erased_count, null_if_empty(entry.erasures)});
+    rows.push_back({hash,
+                    null_if_empty(origin.filename),
+                    entry.generation,
+                    entry.position,
+                    to_string(entry.state),
+                    entry.row_count,
+                    entry.state == State::kReplaced ? sql::Value() : time,
+                    entry.quarantined_count,
+                    null_if_empty(origin.path),
+                    null_if_empty(origin.pipeline),
+                    null_if_empty(origin.config),
+                    null_if_empty(origin.reading),
+                    origin.text.sha256 == hash ? sql::Value() : null_if_empty(origin.text.sha256),
+                    has_text ? origin.text.size : sql::Value(),
+                    has_text ? origin.modified_micros : sql::Value(),
+                    null_if_empty(rows_in),
+                    null_if_empty(entry.row_digest),
+                    entry.erased_count,
+                    null_if_empty(entry.erasures),
+                    has_number ? number : 1});
   }
   insert(fmt::format("{} AS entry ({})", ledger(), columns), rows,
          "(dest_table, content_hash) DO UPDATE SET " + join(assignments, ", "));
 
-  if (!change.head) return;
-  database_.execute(fmt::format("UPDATE {} SET head_position = $2, head_hash = $3 WHERE dest_table = $1", heads()),
-                    {engine_.table_key(), change.head->position, change.head->hash});
+  sql::Row parameters = {engine_.table_key()};
+  std::vector<std::string> changes;
+  const auto set = [&](const char* column, const sql::Value& value) {
+    changes.push_back(fmt::format("{} = {}", column, sql::add_parameters(parameters, {value})));
+  };
+  if (has_number) set("last_commit", number);
+  if (change.head) set("head_position", change.head->position), set("head_hash", change.head->hash);
+  if (changes.empty()) return;
+  database_.execute(fmt::format("UPDATE {} SET {} WHERE dest_table = $1", heads(), join(changes, ", ")), parameters);
 }
 
-std::string LedgerTables::hashes_after(int64_t position, sql::Row& parameters) {
-  return fmt::format("SELECT content_hash FROM {} WHERE dest_table = {} AND file_position > {}", ledger(),
-                     sql::add_parameters(parameters, {engine_.table_key()}), position);
+void LedgerTables::copy_positions_to(const std::string& table) {
+  database_.execute(
+      fmt::format("INSERT INTO {} SELECT content_hash, file_position FROM {} WHERE dest_table = $1", table, ledger()),
+      {engine_.table_key()});
 }
 
 }  // namespace filedge::dest

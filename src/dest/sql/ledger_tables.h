@@ -9,7 +9,7 @@ namespace filedge::dest {
 struct Head {
   bool taken_over = false;
   HeadFile file;
-  std::string cdc_signature;  // which keys and sequence the table's tombstones are for
+  std::string key_signature;  // of its KeyTable
   bool is_of_current_format = true;
 };
 
@@ -22,9 +22,9 @@ class LedgerTables {
   std::optional<Head> head();
   // Starts the ledger afresh, with the Files whose rows are in the table now.
   void start(bool taken_over);
-  // Brings a ledger of an earlier format up to date. Until then only `head` and the three `read`s work.
+  // Brings a ledger of an earlier format up to date. Until then only `head` and the `read`s work.
   void migrate();
-  void set_cdc_signature(const std::string& signature);
+  void set_key_signature(const std::string& signature);
 
   // Waits for the table's other writers. Every change to its entries or facts is made under this lock.
   void lock_head();
@@ -34,16 +34,20 @@ class LedgerTables {
   Ledger read();
   Ledger read_with_digests();
   Facts read_facts(const std::vector<std::string>& names);
+  Facts read_facts_starting_with(const std::string& prefix);
   void look_up(const delivery::Lookup& lookup, delivery::Known& known);
 
-  // Entries of Files that this Change does not load keep their own time.
-  void write(const Change& change, int64_t now);
+  // Entries of Files that this Change does not load keep their own time. Unless it changes only the ledger, its entries
+  // get this commit number.
+  void write(const Change& change, int64_t now, int64_t number);
 
-  // A subquery for the hashes of the Files after `position`.
-  std::string hashes_after(int64_t position, sql::Row& parameters);
+  // Adds each File's hash and position to that table.
+  void copy_positions_to(const std::string& table);
 
  private:
   void create_tables();
+  void add_missing_columns(const std::string& table, const std::vector<std::string>& definitions);
+  void add_facts(const std::vector<std::string>& names, Facts& found);
   void select_where_in(const std::string& query, const std::vector<std::string>& values,
                        const sql::Connection::RowHandler& on_row);
   void insert(const std::string& into, const std::vector<sql::Row>& rows, const std::string& on_conflict);

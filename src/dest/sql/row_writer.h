@@ -1,13 +1,28 @@
 // Moves Files' rows into the table, directly or by way of a temporary one. For use inside a transaction.
 #pragma once
 
-#include "dest/protocol/backend.h"
-#include "dest/sql/engine.h"
+#include "dest/protocol/merge.h"
+#include "dest/sql/ledger_tables.h"
 #include "dest/sql/table.h"
 
 namespace filedge::dest {
 
-// Its columns are c0, c1, … for the declared ones, then _row and _operation (a rows::Operation).
+// A table that has been prepared. All that these refer to must outlive what uses it.
+struct SqlTable {
+  const pipeline::Pipeline& pipeline;
+  Engine& engine;
+  LedgerTables& ledger;
+  TableShape shape;
+  bool taken_over = false;
+  std::string key_table;  // as SQL
+
+  pipeline::ColumnType type_of(size_t position) const { return pipeline.reading.columns[position].stored_type(); }
+  Comparable comparable() const;
+  // A declared column of the table, known as `alias`, in the spelling that staged values have.
+  std::string value(size_t position, const std::string& alias) const;
+};
+
+// Its columns are those of protocol/stage.h, as far as `operation` at least.
 constexpr const char* kStageTable = "_filedge_stage";
 
 // The rows of a File after the `after`th, up to and including the `through`th.
@@ -21,18 +36,28 @@ struct RowRange {
 
 class RowWriter {
  public:
-  RowWriter(Engine& engine, const pipeline::Pipeline& pipeline, const TableShape& shape, int64_t ingested_at)
-      : engine_(engine), pipeline_(pipeline), shape_(shape), ingested_at_(ingested_at) {}
+  RowWriter(const SqlTable& table, int64_t ingested_at)
+      : table_(table), engine_(table.engine), database_(table.engine.connection()), ingested_at_(ingested_at) {}
 
-  // Returns each File's row count.
+  // Both return each File's row count. The second creates and fills kStageTable.
   std::vector<int64_t> append(const std::vector<const Load*>& loads);
-  // Creates and fills kStageTable, which the caller drops. Returns the row count.
-  int64_t stage(const Load& load);
+  std::vector<int64_t> stage(const std::vector<const Load*>& loads);
 
-  // Copies the rows that meet `condition` from a table shaped like the stage, which it knows as `s`.
-  int64_t insert_from(const std::string& staged, const std::string& condition, const std::string& hash);
+  // Another temporary table. `definition` follows its name.
+  void create_temporary(const std::string& name, const std::string& definition);
+  // A temporary table with each loaded File's content_hash and file_position. Returns its name.
+  std::string copy_positions();
+  // Before the commit.
+  void drop_temporaries();
+  int64_t count(const std::string& staged, const std::string& condition);
+
+  // Copies the rows that meet `condition` from a table with the stage's columns, which it knows as `s`.
+  int64_t insert_from(const std::string& staged, const std::string& condition);
   // Gives the rows of the table, `t`, the values of the staged rows that `condition` pairs them with.
-  int64_t update_from(const std::string& staged, const std::string& condition, const std::string& hash);
+  int64_t update_from(const std::string& staged, const std::string& condition);
+  // An update keeps a row's `_id` and its extra columns, and spares the rows that refer to it. But a column store is
+  // quicker to delete and insert.
+  bool updates_in_place() const { return engine_.is_row_store() || !table_.pipeline.extra_columns.empty(); }
 
   // Whether kStageTable has a row that the table has of this File.
   bool stage_repeats_rows_of(const KnownFile& earlier);
@@ -42,14 +67,17 @@ class RowWriter {
   void erase(const Change& change);
 
  private:
+  std::vector<int64_t> insert(Insertion insertion, const std::vector<const Load*>& loads, size_t stage_column_count);
   std::optional<rows::Batch> next_batch(const Load& load);
   void check_range(const rows::Batch& batch, size_t column);
   std::string value_for(size_t column) const;
 
+  const SqlTable& table_;
   Engine& engine_;
-  const pipeline::Pipeline& pipeline_;
-  const TableShape& shape_;
+  sql::Connection& database_;
   int64_t ingested_at_;
+  std::string staged_hash_;  // as SQL
+  std::vector<std::string> temporaries_;
 };
 
 // Throws sql::Rejected if the table kept fewer rows than it was given.

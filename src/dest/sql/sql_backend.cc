@@ -3,7 +3,8 @@
 #include <fmt/format.h>
 
 #include "base/crash_point.h"
-#include "dest/sql/cdc.h"
+#include "dest/delivery/facts.h"
+#include "dest/sql/key_table_setup.h"
 #include "dest/sql/sql_census.h"
 #include "dest/sql/sql_writer.h"
 
@@ -20,7 +21,24 @@ class SqlBackend : public Backend {
         table_{pipeline, *engine_, ledger_} {}
 
   bool check() override { return look().shape.has_value(); }
-  void check_writable() override { engine_->check_writable(); }
+
+  void check_writable() override {
+    engine_->check_writable();
+    const Findings found = look();
+    if (found.shape && !found.key_table) check_keys_are_unique({pipeline_, *engine_, ledger_, *found.shape});
+  }
+
+  Inspection inspect(const std::vector<std::string>& fact_names) override {
+    Inspection found{.rules = guard_rules(*engine_)};
+    if (engine_->database_exists()) found.columns = engine_->describe(engine_->table_key());
+    const std::optional<Head> head = found.columns.empty() ? std::nullopt : ledger_.head();
+    if (!head) return found;
+    found.has_ledger = true;
+    found.facts = ledger_.read_facts(fact_names);
+    found.key_table = find_key_table(*engine_, *head);
+    return found;
+  }
+
   Ledger ledger() override { return has_ledger() ? ledger_.read() : Ledger(); }
   Census census(const Scan* scan) override {
     return has_ledger() ? take_census(*engine_, ledger_, pipeline_, scan) : Census();
@@ -28,15 +46,38 @@ class SqlBackend : public Backend {
 
   TableStatus prepare() override {
     Findings found = look();
-    if (!found.shape || !found.head || !found.head->is_of_current_format ||
-        found.has_tombstones != pipeline_.reading.cdc.has_value()) {
+    if (!found.shape || !found.head || !found.head->is_of_current_format || lacks_key_table(found)) {
       found = set_up();
     }
     table_.shape = *found.shape;
     table_.taken_over = found.head->taken_over;
+    if (found.key_table) table_.key_table = found.key_table->name;
     TableStatus status{table_.taken_over, found.head->file, engine_->table()};
+    status.migrations = look_up({.facts = {delivery::kMigrationsFact}}).fact(delivery::kMigrationsFact);
     for (const TableColumn& column : table_.shape) status.are_rewritten.push_back(engine_->rewrites(column.type));
     return status;
+  }
+
+  void prepare_ledger() override {
+    sql::Transaction transaction(database_);
+    engine_->begin_setup();
+    if (!ledger_.head().value_or(Head()).is_of_current_format) ledger_.migrate();
+    transaction.commit();
+  }
+
+  void alter(const std::vector<std::string>& statements) override {
+    // A column store alters no table that has an index, not even one that this transaction has dropped.
+    const bool reindexes = pipeline_.hash_index && !engine_->is_row_store();
+    if (reindexes) database_.execute("DROP INDEX IF EXISTS " + engine_->own_table(derived_name(*engine_, "hash")));
+    sql::Transaction transaction(database_);
+    for (const std::string& statement : statements) {
+      database_.execute(statement);
+      crash_point("migrate.altering");
+    }
+    if (const auto head = ledger_.head(); head && find_key_table(*engine_, *head))
+      ledger_.set_key_signature(key_signature(pipeline_));
+    transaction.commit();
+    if (reindexes) create_index(*engine_, "hash", pipeline::kHashColumn);
   }
 
   delivery::Known look_up(const delivery::Lookup& lookup) override {
@@ -48,7 +89,7 @@ class SqlBackend : public Backend {
   std::optional<std::string> any_value(size_t column) override {
     return database_
         .query_value(fmt::format("SELECT CAST({0} AS TEXT) FROM {1} WHERE {0} IS NOT NULL LIMIT 1",
-                                 sql::quote_name(table_.shape[column].name), engine_->table()))
+                                 sql::quote_name(pipeline_.reading.columns[column].dest), engine_->table()))
         .optional_text();
   }
 
@@ -68,13 +109,16 @@ class SqlBackend : public Backend {
   struct Findings {
     std::optional<TableShape> shape;
     std::optional<Head> head;
-    bool has_tombstones = false;
+    std::optional<KeyTable> key_table;
   };
+
+  bool lacks_key_table(const Findings& found) const { return !found.key_table && !pipeline_.reading.keys.empty(); }
 
   Findings look() {
     if (!engine_->database_exists()) return {};
     Findings found{guard_table(*engine_, pipeline_), ledger_.head()};
-    found.has_tombstones = found.shape && found.head && guard_tombstones(*engine_, pipeline_, *found.head);
+    if (found.shape && found.head) found.key_table = find_key_table(*engine_, *found.head);
+    if (found.key_table) guard_key_table(pipeline_, *found.key_table);
     return found;
   }
 
@@ -89,14 +133,12 @@ class SqlBackend : public Backend {
     const Findings found = look();
     if (!found.shape) create_table(*engine_, pipeline_);
     if (!found.shape || !found.head) {
-      drop_tombstones(*engine_);
+      drop_key_tables(*engine_);
       ledger_.start(/*taken_over=*/found.shape.has_value());
     } else if (!found.head->is_of_current_format) {
       ledger_.migrate();
     }
-    if (pipeline_.reading.cdc && !found.has_tombstones) {
-      Cdc(*engine_, pipeline_, *guard_table(*engine_, pipeline_)).set_up(ledger_);
-    }
+    if (lacks_key_table(found)) create_key_table({pipeline_, *engine_, ledger_, *guard_table(*engine_, pipeline_)});
     Findings result = look();
     crash_point("dest.setting_up");
     transaction.commit();

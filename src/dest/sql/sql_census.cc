@@ -34,8 +34,10 @@ std::string condition_for(const Narrowing& narrowing, sql::Row& parameters) {
   return fmt::format("{} IN ({})", sql::quote_name(narrowing.column), join(values, ", "));
 }
 
-void read_values(Engine& engine, const Scan& scan, Census& census) {
-  TableQuery query{.list = pipeline::kHashColumn, .may_use_threads = scan.may_use_threads};
+}  // namespace
+
+void read_values(Engine& engine, const std::string& from, const Scan& scan, Census& census) {
+  TableQuery query{.list = pipeline::kHashColumn, .from = from, .may_use_threads = scan.may_use_threads};
   for (const TableColumn& column : engine.describe(engine.table_key())) {
     if (!is_scanned(column.name, scan)) continue;
     const Engine::Selected selected = engine.select(column);
@@ -58,14 +60,14 @@ void read_values(Engine& engine, const Scan& scan, Census& census) {
   }
 }
 
-}  // namespace
-
 Census take_census(Engine& engine, LedgerTables& ledger, const pipeline::Pipeline& pipeline, const Scan* scan) {
   const sql::Transaction snapshot(engine.connection(), sql::Transaction::Kind::kSnapshot);
-  Census census{.ledger = ledger.read_with_digests(), .head_hash = ledger.head().value_or(Head()).file.hash};
+  Census census{.ledger = ledger.read_with_digests(),
+                .head_hash = ledger.head().value_or(Head()).file.hash,
+                .displaced = ledger.read_facts_starting_with(delivery::kDisplacedPrefix)};
   if (scan) {
     census.facts = ledger.read_facts(lookup_for_scan(census.ledger, pipeline).facts);
-    read_values(engine, *scan, census);
+    read_values(engine, engine.table(), *scan, census);
   } else {
     engine.connection().run(
         fmt::format("SELECT {0}, count(*) FROM {1} GROUP BY {0}", pipeline::kHashColumn, engine.table()), {},

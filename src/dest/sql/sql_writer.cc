@@ -7,54 +7,84 @@
 #include "base/crash_point.h"
 #include "base/time.h"
 #include "dest/kinds.h"
-#include "dest/sql/cdc.h"
+#include "dest/sql/merger.h"
 #include "format/rows/file_reader.h"
 
 namespace filedge::dest {
 namespace {
 
+// Rows that go beside the others.
+class Inserter : public Merger {
+ public:
+  explicit Inserter(RowWriter& writer) : writer_(writer) {}
+
+  void apply(RowRange range) override {
+    expect_all_kept(writer_.insert_from(kStageTable, range.condition()), writer_.count(kStageTable, range.condition()));
+  }
+
+ private:
+  RowWriter& writer_;
+};
+
+std::unique_ptr<Merger> start_merger(const SqlTable& table, RowWriter& writer, Change& change, int64_t head_position) {
+  if (change.overwriting) return start_overwrite(table, writer, change);
+  if (table.pipeline.reading.cdc) return start_cdc(table, writer, change, head_position);
+  return std::make_unique<Inserter>(writer);
+}
+
+// Each commit's _ingested_at is later than that of all before it, so that a reader can go on from the latest it has
+// seen.
 class SqlWriter : public Writer {
  public:
   explicit SqlWriter(const SqlTable& table)
-      : table_(table), database_(table.engine.connection()), mode_(table.pipeline.write_mode) {}
+      : table_(table),
+        database_(table.engine.connection()),
+        goes_beside_others_(table.pipeline.connector.kind->has_parallel_writers &&
+                            !is_ordered(table.pipeline.write_mode)) {}
 
   void start_try() override {
     staged_rows_.reset();
+    rows_.reset();
     transaction_.emplace(database_);
-    if (is_ordered(mode_)) table_.ledger.lock_head();
-    now_ = now_micros();
-    rows_.emplace(table_.engine, table_.pipeline, table_.shape, now_);
+    if (!goes_beside_others_ && table_.pipeline.connector.kind->has_parallel_writers) table_.ledger.lock_head();
   }
 
-  void read(const delivery::Lookup& lookup, delivery::Known& known) override { table_.ledger.look_up(lookup, known); }
+  void read(const delivery::Lookup& lookup, delivery::Known& known) override {
+    table_.ledger.look_up(lookup, known);
+    last_commit_ = known.last_commit;
+    head_position_ = known.head_position;
+  }
 
   bool has_row_in_common(const Load& load, const KnownFile& earlier) override {
-    if (!staged_rows_) staged_rows_ = rows_->stage(load);
-    return rows_->stage_repeats_rows_of(earlier);
+    if (!staged_rows_) staged_rows_ = rows().stage({&load});
+    return rows().stage_repeats_rows_of(earlier);
   }
 
   void write_rows(Change& change) override {
-    if (change.purpose == Change::Purpose::kErase) return rows_->erase(change);
-    const RowSteps steps = row_steps(mode_, change.entries);
-    rows_->delete_rows(steps);
-    const std::vector<int64_t> counts = steps.merges ? merge(change.loads) : insert(change.loads);
-    for (size_t i = 0; i < change.loads.size(); ++i) {
-      LedgerEntry& entry = change.entry_of(*change.loads[i]);
-      entry.row_count = counts[i];
-      change.loads[i]->rows->fill_in(entry);
-    }
+    adds_rows_ = change.purpose == Change::Purpose::kLoad && !change.loads.empty();
+    if (change.purpose == Change::Purpose::kErase) return rows().erase(change);
+    const RowSteps steps = row_steps(table_.pipeline, change.entries);
+    rows().delete_rows(steps);
+    if (adds_rows_) add_rows(change, staged_rows_ || steps.way != RowSteps::Way::kBeside);
     if (change.purpose == Change::Purpose::kLoad) crash_point("dest.rows_written");
   }
 
-  // Workers that append write their rows side by side, and take turns only to look at the ledger once more and commit.
+  // Workers that append write their rows side by side. They take turns, in the order in which they began, only to look
+  // at the ledger once more and commit.
   bool is_behind() override {
-    if (is_ordered(mode_) || !table_.pipeline.connector.kind->has_parallel_writers) return false;
+    if (!goes_beside_others_) return false;
+    if (adds_rows_) table_.engine.wait_for_earlier_writers();
     table_.ledger.lock_head();
     return true;
   }
 
   bool commit(const Change& change) override {
-    table_.ledger.write(change, now_);
+    if (adds_rows_ && time_ <= last_commit_) {
+      goes_beside_others_ = false;
+      return false;
+    }
+    if (rows_) rows_->drop_temporaries();
+    table_.ledger.write(change, time_, adds_rows_ ? time_ : last_commit_ + 1);
     if (change.purpose == Change::Purpose::kLoad) crash_point("dest.ledger_written");
     if (change.purpose == Change::Purpose::kUndo) crash_point("undo.deleting");
     if (change.purpose == Change::Purpose::kErase) crash_point("erase.deleting");
@@ -65,62 +95,57 @@ class SqlWriter : public Writer {
   }
 
  private:
-  // Both return each File's row count.
-  std::vector<int64_t> insert(const std::vector<const Load*>& loads) {
-    if (!staged_rows_) return loads.empty() ? std::vector<int64_t>() : rows_->append(loads);
-    if (!loads.empty()) expect_all_kept(rows_->insert_from(kStageTable, "true", loads[0]->hash), *staged_rows_);
-    database_.execute(fmt::format("DROP TABLE {}", kStageTable));
-    return {*staged_rows_};
+  RowWriter& rows() {
+    if (rows_) return *rows_;
+    time_ = std::max(goes_beside_others_ ? table_.engine.join_writers() : now_micros(), last_commit_ + 1);
+    return rows_.emplace(table_, time_);
   }
 
-  std::vector<int64_t> merge(const std::vector<const Load*>& loads) {
-    std::vector<int64_t> counts;
-    for (const Load* load : loads) {
-      counts.push_back(rows_->stage(*load));
-      Cdc cdc(table_.engine, table_.pipeline, table_.shape);
-      cdc.choose_winners(*load, table_.ledger, table_.taken_over);
-      crash_point("dest.changes_staged");
-      cdc.apply(*load, *rows_, {});
-      cdc.drop_winners();
-      database_.execute(fmt::format("DROP TABLE {}", kStageTable));
+  void add_rows(Change& change, bool by_way_of_stage) {
+    if (by_way_of_stage && !staged_rows_) staged_rows_ = rows().stage(change.loads);
+    const std::vector<int64_t> counts = by_way_of_stage ? *staged_rows_ : rows().append(change.loads);
+    for (size_t i = 0; i < change.loads.size(); ++i) {
+      LedgerEntry& entry = change.entry_of(*change.loads[i]);
+      entry.row_count = counts[i];
+      change.loads[i]->rows->fill_in(entry);
     }
-    return counts;
+    if (!by_way_of_stage) return;
+    const std::unique_ptr<Merger> merger = start_merger(table_, rows(), change, head_position_);
+    if (!table_.pipeline.reading.keys.empty()) crash_point("dest.changes_staged");
+    merger->apply({});
   }
 
   const SqlTable& table_;
   sql::Connection& database_;
-  pipeline::WriteMode mode_;
+  bool goes_beside_others_;  // not once it has been overtaken
   std::optional<sql::Transaction> transaction_;
-  int64_t now_ = 0;
+  int64_t last_commit_ = 0;
+  int64_t head_position_ = 0;
+  int64_t time_ = 0;
+  bool adds_rows_ = false;
   std::optional<RowWriter> rows_;
-  std::optional<int64_t> staged_rows_;  // set once the first File is in kStageTable
+  std::optional<std::vector<int64_t>> staged_rows_;  // each File's count, once they are in kStageTable
 };
 
 // Writes the rows before the suspects at once, then the suspects in steps. Returns the first step refused.
-std::optional<std::pair<RowRange, sql::Rejected>> rehearse(const SqlTable& table, const Change& change,
-                                                           RowRange suspects) {
+std::optional<std::pair<RowRange, sql::Rejected>> rehearse(const SqlTable& table, Change change, RowRange suspects) {
   constexpr int64_t kSteps = 64;
-  const Load& load = *change.loads.at(0);
-  const RowSteps steps = row_steps(table.pipeline.write_mode, change.entries);
-  const sql::Transaction never_committed(table.engine.connection());
+  sql::Connection& database = table.engine.connection();
+  const sql::Transaction never_committed(database);
   table.engine.check_constraints_at_once();
-  RowWriter writer(table.engine, table.pipeline, table.shape, now_micros());
-  suspects.through = std::min(suspects.through, writer.stage(load));
-  writer.delete_rows(steps);
-  std::optional<Cdc> cdc;
-  if (steps.merges)
-    cdc.emplace(table.engine, table.pipeline, table.shape).choose_winners(load, table.ledger, table.taken_over);
-  const auto write = [&](RowRange range) {
-    if (cdc) return cdc->apply(load, writer, range);
-    expect_all_kept(writer.insert_from(kStageTable, range.condition(), load.hash), range.through - range.after);
-  };
+  RowWriter writer(table, now_micros());
+  writer.stage(change.loads);
+  suspects.through = std::min(
+      suspects.through, database.query_value(fmt::format("SELECT max(row_index) FROM {}", kStageTable)).integer());
+  writer.delete_rows(row_steps(table.pipeline, change.entries));
+  const std::unique_ptr<Merger> merger = start_merger(table, writer, change, /*head_position=*/INT64_MAX);
 
-  write({0, suspects.after});
+  merger->apply({0, suspects.after});
   const int64_t step = (suspects.through - suspects.after + kSteps - 1) / kSteps;
   for (int64_t done = suspects.after; done < suspects.through; done += step) {
     const RowRange range{done, std::min(done + step, suspects.through)};
     try {
-      write(range);
+      merger->apply(range);
     } catch (const sql::Rejected& rejection) {
       return std::pair(range, rejection);
     }

@@ -4,19 +4,9 @@
 #include <memory>
 #include <optional>
 
-#include "dest/sql/ledger_tables.h"
-#include "dest/sql/table.h"
+#include "dest/sql/row_writer.h"
 
 namespace filedge::dest {
-
-// A table that has been prepared. All that these refer to must outlive what uses it.
-struct SqlTable {
-  const pipeline::Pipeline& pipeline;
-  Engine& engine;
-  LedgerTables& ledger;
-  TableShape shape;
-  bool taken_over = false;
-};
 
 std::unique_ptr<Writer> make_sql_writer(const SqlTable& table);
 

@@ -3,26 +3,30 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
-#include "dest/protocol/schema_guard.h"
+#include "dest/protocol/key_table.h"
 
 namespace filedge::dest {
 
 using pipeline::Column;
 using sql::quote_name;
 
-std::optional<TableShape> guard_table(Engine& engine, const pipeline::Pipeline& pipeline) {
-  std::vector<TableColumn> live = engine.describe(engine.table_key());
-  if (live.empty()) return std::nullopt;
-  const auto alter = [&](const std::string& change) {
-    return std::vector{fmt::format("ALTER TABLE {} {};", engine.table(), change)};
+GuardRules guard_rules(Engine& engine) {
+  const auto alter = [&engine](const char* change, const std::string& column, const std::string& rest) {
+    return std::vector{fmt::format("ALTER TABLE {} {} COLUMN {} {}", engine.table(), change, quote_name(column), rest)};
   };
-  const GuardRules rules{
+  return {
       .ignores_case_of_names = engine.ignores_case_of_names(),
-      .types_for = [&](const auto& type) { return engine.types_for(type); },
-      .add = [&](const auto& name, const auto& type) { return alter("ADD COLUMN " + quote_name(name) + " " + type); },
-      .retype = [&](const auto& name, const auto& type) { return engine.retype_statements(name, type); },
-      .drop = [&](const auto& name) { return alter("DROP COLUMN " + quote_name(name)); }};
-  return guard_columns(std::move(live), pipeline, rules);
+      .has_exact_types = engine.has_exact_types(),
+      .types_for = std::bind_front(&Engine::types_for, &engine),
+      .add = std::bind_front(alter, "ADD"),
+      .rename = [=](const auto& column, const auto& name) { return alter("RENAME", column, "TO " + quote_name(name)); },
+      .widen = std::bind_front(&Engine::widening, &engine)};
+}
+
+std::optional<TableShape> guard_table(Engine& engine, const pipeline::Pipeline& pipeline) {
+  const std::vector<TableColumn> live = engine.describe(engine.table_key());
+  if (live.empty()) return std::nullopt;
+  return guard_columns(live, pipeline, guard_rules(engine));
 }
 
 void create_table(Engine& engine, const pipeline::Pipeline& pipeline) {

@@ -9,6 +9,8 @@ namespace filedge::dest {
 // The table as it is: the declared columns in their declared order, then the two provenance columns.
 using TableShape = std::vector<TableColumn>;
 
+GuardRules guard_rules(Engine& engine);
+
 // Nothing if the table does not exist. Throws ConfigError, with a diff, if it does not fit the pipeline.
 std::optional<TableShape> guard_table(Engine& engine, const pipeline::Pipeline& pipeline);
 

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <sqlite3.h>
 
+#include <algorithm>
+#include <tuple>
 #include <utility>
 
 #include "base/file.h"
@@ -21,13 +23,20 @@ namespace {
 using pipeline::TypeId;
 using sql::quote_name;
 
-// Decimals of one column have the same scale and no leading zeros, so the longer text is the larger number.
+// Decimals have no leading zeros, so the longer whole part is the larger. Their scale may have been widened.
 int compare_decimals(void* /*context*/, int left_size, const void* left_data, int right_size, const void* right_data) {
-  const std::string_view left(static_cast<const char*>(left_data), left_size);
-  const std::string_view right(static_cast<const char*>(right_data), right_size);
-  const bool negative = left.starts_with('-');
-  if (negative != right.starts_with('-')) return negative ? -1 : 1;
-  const int magnitude = left_size != right_size ? left_size - right_size : left.compare(right);
+  const auto parts = [](const void* data, int size) {
+    const std::string_view text(static_cast<const char*>(data), size);
+    const size_t point = std::min(text.find('.'), text.size());
+    const std::string_view fraction = text.substr(point);
+    return std::tuple(text.starts_with('-'), point, text.substr(0, point),
+                      fraction.substr(0, fraction.find_last_not_of(".0") + 1));
+  };
+  const auto left = parts(left_data, left_size);
+  const auto right = parts(right_data, right_size);
+  const bool negative = std::get<0>(left);
+  if (negative != std::get<0>(right)) return negative ? -1 : 1;
+  const int magnitude = left == right ? 0 : left < right ? -1 : 1;
   return negative ? -magnitude : magnitude;
 }
 
@@ -65,8 +74,12 @@ class SqliteEngine : public Engine {
 
   std::vector<TableColumn> describe(const std::string& name) override {
     std::vector<TableColumn> columns;
-    database_.run("SELECT name, type FROM pragma_table_info($1, 'main')", {name},
-                  [&](const sql::Row& row) { columns.push_back({row[0].text(), affinity_of(row[1].text())}); });
+    database_.run(
+        "SELECT name, type, \"notnull\" AND dflt_value IS NULL AND NOT (pk AND type LIKE 'INTEGER') FROM "
+        "pragma_table_info($1, 'main')",
+        {name}, [&](const sql::Row& row) {
+          columns.push_back({row[0].text(), affinity_of(row[1].text()), row[2].integer() != 0});
+        });
     return columns;
   }
 
@@ -75,15 +88,17 @@ class SqliteEngine : public Engine {
     return {type.id == TypeId::kFloat ? "REAL" : "TEXT"};
   }
 
-  bool holds_only_32_bits(const std::string& /*type*/) const override { return false; }
+  bool has_exact_types() const override { return false; }
 
-  std::vector<std::string> retype_statements(const std::string& column, const std::string& type) override {
-    const std::string name = quote_name(column);
-    const std::string old = quote_name(column + "_old");
-    return {fmt::format("ALTER TABLE {} RENAME COLUMN {} TO {};", table(), name, old),
-            fmt::format("ALTER TABLE {} ADD COLUMN {} {};", table(), name, type),
-            fmt::format("UPDATE {} SET {} = {};", table(), name, old),
-            fmt::format("ALTER TABLE {} DROP COLUMN {};", table(), old)};
+  // It is an integer, which becomes text. SQLite cannot change a column's type.
+  std::vector<std::string> widening(const TableColumn& column, const pipeline::ColumnType& type) override {
+    const std::string name = quote_name(column.name);
+    const std::string narrow = quote_name("_filedge_narrow");
+    const std::string places = type.scale > 0 ? " || '." + std::string(type.scale, '0') + "'" : "";
+    return {fmt::format("ALTER TABLE {} RENAME COLUMN {} TO {}", table(), name, narrow),
+            fmt::format("ALTER TABLE {} ADD COLUMN {} TEXT", table(), name),
+            fmt::format("UPDATE {} SET {} = {}{}", table(), name, narrow, places),
+            fmt::format("ALTER TABLE {} DROP COLUMN {}", table(), narrow)};
   }
 
   std::string create_row_id() override { return "INTEGER PRIMARY KEY"; }

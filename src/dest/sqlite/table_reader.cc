@@ -55,8 +55,7 @@ int64_t shareable_row_ids(sql::Sqlite& database, const std::string& table) {
 
 void read_table(sql::Sqlite& database, const std::string& table, const TableQuery& query) {
   const size_t width = query.are_instants.size();
-  const std::string statement =
-      fmt::format("SELECT {} FROM {} WHERE {}", query.list, sql::quote_name(table), query.condition);
+  const std::string statement = fmt::format("SELECT {} FROM {} WHERE {}", query.list, query.from, query.condition);
   const int64_t highest = query.may_use_threads && query.parameters.empty() ? shareable_row_ids(database, table) : 0;
   const int64_t parts = std::min(highest / kRowIdsPerPart, kMostParts);
   if (parts < 2) return read_rows(database, statement, query.parameters, width, query.new_handler());

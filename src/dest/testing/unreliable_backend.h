@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "dest/protocol/backend.h"
 
@@ -28,6 +29,9 @@ class UnreliableBackend : public Backend {
   void check_writable() override { real_->check_writable(); }
   Ledger ledger() override { return real_->ledger(); }
   Census census(const Scan* scan) override { return real_->census(scan); }
+  Inspection inspect(const std::vector<std::string>& names) override { return real_->inspect(names); }
+  void prepare_ledger() override { real_->prepare_ledger(); }
+  void alter(const std::vector<std::string>& statements) override { real_->alter(statements); }
   TableStatus prepare() override { return real_->prepare(); }
   delivery::Known look_up(const delivery::Lookup& lookup) override { return real_->look_up(lookup); }
   bool has_lost_its_rows(const std::optional<std::string>& hash) override { return real_->has_lost_its_rows(hash); }

@@ -11,25 +11,17 @@ namespace {
 
 constexpr int kDelete = static_cast<int>(rows::Operation::kDelete);
 
-const pipeline::Cdc& cdc_of(const Target& target) { return *target.pipeline.reading.cdc; }
-
-Comparable comparable(const Target& target) {
-  return [&target](size_t position, const std::string& expression) {
-    const bool is_text = target.pipeline.reading.columns[position].stored_type().is_text();
-    return is_text ? target.dialect.bytewise(expression) : expression;
-  };
-}
-
 Side staged(const Target& target, const char* prefix) {
-  return compared(cdc_of(target), staged_side(cdc_of(target), prefix), comparable(target));
+  return compared(target.pipeline.reading, staged_side(target.pipeline.reading, prefix), target.comparable());
 }
 
 Side live(const Target& target, const char* prefix) {
-  return side_of(cdc_of(target), [&](size_t at) { return comparable(target)(at, prefix + target.column(at)); });
+  return side_of(target.pipeline.reading,
+                 [&](size_t at) { return target.comparable()(at, prefix + target.column(at)); });
 }
 
 Side tombstone(const Target& target, const char* prefix) {
-  return compared(cdc_of(target), tombstone_side(cdc_of(target), prefix), comparable(target));
+  return compared(target.pipeline.reading, tombstone_side(target.pipeline.reading, prefix), target.comparable());
 }
 
 // Part by part, the first weighing most. Never NULL.
@@ -45,14 +37,14 @@ std::string latest(const Target& target, const Stage& stage, bool in_each_file) 
   Side side = staged(target, "");
   for (size_t i = 0; i < side.keys.size(); ++i) {
     // BigQuery does not partition by a float. Adding zero makes -0 and 0 one key.
-    const pipeline::Column& key = target.pipeline.reading.columns[target.pipeline.reading.cdc->keys[i]];
+    const pipeline::Column& key = target.pipeline.reading.columns[target.pipeline.reading.keys[i]];
     if (key.stored_type().id == pipeline::TypeId::kFloat) side.keys[i] = "CAST(" + side.keys[i] + " + 0 AS STRING)";
   }
   if (in_each_file) side.keys.emplace_back("file_position");
   return fmt::format(
-      "SELECT * FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY {} ORDER BY {} DESC, file_position DESC, "
+      "SELECT * FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY {} ORDER BY {} DESC, "
       "row_index DESC) AS place FROM ({}) AS typed) AS ranked WHERE place = 1",
-      join(side.keys, ", "), join(side.sequence, " DESC, "), target.typed(stage));
+      join(side.keys, ", "), join(plus(side.sequence, {"file_position"}), " DESC, "), target.typed(stage));
 }
 
 class Merges {
@@ -85,7 +77,7 @@ class Merges {
   std::string into_tombstones() const {
     const Side stone = tombstone(target_, "t.");
     const Side change = staged(target_, "s.");
-    const Side names = tombstone_side(cdc_of(target_));
+    const Side names = tombstone_side(target_.pipeline.reading);
     const std::string is_stale = is_reloaded_tombstone("t");
     const Texts new_rank = plus(change.sequence, {"s.file_position"});
     const Texts rank_names = plus(names.sequence, {"file_position"});
@@ -98,7 +90,7 @@ class Merges {
   }
 
  private:
-  std::string tombstones() const { return target_.dialect.table(head_.tombstones); }
+  std::string tombstones() const { return target_.dialect.table(head_.key_table); }
 
   // What an earlier reading of a reloaded File left behind counts for nothing, and goes.
   std::string is_reloaded_row(const char* alias) const {
@@ -142,26 +134,24 @@ class Merges {
 
 }  // namespace
 
-std::string creating_tombstones(const Target& target, const std::string& name) {
+std::string creating_key_table(const Target& target, const std::string& name) {
   const auto type = [&](size_t at) {
     return target.dialect.types_for(target.pipeline.reading.columns[at].stored_type())[0];
   };
   return fmt::format("CREATE TABLE IF NOT EXISTS {} ({}, file_position BIGINT){}", target.dialect.table(name),
-                     tombstone_definitions(cdc_of(target), type), target.dialect.ledger_options());
+                     tombstone_definitions(target.pipeline.reading, type), target.dialect.ledger_options());
 }
 
 std::string counting_repeated_keys(const Target& target) {
   return dest::counting_repeated_keys(target.table(), live(target, "t.").keys);
 }
 
+std::string latest_rows(const Target& target, const Stage& stage) { return "(" + latest(target, stage, false) + ")"; }
+
 std::string finding_tie(const Target& target, const Stage& stage) {
-  const TieSearch search{"(" + latest(target, stage, true) + ")",
-                         "(" + target.typed(stage) + ")",
-                         "s.file_position = w.file_position",
-                         "row_index",
-                         "operation",
-                         "STRING"};
-  return dest::finding_tie(target.pipeline.reading, search, comparable(target));
+  const TieSearch search{"(" + latest(target, stage, true) + ")", "(" + target.typed(stage) + ")",
+                         "s.file_position = w.file_position", "STRING"};
+  return dest::finding_tie(target.pipeline.reading, search, target.comparable());
 }
 
 Texts cdc_statements(const Target& target, const std::string& ledger, const Head& head, const Write& write) {

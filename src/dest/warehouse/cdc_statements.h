@@ -6,10 +6,12 @@
 
 namespace filedge::dest::warehouse {
 
-std::string creating_tombstones(const Target& target, const std::string& name);
+std::string creating_key_table(const Target& target, const std::string& name);
 
 // Gives the number of keys that the table holds more than once.
 std::string counting_repeated_keys(const Target& target);
+// For a FROM clause: each key's latest staged row.
+std::string latest_rows(const Target& target, const Stage& stage);
 // Gives a row for `tie_error`, if different changes in one File share a key's highest sequence.
 std::string finding_tie(const Target& target, const Stage& stage);
 

@@ -16,7 +16,8 @@ struct Workspace {
   // The statement that records the Write and makes `next` the head.
   std::string recording(const std::string& seen, const Head& next, const Write& write) const {
     return ledger.replacing(seen, next, write.files, write.facts,
-                            write.is_erasure() || write.files[0].entry.state == State::kUndone ? 0 : write.time);
+                            write.is_erasure() || write.files[0].entry.state == State::kUndone ? 0 : write.time,
+                            write.time);
   }
 };
 

@@ -1,6 +1,7 @@
 // Where the warehouses' SQL differs. Nothing here talks to one.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -51,8 +52,13 @@ class Dialect {
   // What follows the columns in CREATE TABLE, and the name in the ledger's CREATE TABLE … AS.
   virtual std::string table_options(const pipeline::Pipeline& pipeline) const = 0;
   virtual std::string ledger_options() const { return ""; }
-  // What must run before a column of this table can be dropped or renamed.
-  virtual Texts before_altering(const std::string& /*table*/) const { return {}; }
+  // What must run before a column of this table can be renamed, or added under this name if one is given.
+  virtual Texts before_naming(const std::string& /*table*/, const std::optional<std::string>& /*added*/) const {
+    return {};
+  }
+  // Both names are as SQL. None if it cannot be done in place.
+  virtual Texts widening(const std::string& table, const std::string& column, const std::string& old_type,
+                         const pipeline::ColumnType& type) const = 0;
 
   virtual Texts replace(const Replacement& replacement) const = 0;
 };

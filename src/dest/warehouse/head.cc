@@ -10,7 +10,7 @@
 namespace filedge::dest::warehouse {
 namespace {
 
-constexpr int64_t kFormatVersion = 3;
+constexpr int64_t kFormatVersion = 4;
 
 Json to_json(const Write& write) {
   Json files = Json::array();
@@ -25,13 +25,20 @@ Json to_json(const Write& write) {
                      {"quarantined_count", entry.quarantined_count},
                      {"details", details_of(file)}});
   }
-  return {{"id", write.id},
-          {"time", write.time},
-          {"files", files},
-          {"facts", write.facts},
-          {"stage", write.stage},
-          {"fingerprint", write.fingerprint},
-          {"matched_columns", write.matched_columns}};
+  Json fields = {{"id", write.id},
+                 {"time", write.time},
+                 {"files", files},
+                 {"facts", write.facts},
+                 {"stage", write.stage},
+                 {"fingerprint", write.fingerprint},
+                 {"matched_columns", write.matched_columns}};
+  if (const auto& how = write.overwriting) {
+    fields["overwriting"] = {{"later", how->later},
+                             {"is_latest", how->is_latest},
+                             {"deletes_missing", how->deletes_missing},
+                             {"rewrites_all", how->rewrites_all}};
+  }
+  return fields;
 }
 
 Write write_from(const Json& fields) {
@@ -41,6 +48,10 @@ Write write_from(const Json& fields) {
               .stage = fields.at("stage").get<Stage>(),
               .fingerprint = fields.at("fingerprint"),
               .matched_columns = fields.value("matched_columns", std::vector<size_t>())};
+  if (const Json how = fields.value("overwriting", Json()); !how.is_null()) {
+    write.overwriting = {how.at("later").get<delivery::Positions>(), how.at("is_latest"), how.at("deletes_missing"),
+                         how.at("rewrites_all")};
+  }
   for (const Json& file : fields.at("files")) {
     const LedgerEntry entry{.generation = file.at("generation"),
                             .position = file.at("file_position"),
@@ -60,8 +71,9 @@ std::string details_of(const Head& head) {
                     {"taken_over", head.taken_over},
                     {"position", head.file.position},
                     {"hash", head.file.hash},
-                    {"tombstones", head.tombstones},
-                    {"cdc_signature", head.cdc_signature},
+                    {"tombstones", head.key_table},
+                    {"cdc_signature", head.key_signature},
+                    {"last_commit", head.last_commit},
                     {"intent", head.intent ? to_json(*head.intent) : Json()},
                     {"leftover", head.leftover}});
 }
@@ -73,8 +85,10 @@ Head parse_head(std::string revision, const std::string& details, const std::str
     Head head{.revision = std::move(revision),
               .taken_over = fields.at("taken_over"),
               .file = {fields.at("position"), fields.at("hash")},
-              .tombstones = fields.at("tombstones"),
-              .cdc_signature = fields.at("cdc_signature"),
+              .key_table = fields.at("tombstones"),
+              .key_signature = fields.at("cdc_signature"),
+              .last_commit = fields.value("last_commit", int64_t{0}),
+              .is_of_current_format = fields.at("format_version") == kFormatVersion,
               .leftover = fields.at("leftover").get<Stage>()};
     if (!fields.at("intent").is_null()) head.intent = write_from(fields.at("intent"));
     return head;
@@ -87,7 +101,8 @@ Head parse_head(std::string revision, const std::string& details, const std::str
 Head after(Head head, const Write& write, pipeline::WriteMode mode) {
   head.revision = write.id;
   head.intent.reset();
-  if (!write.is_erasure()) head.file = head_after(mode, head.file, write.files);
+  if (!write.is_erasure()) head.file = head_after(mode, head.file, write.files, write.overwriting);
+  head.last_commit = std::max(head.last_commit, write.time);
   return head;
 }
 

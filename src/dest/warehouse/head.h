@@ -16,12 +16,13 @@ using FileEntry = KnownFile;
 // statements.
 struct Write {
   std::string id;
-  int64_t time = 0;  // for _ingested_at
+  int64_t time = 0;  // for _ingested_at, and the commit number
   std::vector<FileEntry> files;
   Facts facts;
   Stage stage;
   std::string fingerprint;              // of its statements; set only in an intent
-  std::vector<size_t> matched_columns;  // as in a Change
+  std::vector<size_t> matched_columns;  // these two as in a Change
+  std::optional<Overwriting> overwriting;
 
   bool is_erasure() const { return !matched_columns.empty(); }
 };
@@ -32,9 +33,11 @@ struct Head {
   bool taken_over = false;
   HeadFile file;
 
-  // CDC only: a table's name, and what its rows are for.
-  std::string tombstones;
-  std::string cdc_signature;
+  // Of its KeyTable, if it has one.
+  std::string key_table;
+  std::string key_signature;
+  int64_t last_commit = 0;
+  bool is_of_current_format = true;  // as it was read
   // Only without transactions: the write under way, or else the last one's Stage, which may still exist.
   std::optional<Write> intent;
   Stage leftover;

@@ -43,16 +43,29 @@ void LedgerTable::create(bool taken_over) {
   std::string statement = fmt::format(
       "CREATE TABLE IF NOT EXISTS {0}{1} AS SELECT {2} AS content_hash, CAST(NULL AS STRING) AS filename, "
       "{3} AS generation, {3} AS file_position, {2} AS state, {3} AS row_count, {3} AS quarantined_count, "
-      "CAST(NULL AS TIMESTAMP) AS loaded_at, '{4}' AS revision, {5} AS details",
+      "CAST(NULL AS TIMESTAMP) AS loaded_at, '{4}' AS revision, {5} AS details, CAST(1 AS BIGINT) AS commit_number",
       name_, dialect_.ledger_options(), kHead, "CAST(0 AS BIGINT)", random_hex(32),
       dialect_.literal(details_of({.taken_over = taken_over})));
   if (taken_over) {
     statement += fmt::format(
-        " UNION ALL SELECT t.{0}, NULL, 1, 0, 'loaded', COUNT(*), 0, MIN(t.{1}), NULL, NULL FROM {2} AS t "
+        " UNION ALL SELECT t.{0}, NULL, 1, 0, 'loaded', COUNT(*), 0, MIN(t.{1}), NULL, NULL, 1 FROM {2} AS t "
         "WHERE t.{0} <> {3} GROUP BY t.{0}",
         pipeline::kHashColumn, pipeline::kIngestedAtColumn, table_, kHead);
   }
   service_.execute(statement);
+}
+
+void LedgerTable::add_commit_numbers() {
+  const auto has_column = [&] {
+    return std::ranges::count(service_.describe(derived_name(dialect_.table_key(), "ledger")), "commit_number",
+                              &TableColumn::name) > 0;
+  };
+  try {
+    if (!has_column()) service_.execute(fmt::format("ALTER TABLE {} ADD COLUMN commit_number BIGINT", name_));
+  } catch (const Refused&) {
+    if (!has_column()) throw;  // or another worker was quicker
+  }
+  service_.execute(fmt::format("UPDATE {} SET commit_number = 1 WHERE commit_number IS NULL", name_));
 }
 
 std::string LedgerTable::selecting(const std::string& condition, const char* details) const {
@@ -72,6 +85,7 @@ LedgerReading LedgerTable::snapshot_of(const std::vector<sql::Row>& rows) const 
       snapshot.head = parse_head(row[kRevision].text(), row[kDetails].text(), dialect_.table_key());
       snapshot.known.head_position = snapshot.head.file.position;
       snapshot.known.head_hash = snapshot.head.file.hash;
+      snapshot.known.last_commit = snapshot.head.last_commit;
     } else if (state == "fact") {
       snapshot.known.facts[row[kHash].text()] = row[kDetails].text();
     } else {
@@ -108,14 +122,15 @@ LedgerReading LedgerTable::read(const delivery::Lookup& lookup) {
   for (const Texts* names : {&lookup.hashes, &lookup.facts}) {
     for (const std::string& name : *names) list += ", " + dialect_.literal(name);
   }
-  return snapshot_of(
-      service_.query(selecting(list.size() > kMostListBytes ? "TRUE" : "content_hash IN (" + list + ")")));
+  return snapshot_of(service_.query(
+      selecting(lookup.has_all_files || list.size() > kMostListBytes ? "TRUE" : "content_hash IN (" + list + ")")));
 }
 
 LedgerReading LedgerTable::read_with_counts(std::unordered_map<std::string, int64_t>& counts) {
   std::vector<sql::Row> rows = service_.query(fmt::format(
       "{0} UNION ALL SELECT t.{1}, 'rows', 0, 0, COUNT(*), 0, NULL, NULL, NULL FROM {2} AS t GROUP BY t.{1}",
-      selecting("state <> 'fact'"), pipeline::kHashColumn, table_));
+      selecting(fmt::format("state <> 'fact' OR content_hash LIKE '{}%'", delivery::kDisplacedPrefix)),
+      pipeline::kHashColumn, table_));
   const auto is_count = [](const sql::Row& row) { return row[kState].text() == "rows"; };
   for (const sql::Row& row : rows) {
     if (is_count(row)) counts[row[kHash].text()] += row[kRowCount].integer();
@@ -135,7 +150,7 @@ bool LedgerTable::has_rows_but_table_has_none(const std::optional<std::string>& 
 }
 
 std::string LedgerTable::replacing(const std::string& seen, const Head& next, const std::vector<FileEntry>& files,
-                                   const Facts& facts, int64_t time) const {
+                                   const Facts& facts, int64_t time, int64_t number) const {
   const std::string revision = dialect_.literal(next.revision);
   const std::string details = dialect_.literal(details_of(next));
   if (files.empty() && facts.empty()) {
@@ -164,11 +179,12 @@ std::string LedgerTable::replacing(const std::string& seen, const Head& next, co
       "WHEN MATCHED THEN UPDATE SET filename = COALESCE(NULLIF(s.filename, ''), t.filename), "
       "generation = s.generation, file_position = s.file_position, state = s.state, row_count = s.row_count, "
       "quarantined_count = s.quarantined_count, details = NULLIF(s.details, ''), "
-      "loaded_at = COALESCE({6}, t.loaded_at), revision = {4} "
-      "WHEN NOT MATCHED THEN INSERT ({7}, loaded_at, revision) VALUES (s.content_hash, NULLIF(s.filename, ''), "
-      "s.generation, s.file_position, s.state, s.row_count, s.quarantined_count, NULLIF(s.details, ''), {6}, {4})",
+      "loaded_at = COALESCE({6}, t.loaded_at), revision = {4}, commit_number = {8} "
+      "WHEN NOT MATCHED THEN INSERT ({7}, loaded_at, revision, commit_number) VALUES (s.content_hash, "
+      "NULLIF(s.filename, ''), "
+      "s.generation, s.file_position, s.state, s.row_count, s.quarantined_count, NULLIF(s.details, ''), {6}, {4}, {9})",
       name_, dialect_.values(columns, rows), kHead, dialect_.literal(seen), revision, details, loaded_at,
-      join(columns, ", "));
+      join(columns, ", "), number == 0 ? "t.commit_number" : std::to_string(number), std::max<int64_t>(number, 1));
 }
 
 std::string LedgerTable::clearing(const std::string& seen, const Head& next) const {

@@ -28,18 +28,21 @@ class LedgerTable {
   // Unless it exists. For a table taken over it starts with the Files whose rows are there.
   void create(bool taken_over);
 
+  // Gives a ledger of an earlier format its commit numbers. Safe to repeat.
+  void add_commit_numbers();
+
   // These throw NoSuchTable.
   LedgerReading read_entries();  // without their details
   LedgerReading read(const delivery::Lookup& lookup);
-  // With the number of the table's rows for each hash.
+  // With the facts about displaced rows, and the number of the table's rows for each hash.
   LedgerReading read_with_counts(std::unordered_map<std::string, int64_t>& counts);
   // With a hash, only that File's rows count.
   bool has_rows_but_table_has_none(const std::optional<std::string>& hash);
 
   // Statements that replace the head. Each touches no row at all unless the head's revision is `seen`.
-  // A `time` of 0 keeps each entry's own.
+  // A `time` or a commit `number` of 0 keeps each entry's own.
   std::string replacing(const std::string& seen, const Head& next, const std::vector<FileEntry>& files = {},
-                        const Facts& facts = {}, int64_t time = 0) const;
+                        const Facts& facts = {}, int64_t time = 0, int64_t number = 0) const;
   std::string clearing(const std::string& seen, const Head& next) const;
 
  private:

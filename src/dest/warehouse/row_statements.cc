@@ -5,7 +5,9 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "dest/protocol/stage.h"
 #include "dest/warehouse/cdc_statements.h"
+#include "dest/warehouse/overwrite_statements.h"
 
 namespace filedge::dest::warehouse {
 
@@ -18,10 +20,9 @@ std::string erasing(const Target& target, const Write& write) {
   Texts names;
   std::string condition = fmt::format("t.{} IN ({})", pipeline::kHashColumn, target.hashes(write.files));
   for (const size_t position : write.matched_columns) {
-    const std::string live = "t." + target.column(position);
-    const bool is_text = target.pipeline.reading.columns[position].stored_type().is_text();
     names.push_back(fmt::format("c{}", position));
-    condition += fmt::format(" AND {} = s.{}", is_text ? target.dialect.bytewise(live) : live, names.back());
+    condition +=
+        fmt::format(" AND {} = s.{}", target.comparable()(position, "t." + target.column(position)), names.back());
   }
   return fmt::format(
       "MERGE INTO {} AS t USING (SELECT DISTINCT {} FROM ({}) AS typed) AS s ON {} WHEN MATCHED THEN DELETE",
@@ -36,6 +37,17 @@ Texts Target::columns() const {
   return names;
 }
 
+Comparable Target::comparable() const {
+  return [this](size_t position, const std::string& expression) {
+    return pipeline.reading.columns[position].stored_type().is_text() ? dialect.bytewise(expression) : expression;
+  };
+}
+
+std::string Target::as_value(size_t position, const std::string& expression, bool is_staged) const {
+  if (shape[position].type != "JSON") return expression;
+  return "TO_JSON_STRING(" + (is_staged ? "PARSE_JSON(" + expression + ")" : expression) + ")";
+}
+
 std::string Target::typed(const Stage& stage) const {
   Texts parts;
   for (const pipeline::Column& declared : pipeline.reading.columns) {
@@ -47,9 +59,7 @@ std::string Target::typed(const Stage& stage) const {
       parts.push_back(type == TypeId::kTimestamp ? fmt::format("TIMESTAMP_MICROS({0}) AS {0}", name) : name);
     }
   }
-  const auto add = [&](const char* name) { parts.push_back(fmt::format("c{} AS {}", parts.size(), name)); };
-  add("file_position");
-  if (pipeline.reading.cdc) add("row_index"), add("operation");
+  for (const char* name : stage_columns(pipeline)) parts.push_back(fmt::format("c{} AS {}", parts.size(), name));
   return fmt::format("SELECT {} FROM {}", join(parts, ", "), dialect.staged(stage));
 }
 
@@ -89,18 +99,20 @@ std::array<RowsToCompare, 2> rows_to_compare(const Target& target, const Stage& 
   RowsToCompare loaded{.from = fmt::format("{} AS t WHERE t.{} = {}", target.table(), pipeline::kHashColumn,
                                            target.dialect.literal(hash))};
   for (size_t i = 0; i < target.pipeline.reading.columns.size(); ++i) {
-    const bool is_json = target.shape[i].type == "JSON";
-    staged.values.push_back(is_json ? fmt::format("TO_JSON_STRING(PARSE_JSON(s.c{}))", i) : fmt::format("s.c{}", i));
-    loaded.values.push_back(is_json ? "TO_JSON_STRING(t." + target.column(i) + ")" : "t." + target.column(i));
+    staged.values.push_back(target.as_value(i, fmt::format("s.c{}", i), /*is_staged=*/true));
+    loaded.values.push_back(target.as_value(i, "t." + target.column(i), /*is_staged=*/false));
   }
   return {staged, loaded};
 }
 
 Texts row_statements(const Target& target, const std::string& ledger, const Head& head, const Write& write) {
-  if (write.is_erasure()) return {erasing(target, write)};
-  const RowSteps steps = row_steps(target.pipeline.write_mode, write.files);
+  if (write.is_erasure()) return plus({erasing(target, write)}, forgetting_erased_keys(target, head));
+  const RowSteps steps = row_steps(target.pipeline, write.files);
   if (steps.is_empty()) return {};
-  if (steps.merges)
+  // An intent may be of another write mode than the pipeline has now. It then gets no statement that it had.
+  if (steps.way == RowSteps::Way::kOverwrite)
+    return write.overwriting ? overwrite_statements(target, ledger, head, write) : Texts();
+  if (steps.way == RowSteps::Way::kMerge)
     return cdc_statements(target, ledger, head, {.time = write.time, .files = steps.written, .stage = write.stage});
 
   Replacement replacement{.table = target.table(),

@@ -17,8 +17,12 @@ struct Target {
   std::string column(size_t position) const { return dialect.quote_name(shape[position].name); }
   Texts columns() const;
 
-  // A query for a Stage's rows: c0, c1, … with their declared types, then file_position and, under CDC, row_index
-  // and operation.
+  // For keys and sequences.
+  Comparable comparable() const;
+  // Any value of a declared column, as it can be compared: one that is staged, or the table's.
+  std::string as_value(size_t position, const std::string& expression, bool is_staged) const;
+
+  // A query for a Stage's rows: c0, c1, … with their declared types, then the columns of protocol/stage.h.
   std::string typed(const Stage& stage) const;
   // For each of `columns`, its value from such a row known as `s`.
   Texts values(const std::vector<FileEntry>& files, int64_t time) const;

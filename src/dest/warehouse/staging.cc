@@ -9,6 +9,7 @@
 #include "base/crash_point.h"
 #include "base/stop.h"
 #include "dest/arrow_export.h"
+#include "dest/protocol/stage.h"
 #include "dest/warehouse/parquet_writer.h"
 
 namespace filedge::dest::warehouse {
@@ -23,15 +24,8 @@ std::vector<ColumnType> staged_types(const pipeline::Pipeline& pipeline) {
     const ColumnType type = column.stored_type();
     types.push_back(type.id == TypeId::kDate || type.id == TypeId::kTimestamp ? ColumnType{TypeId::kInteger} : type);
   }
-  types.resize(types.size() + (pipeline.reading.cdc ? 3 : 1), {TypeId::kInteger});
+  types.resize(types.size() + stage_columns(pipeline).size(), {TypeId::kInteger});
   return types;
-}
-
-template <typename Value>
-rows::Batch with_column(const rows::Batch& batch, Value value_of_row) {
-  std::vector<int64_t> values(batch.size);
-  for (size_t row = 0; row < batch.size; ++row) values[row] = value_of_row(row);
-  return with_integers(batch, std::move(values));
 }
 
 // Days have 32 bits in a batch. The wider copy starts on the same bit of a validity byte, so those can be shared.
@@ -53,8 +47,8 @@ void widen_dates(rows::Batch& batch) {
 // The Files' batches, one after another, in the Stage's columns.
 class StagedBatches {
  public:
-  StagedBatches(const std::vector<const Load*>& loads, bool has_operations)
-      : loads_(loads), has_operations_(has_operations), counts_(loads.size()) {
+  StagedBatches(const std::vector<const Load*>& loads, size_t stage_column_count)
+      : loads_(loads), stage_column_count_(stage_column_count), counts_(loads.size()) {
     for (const Load* load : loads) load->rows->rewind();
   }
 
@@ -74,16 +68,13 @@ class StagedBatches {
 
  private:
   rows::Batch staged(rows::Batch batch) const {
+    batch = with_stage_columns(batch, *loads_[current_], stage_column_count_);
     widen_dates(batch);
-    batch = with_column(batch, [&](size_t) { return loads_[current_]->position; });
-    if (!has_operations_) return batch;
-    batch = with_column(batch, [&](size_t row) { return batch.first_row + static_cast<int64_t>(row); });
-    return with_column(batch,
-                       [&](size_t row) { return batch.operations ? static_cast<int64_t>(batch.operations[row]) : 0; });
+    return batch;
   }
 
   const std::vector<const Load*>& loads_;
-  bool has_operations_;
+  size_t stage_column_count_;
   std::vector<int64_t> counts_;
   size_t current_ = 0;
 };
@@ -92,7 +83,7 @@ class StagedBatches {
 
 Staged stage_rows(Service& service, const pipeline::Pipeline& pipeline, const std::vector<const Load*>& loads) {
   const std::vector<ColumnType> types = staged_types(pipeline);
-  StagedBatches batches(loads, pipeline.reading.cdc.has_value());
+  StagedBatches batches(loads, stage_columns(pipeline).size());
   std::optional<rows::Batch> ahead = batches.next();
   const std::unique_ptr<Upload> upload = service.start_upload(types);
 

@@ -11,7 +11,7 @@ struct Staged {
   std::vector<int64_t> row_counts;  // one for each Load
 };
 
-// A Stage's columns are c0, c1, …: the declared ones, the File's position and, under CDC, the row and the operation.
+// A Stage's columns are c0, c1, …: the declared ones, then those of protocol/stage.h.
 // Dates and timestamps are staged as plain days and microseconds, which no reader moves to another calendar or zone.
 // Throws whatever a RowSource throws.
 Staged stage_rows(Service& service, const pipeline::Pipeline& pipeline, const std::vector<const Load*>& loads);

@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "base/crash_point.h"
 #include "base/text.h"
 #include "dest/warehouse/contention.h"
 #include "dest/warehouse/parquet_writer.h"
@@ -28,7 +29,25 @@ class WarehouseBackend : public Backend {
 
   void check_writable() override {
     load_parquet_writer();
-    service_.check_writable(table_exists());
+    const Findings found = setup_.look();
+    service_.check_writable(found.shape.has_value());
+    if (found.shape && !found.has_key_table) setup_.check_keys_are_unique({pipeline_, target_.dialect, *found.shape});
+  }
+
+  Inspection inspect(const std::vector<std::string>& fact_names) override { return setup_.inspect(fact_names); }
+
+  void prepare_ledger() override {
+    until_head_is_replaced(
+        [&](const Head& head) { return head.is_of_current_format || setup_.bring_ledger_up_to_date(head); });
+  }
+
+  void alter(const std::vector<std::string>& statements) override {
+    for (const std::string& statement : statements) {
+      service_.execute(statement);
+      crash_point("migrate.altering");
+    }
+    if (setup_.inspect({}).has_ledger)
+      until_head_is_replaced(std::bind_front(&TableSetup::renew_key_signature, &setup_));
   }
 
   TableStatus prepare() override {
@@ -40,7 +59,7 @@ class WarehouseBackend : public Backend {
     }
     target_.shape = *found.shape;
     const Head head = found.head->intent ? read_settled(workspace(), *warehouse_.committer, {}).head : *found.head;
-    TableStatus status{head.taken_over, head.file, target_.table()};
+    TableStatus status{head.taken_over, head.file, target_.table(), {}, found.migrations};
     for (const TableColumn& column : target_.shape)
       status.are_rewritten.push_back(target_.dialect.rewrites(column.type));
     return status;
@@ -54,7 +73,8 @@ class WarehouseBackend : public Backend {
 
   std::optional<std::string> any_value(size_t column) override {
     const auto rows = service_.query(fmt::format("SELECT t.{0} FROM {1} AS t WHERE t.{0} IS NOT NULL LIMIT 1",
-                                                 target_.column(column), target_.table()));
+                                                 target_.dialect.quote_name(pipeline_.reading.columns[column].dest),
+                                                 target_.table()));
     return rows.empty() ? std::nullopt : rows[0][0].optional_text();
   }
 
@@ -71,6 +91,12 @@ class WarehouseBackend : public Backend {
  private:
   Workspace workspace() { return {target_, ledger_}; }
   bool table_exists() { return !service_.describe(target_.dialect.table_key()).empty(); }
+
+  void until_head_is_replaced(const std::function<bool(const Head&)>& replace) {
+    Contention contention(pipeline_);
+    while (!unless_overtaken([&] { return replace(read_settled(workspace(), *warehouse_.committer, {}).head); }))
+      contention.give_way();
+  }
 
   // The ledger of a table that was dropped is void.
   template <typename Read>

@@ -14,39 +14,10 @@ LedgerReading count_rows(const Workspace& workspace, bool is_atomic, Census& cen
     census.rows.clear();
     const std::string before = is_atomic ? "" : workspace.ledger.read({}).head.revision;
     LedgerReading now = workspace.ledger.read_with_counts(census.rows);
-    if (now.head.intent) {
-      throw Unavailable(
-          fmt::format("table {} is in the middle of a load. If none is running, `filedge run` finishes it.",
-                      quote(pipeline.dest_table)));
-    }
+    if (now.head.intent) throw in_the_middle_of_a_load(pipeline);
     // Rows change only under an intent, so a head that stood still vouches for them.
     if (is_atomic || workspace.ledger.read({}).head.revision == before) return now;
   }
-}
-
-void read_values(const Target& target, Service& service, const Scan& scan, Census& census) {
-  const Dialect& dialect = target.dialect;
-  std::string list = fmt::format("t.{}", pipeline::kHashColumn);
-  std::vector<bool> are_instants;
-  for (const TableColumn& column : service.describe(dialect.table_key())) {
-    if (!is_scanned(column.name, scan)) continue;
-    const std::string name = "t." + dialect.quote_name(column.name);
-    census.columns.push_back({column.name, dialect.rewrites(column.type)});
-    are_instants.push_back(column.type == "DATE" || column.type == "TIMESTAMP");
-    const std::string value = column.type == "DATE"        ? "CAST(UNIX_DATE(" + name + ") AS BIGINT) * 86400000000"
-                              : column.type == "TIMESTAMP" ? "UNIX_MICROS(" + name + ")"
-                                                           : name;
-    list += fmt::format(", {} AS c{}", value, census.columns.size());
-  }
-  std::string statement = fmt::format("SELECT {} FROM {} AS t", list, target.table());
-  if (scan.narrowing) {
-    Texts values = scan.narrowing->values;
-    for (std::string& value : values)
-      value = scan.narrowing->are_integers ? std::to_string(number_from(value).value()) : dialect.literal(value);
-    statement += fmt::format(" WHERE t.{} IN ({})", dialect.quote_name(scan.narrowing->column), join(values, ", "));
-  }
-  scan.start(census);
-  service.for_each_row(statement, as_stored(std::move(are_instants), scan.new_handler()));
 }
 
 // No transaction spans two statements, so the ledger is read again to see whose rows may have moved.
@@ -62,14 +33,45 @@ void note_unsteady(const Workspace& workspace, const LedgerReading& before, Cens
 
 }  // namespace
 
+Unavailable in_the_middle_of_a_load(const pipeline::Pipeline& pipeline) {
+  return Unavailable(fmt::format("table {} is in the middle of a load. If none is running, `filedge run` finishes it.",
+                                 quote(pipeline.dest_table)));
+}
+
+void read_values(const Target& target, Service& service, const std::string& from, const Scan& scan, Census& census) {
+  const Dialect& dialect = target.dialect;
+  std::string list = fmt::format("t.{}", pipeline::kHashColumn);
+  std::vector<bool> are_instants;
+  for (const TableColumn& column : service.describe(dialect.table_key())) {
+    if (!is_scanned(column.name, scan)) continue;
+    const std::string name = "t." + dialect.quote_name(column.name);
+    census.columns.push_back({column.name, dialect.rewrites(column.type)});
+    are_instants.push_back(column.type == "DATE" || column.type == "TIMESTAMP");
+    const std::string value = column.type == "DATE"        ? "CAST(UNIX_DATE(" + name + ") AS BIGINT) * 86400000000"
+                              : column.type == "TIMESTAMP" ? "UNIX_MICROS(" + name + ")"
+                                                           : name;
+    list += fmt::format(", {} AS c{}", value, census.columns.size());
+  }
+  std::string statement = fmt::format("SELECT {} FROM {} AS t", list, from);
+  if (scan.narrowing) {
+    Texts values = scan.narrowing->values;
+    for (std::string& value : values)
+      value = scan.narrowing->are_integers ? std::to_string(number_from(value).value()) : dialect.literal(value);
+    statement += fmt::format(" WHERE t.{} IN ({})", dialect.quote_name(scan.narrowing->column), join(values, ", "));
+  }
+  scan.start(census);
+  service.for_each_row(statement, as_stored(std::move(are_instants), scan.new_handler()));
+}
+
 Census take_census(const Workspace& workspace, Service& service, bool is_atomic, const Scan* scan) {
   Census census;
   const LedgerReading reading = count_rows(workspace, is_atomic, census);
   census.ledger = reading.entries();
   census.head_hash = reading.head.file.hash;
+  census.displaced = reading.known.facts;
   if (!scan) return census;
   census.facts = workspace.ledger.read(lookup_for_scan(census.ledger, workspace.target.pipeline)).known.facts;
-  read_values(workspace.target, service, *scan, census);
+  read_values(workspace.target, service, workspace.target.table(), *scan, census);
   note_unsteady(workspace, reading, census);
   return census;
 }

@@ -7,8 +7,11 @@
 #include "base/crash_point.h"
 #include "base/random.h"
 #include "base/time.h"
+#include "dest/protocol/displacement.h"
 #include "dest/warehouse/cdc_statements.h"
 #include "dest/warehouse/contention.h"
+#include "dest/warehouse/overwrite_statements.h"
+#include "dest/warehouse/warehouse_census.h"
 
 namespace filedge::dest::warehouse {
 namespace {
@@ -17,7 +20,8 @@ constexpr double kLongUploadSeconds = 10;
 
 bool has_same_files(const Write& write, const std::vector<FileEntry>& files) {
   return std::ranges::equal(write.files, files, [](const FileEntry& left, const FileEntry& right) {
-    return left.hash == right.hash && left.entry.state == right.entry.state;
+    return left.hash == right.hash && left.entry.state == right.entry.state &&
+           left.entry.position == right.entry.position;
   });
 }
 
@@ -68,15 +72,22 @@ class WarehouseWriter : public Writer {
     if (offer_ && !(committer_.is_atomic() && has_same_files(*offer_, change.entries))) withdraw();
     if (!offer_) {
       const double started = steady_seconds();
-      offer_ = Write{.id = own_writes_.emplace_back(random_hex(32)),
-                     .time = now_micros(),
-                     .matched_columns = change.matched_columns};
+      offer_ = Write{.id = own_writes_.emplace_back(random_hex(32)), .matched_columns = change.matched_columns};
       if (!change.loads.empty() || change.purpose == Change::Purpose::kUndo) stage(change);
       offer_->files = change.entries;
       // After a long upload the head is likely to have moved, and an offer on the old one would be wasted.
-      is_behind_ = steady_seconds() - started > kLongUploadSeconds;
+      is_behind_ = steady_seconds() - started > kLongUploadSeconds && !change.overwriting;
     }
     change.entries = offer_->files;
+    offer_->overwriting = change.overwriting;
+    if (!change.overwriting) return;
+    const TableAccess access{.run = std::bind_front(&Service::for_each_row, &service_),
+                             .read_ledger = std::bind_front(&WarehouseWriter::read, this),
+                             .scan = [&](const std::string& from, const Scan& scan) {
+                               Census census;
+                               read_values(workspace_.target, service_, from, scan, census);
+                             }};
+    account_for(overwrite_for(workspace_.target, workspace_.ledger.name(), *head_, *offer_), access, change);
   }
 
   bool is_behind() override {
@@ -94,6 +105,7 @@ class WarehouseWriter : public Writer {
       });
     }
     offer_->facts = change.facts;
+    offer_->time = std::max(now_micros(), head_->last_commit + 1);
     is_in_doubt_ = true;
     try {
       return unless_overtaken([&] { return committer_.commit(workspace_, *head_, *offer_); });
@@ -124,7 +136,7 @@ class WarehouseWriter : public Writer {
       change.loads[i]->rows->fill_in(entry);
     }
     crash_point("dest.changes_staged");
-    if (!pipeline_.reading.cdc || pipeline_.reading.cdc->last_tie_wins) return;
+    if (!has_unique_keys(pipeline_) || (pipeline_.reading.cdc && pipeline_.reading.cdc->last_tie_wins)) return;
     if (const auto ties = service_.query(finding_tie(workspace_.target, rows.stage)); !ties.empty())
       throw tie_error(pipeline_, ties[0]);
   }
@@ -155,6 +167,7 @@ LedgerReading read_settled(const Workspace& workspace, Committer& committer, con
   for (Contention contention(workspace.target.pipeline);; contention.give_way()) {
     LedgerReading now = workspace.ledger.read(lookup);
     if (!now.head.intent) return now;
+    if (workspace.target.shape.empty()) throw in_the_middle_of_a_load(workspace.target.pipeline);
     unless_overtaken([&] { return committer.settle(workspace, now.head), true; });
   }
 }

@@ -1,12 +1,14 @@
 #include "format/rows/batch_maker.h"
 
 #include <algorithm>
+#include <set>
 
 #include "format/ndjson/ndjson.h"
 #include "format/rows/checks/control_totals.h"
 #include "format/rows/column_builder.h"
 #include "format/rows/protection/protector.h"
 #include "format/rows/record_writer.h"
+#include "format/rows/value_text.h"
 #include "format/trailer_pattern.h"
 
 namespace filedge::rows {
@@ -164,11 +166,15 @@ class BatchMaker : public PieceMaker {
   void convert() {
     std::vector<RowFault>& faults = block_.faults();
     if (!plan_.unique.empty()) has_bad_key_.assign(block_.rows(), false);
+    unmatchable_.clear();
     for (size_t i = 0; i < builders_.size(); ++i) {
       const size_t known = faults.size();
       builders_[i].append(block_.column(i), block_.padded, identifies(i) ? kNoRows : deletes_, faults);
       for (size_t f = known; f < faults.size() && std::ranges::count(plan_.unique, i) > 0; ++f)
         has_bad_key_[faults[f].row] = true;
+      for (size_t f = known; f < faults.size() && std::ranges::count(plan_.reading.keys, i) > 0; ++f) {
+        unmatchable_.insert(faults[f].row);
+      }
       if (plan_.checkers[i]) plan_.checkers[i]->check(builders_[i].last(block_.rows()), faults);
       for (size_t f = known; f < faults.size(); ++f) describe_cell(faults[f], i);
       if (faults.size() > block_.rows()) keep_first_fault_of_each_row();
@@ -182,6 +188,8 @@ class BatchMaker : public PieceMaker {
       found.fault.value = text.substr(0, kMostValueBytes);
     } else if (plan_.operation_column && identifies(column)) {
       found.fault.remedy = "Supply a value: every change needs its keys and its sequence";
+    } else if (std::ranges::count(plan_.reading.keys, column) > 0) {
+      found.fault.remedy = "Supply a value: rows are matched by this column";
     }
   }
 
@@ -191,12 +199,25 @@ class BatchMaker : public PieceMaker {
     faults.erase(std::ranges::unique(faults, {}, &RowFault::row).begin(), faults.end());
   }
 
+  std::vector<std::string> key_of(size_t row) const {
+    std::vector<std::string> key;
+    for (const size_t column : plan_.reading.keys) {
+      const Converted values = builders_[column].last(block_.rows());
+      if (unmatchable_.contains(row) || values.is_null(row)) return {};
+      const std::string bytes(values.bytes(row));
+      key.push_back(values.text ? bytes
+                                : text_of({.type = plan_.columns[column].column.type, .values = bytes.data()}, 0));
+    }
+    return key;
+  }
+
   void describe_bad_rows(const format::Part& part, Piece& piece) {
     if (!record_writer_) record_writer_.emplace(plan_);
     for (const RowFault& found : block_.faults()) {
       const size_t column = std::ranges::find(names_, found.fault.column) - names_.begin();
       const auto refused = column < builders_.size() ? std::optional(column) : std::nullopt;
-      const BadRecord& record = piece.records.emplace_back(record_writer_->describe(part, block_, found, refused));
+      BadRecord& record = piece.records.emplace_back(record_writer_->describe(part, block_, found, refused));
+      record.key = key_of(found.row);
       piece.record_bytes += record.fields.size() + (record.text ? record.text->size() : 0);
     }
   }
@@ -222,9 +243,8 @@ class BatchMaker : public PieceMaker {
   }
 
   bool identifies(size_t column) const {
-    if (!plan_.reading.cdc) return true;
-    const pipeline::Cdc& cdc = *plan_.reading.cdc;
-    return std::ranges::count(cdc.keys, column) + std::ranges::count(cdc.sequence, column) > 0;
+    const pipeline::Reading& reading = plan_.reading;
+    return !reading.cdc || std::ranges::count(reading.keys, column) + std::ranges::count(reading.sequence, column) > 0;
   }
 
   std::optional<Operation> operation_of(std::string_view text) const {
@@ -294,6 +314,7 @@ class BatchMaker : public PieceMaker {
   size_t discarded_bytes_ = 0;
   std::vector<Operation> block_operations_;
   std::vector<bool> has_bad_key_;  // by row of the block, for `unique`
+  std::set<size_t> unmatchable_;   // rows of the block in which one of Reading::keys is bad
   std::vector<bool> deletes_;
   format::Buffer operations_;
 };

@@ -48,6 +48,12 @@ std::optional<DataFault> find_second_currency(const ColumnRules& rules) {
 
 std::string way_fact(const Column& column) { return kind_of(column).fact + ascii_lower(column.dest); }
 
+std::string renamed_fact(const std::string& fact, const std::string& old_dest, const std::string& new_dest) {
+  const size_t kind = fact.find(':', fact.starts_with("doubted:") ? fact.find(':') + 1 : 0) + 1;
+  const bool is_about_it = !fact.starts_with("undeclared:") && fact.substr(kind) == ascii_lower(old_dest);
+  return is_about_it ? fact.substr(0, kind) + ascii_lower(new_dest) : fact;
+}
+
 void put_in_doubt(const Column& column, Memory& memory) {
   if (memory.erase(way_fact(column)) > 0) memory[doubt_fact(column)] = "";
 }

@@ -22,6 +22,7 @@ struct BadRecord {
   std::string fields = "{}";          // a JSON object; empty if the record could not be cut into fields
   std::optional<std::string> text;    // of such a record, unless a column is protected
   bool may_hide_rows = false;         // such a record has several lines, as after a stray quote
+  std::vector<std::string> key;  // its values of Reading::keys, in the clear, if all can be read. Never written down
 
   // With a protected column, `fields` is empty too. These say how to read them from the File again.
   std::vector<std::string> omitted;  // the sources

@@ -19,6 +19,9 @@ std::string way_fact(const pipeline::Column& column);
 void put_in_doubt(const pipeline::Column& column, Memory& memory);
 bool is_in_doubt(const pipeline::Column& column, const Memory& memory);
 
+// The name of a fact once the column that it is about has another dest. Others' names stay.
+std::string renamed_fact(const std::string& fact, const std::string& old_dest, const std::string& new_dest);
+
 // Only the decimal marks and the orders of day and month: what decides values, and refuses no File for its columns.
 Memory ways_in(Memory memory);
 

@@ -51,7 +51,7 @@ size_t ask_for_changes(Reading& reading, std::vector<ColumnRules>& columns) {
   if (operation == reading.columns.size()) reading.columns.push_back({.source = name});
   for (Column& column : reading.columns) column.required = false;
   reading.columns[operation].required = true;
-  for (const auto* identifying : {&reading.cdc->keys, &reading.cdc->sequence}) {
+  for (const auto* identifying : {&reading.keys, &reading.sequence}) {
     for (const size_t index : *identifying) reading.columns[index].required = columns[index].column.required = true;
   }
   return operation;

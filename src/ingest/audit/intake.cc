@@ -279,12 +279,18 @@ void Intake::note_replaced(const delivery::KnownFile& file, const std::string& w
   });
 }
 
-void Intake::start_reload(const Record& record, int64_t generation, bool as_newest) {
+void Intake::start_reload(const Record& record, int64_t generation, ReloadAs age) {
   database_.write([&](const Writer& writer) {
     const int64_t newest = lock_and_get_last_position(writer) + 1;
+    const char* last_news =
+        "SELECT kind FROM etl_file_events WHERE content_hash = $1 AND pipeline = $2 AND kind IN ('returned', "
+        "'committed', 'already_loaded') ORDER BY id DESC LIMIT 1";
+    const bool has_come_again = age == ReloadAs::kLastDelivered &&
+                                writer.sql.query_value(last_news, {record.hash, record.pipeline}).text() == "returned";
     writer.sql.execute(
-        "UPDATE etl_file_audit SET generation = $2, file_position = $3 WHERE id = $1 AND generation = $4",
-        {record.id, generation, as_newest ? newest : record.position, kGenerationToBeChosen});
+        "UPDATE etl_file_audit SET generation = $2, file_position = $3, cause = $5 WHERE id = $1 AND generation = $4",
+        {record.id, generation, age == ReloadAs::kNewest ? newest : record.position, kGenerationToBeChosen,
+         to_value(has_come_again ? delivery::Cause::kReturned : record.cause)});
   });
   crash_point("audit.reload_started");
 }

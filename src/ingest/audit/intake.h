@@ -82,8 +82,10 @@ class Intake {
   int64_t settle(const std::vector<Settlement>& settlements);
   // Unless it has been requeued since.
   void note_replaced(const delivery::KnownFile& file, const std::string& why);
-  // For a File that waits with kGenerationToBeChosen. `as_newest` moves it behind all other Files.
-  void start_reload(const Record& record, int64_t generation, bool as_newest);
+  // How old a reloaded File is. The second is as the first, unless its bytes have come again, and have yet to load.
+  enum class ReloadAs { kSame, kLastDelivered, kNewest };
+  // For a File that waits with kGenerationToBeChosen.
+  void start_reload(const Record& record, int64_t generation, ReloadAs age);
 
  private:
   int64_t lock_and_get_last_position(const Writer& writer) const;

@@ -81,7 +81,7 @@ std::optional<Lateness> lateness_of(Database& database, const std::string& pipel
   std::vector<int64_t> arrivals;
   add_new_files(database, pipeline, arrivals);
   if (!missed_deadline(expect, arrivals, since, now_micros())) return std::nullopt;
-  add_repeats(database, pipeline, rows[0][2].text() == "truncate", arrivals);
+  add_repeats(database, pipeline, rows[0][2].text() == "truncate" || rows[0][2].text() == "upsert", arrivals);
   const std::optional<int64_t> deadline = missed_deadline(expect, arrivals, since, now_micros());
   if (!deadline) return std::nullopt;
   const std::string last =

@@ -40,7 +40,7 @@ std::vector<delivery::Snapshot> snapshots_of(const RunContext& run, const Listin
 
 void sort_for_loading(const RunContext& run, Listing& listing, std::vector<const ChosenFile*>& files) {
   const pipeline::Pipeline& pipeline = run.pipeline;
-  if (pipeline.write_mode != WriteMode::kTruncate) {
+  if (!pipeline.goes_by_age()) {
     std::ranges::sort(files, natural_less, &ChosenFile::path);
     // A file that has a past goes before its copies, which have none.
     if (pipeline.write_mode == WriteMode::kAppend && !listing.known_paths.empty()) {
@@ -89,7 +89,7 @@ Triage triage(const RunContext& run, Listing& listing, const Records& records) {
     } else if (likeness == Likeness::kDoubtful) {
       result.to_hash.push_back(&file);
       result.doubtful.emplace(&file, *known);
-    } else if (record || run.pipeline.write_mode == WriteMode::kTruncate) {
+    } else if (record || run.pipeline.goes_by_age()) {
       add_present(result.unchanged, known->hash, file);
     }
   }

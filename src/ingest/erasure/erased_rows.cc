@@ -5,9 +5,10 @@
 namespace filedge::ingest {
 
 bool ErasedRows::add(const std::string& erasure) {
-  const Erasure parsed = Erasure::parse(erasure);
+  Erasure parsed = Erasure::parse(erasure);
   const std::string id = parsed.id();
   if (texts_.contains(id)) return false;
+  for (rows::DigestColumn& column : parsed.columns) column.name = migrations_.name_today(column.name, parsed.position);
   Shape& shape = shapes_.try_emplace(parsed.shape(), parsed, reading_).first->second;
   for (const std::string& fingerprint : parsed.fingerprints) shape.ids[fingerprint] = id;
   texts_[id] = erasure;

@@ -4,14 +4,16 @@
 #include <unordered_map>
 
 #include "dest/delivery/ledger.h"
+#include "dest/protocol/migrations.h"
 #include "ingest/erasure/erasure.h"
 
 namespace filedge::ingest {
 
 class ErasedRows {
  public:
-  // `reading` must outlive it.
-  explicit ErasedRows(const pipeline::Reading& reading) : reading_(reading) {}
+  // Both must outlive it. The reading has today's names.
+  ErasedRows(const pipeline::Reading& reading, const dest::Migrations& migrations)
+      : reading_(reading), migrations_(migrations) {}
 
   // From an Erasure's text. False if it has that one already. Throws as the Fingerprinter does.
   bool add(const std::string& erasure);
@@ -30,6 +32,7 @@ class ErasedRows {
   };
 
   const pipeline::Reading& reading_;
+  const dest::Migrations& migrations_;
   std::map<std::string, std::string> texts_;  // by id
   std::map<std::string, Shape> shapes_;
 };
@@ -37,9 +40,10 @@ class ErasedRows {
 // Takes the erased rows out of a File's batches, and accounts for them.
 class ErasureFilter {
  public:
-  // Both must outlive it.
-  ErasureFilter(const pipeline::Reading& reading, std::span<const rows::DigestColumn> columns)
-      : erased_(reading), columns_(columns) {}
+  // All must outlive it.
+  ErasureFilter(const pipeline::Reading& reading, const dest::Migrations& migrations,
+                std::span<const rows::DigestColumn> columns)
+      : erased_(reading, migrations), columns_(columns) {}
 
   bool add(const std::string& erasure) { return erased_.add(erasure); }
 

@@ -11,6 +11,8 @@
 #include "ingest/discover/partition.h"
 #include "ingest/load/describe.h"
 #include "ingest/load/replaced.h"
+#include "ingest/pipeline/redrop.h"
+#include "ingest/quarantine/redrop_links.h"
 #include "ingest/reconcile.h"
 
 namespace filedge::ingest {
@@ -157,6 +159,8 @@ void Attempt::describe(Item& item) {
                          item.fingerprint ? *item.fingerprint : *item.job->file->fingerprint);
   describe_contents(file, *item.delivered, context_.pipeline);
   if (item.sidecar.manifest()) describe_by_manifest(file, *item.sidecar.manifest(), context_.pipeline);
+  if (context_.pipeline.overwrites() && pipeline::is_redrop(context_.pipeline, item.path))
+    file.mends = original_of_redrop(context_.audit, record);
   item.load = {std::move(file)};
 }
 
@@ -165,7 +169,7 @@ std::optional<size_t> Attempt::open(Item& item, SharedMemoryState memory_state) 
   if (!item.load) describe(item);
   const pipeline::Pipeline& pipeline = context_.pipeline;
   const store::Fingerprint& fingerprint = item.delivered->fingerprint();
-  if (fingerprint.copy && pipeline.write_mode == pipeline::WriteMode::kTruncate) confirm_is_latest(fingerprint);
+  if (fingerprint.copy && pipeline.goes_by_age()) confirm_is_latest(fingerprint);
   item.load->rows = &item.rows.emplace(
       FileRows::Sources{pipeline, *item.load, item.job->record, item.path, *item.delivered, item.sidecar,
                         context_.memory, context_.setup, context_.intake, context_.progress},
@@ -175,8 +179,8 @@ std::optional<size_t> Attempt::open(Item& item, SharedMemoryState memory_state) 
            item.rows->answer({delivery::Question::About::kStart, text.sha256, {text}});
   };
   for (const std::string& erasure : context_.erasures.of(item.job->record, starts_with)) item.rows->keep_out(erasure);
-  // Under truncate the Destination first says whether the File is still wanted.
-  if (!is_small(*item.job) || pipeline.write_mode == pipeline::WriteMode::kTruncate) return std::nullopt;
+  // Of a snapshot the Destination first says whether it is still wanted.
+  if (!is_small(*item.job) || pipeline.takes_snapshots()) return std::nullopt;
   return item.rows->try_to_hold(kMostBytesHeld);
 }
 

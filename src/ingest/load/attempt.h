@@ -30,6 +30,7 @@ inline bool is_small(const Job& job) { return job.file->size <= kSmallFileBytes;
 // What the workers of a run share.
 struct LoadContext : RunContext {
   delivery::Origin origin;  // what its Files have in common
+  audit::Database& audit;
   audit::Worker& worker;
   Memory& memory;
   const RunSetup& setup;

@@ -41,8 +41,8 @@ dest::Facts latest_copy_of_head(Sightings sightings, const delivery::Known& know
 void note_copies(Sightings sightings, const pipeline::Pipeline& pipeline, const std::string& directory,
                  dest::Connector& connector) {
   constexpr size_t kMostAtOnce = 500;
-  if (pipeline.write_mode == pipeline::WriteMode::kCdc) return;
   const bool appends = pipeline.write_mode == pipeline::WriteMode::kAppend;
+  if (!appends && !pipeline.takes_snapshots()) return;
   for (size_t first = 0; first < sightings.size(); first += kMostAtOnce) {
     const Sightings some = sightings.subspan(first, std::min(kMostAtOnce, sightings.size() - first));
     delivery::Lookup lookup;

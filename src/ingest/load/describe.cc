@@ -27,10 +27,12 @@ delivery::Text text_of_all(const std::vector<format::Content>& members) {
 
 void check_may_be_merged(const std::vector<manifest::MergedInput>& inputs, const pipeline::Pipeline& pipeline) {
   const auto with_records = std::ranges::count(inputs, false, &manifest::MergedInput::is_empty);
-  if (pipeline.write_mode == pipeline::WriteMode::kTruncate &&
+  if (pipeline.goes_by_age() &&
       (with_records > 1 || std::ranges::any_of(inputs, &manifest::MergedInput::is_only_its_end))) {
-    throw DataError({.problem = "it was compacted, so it is not one whole snapshot",
-                     .remedy = "Under write_mode: truncate, load the Files themselves"});
+    throw DataError(
+        {.problem = fmt::format("it was compacted, so it is not one whole {}",
+                                pipeline.takes_snapshots() ? "snapshot" : "delivery"),
+         .remedy = fmt::format("Under write_mode: {}, load the Files themselves", pipeline.write_mode_word())});
   }
   const auto needs_own_path = [](const pipeline::Column& column) {
     return column.is_part_of(pipeline::Supplied::From::kPath);

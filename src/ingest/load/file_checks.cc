@@ -8,7 +8,7 @@
 namespace filedge::ingest {
 
 void check_row_count(const pipeline::Pipeline& pipeline, int64_t rows) {
-  if (rows > 0 || pipeline.write_mode != pipeline::WriteMode::kTruncate || pipeline.allow_empty) return;
+  if (rows > 0 || !pipeline.takes_snapshots() || pipeline.allow_empty) return;
   throw DataError({.problem = "the File has no rows, so it would empty the table",
                    .remedy = "If that is what an empty File means, set allow_empty: true"});
 }

@@ -30,7 +30,7 @@ FileRows::FileRows(Sources sources, SharedMemoryState memory_state, int threads)
                .accepts_nan = pipeline_.connector.kind->stores_nan,
                .is_redrop = pipeline::is_redrop(pipeline_, path_)},
       checks_(record_.waives_checks ? pipeline::Checks() : checks_for(pipeline_, path_)),
-      erasures_(pipeline_.reading, setup_.columns) {
+      erasures_(pipeline_.reading, setup_.migrations, setup_.columns) {
   options_.digest_columns = setup_.columns;
   options_.unique = checks_.unique;
   options_.memory = &used_->facts;
@@ -39,6 +39,7 @@ FileRows::FileRows(Sources sources, SharedMemoryState memory_state, int threads)
   if (!pipeline_.quarantine) return;
   options_.on_bad_record = [this](const DataFault& fault, const rows::BadRecord& record) {
     bad_rows_->add(fault, record);
+    if (gaps_) gaps_->add(fault, record);
   };
 }
 
@@ -64,6 +65,7 @@ void FileRows::rewind() {
   next_held_ = 0;
   unsent_.reset();
   erasures_.start_again();
+  if (gaps_) gaps_->start_again();
   if (held_ || reader_is_at_start_) return;
   reader_.reset();
   forget_bad_rows();
@@ -74,10 +76,15 @@ void FileRows::rewind() {
 std::optional<rows::Batch> FileRows::next() {
   has_given_rows_ = true;
   while (unsent_ || (unsent_ = next_whole())) {
-    const size_t count = std::min<size_t>(erasures_.pass_front(*unsent_), pipeline_.batch_size.value_or(INT64_MAX));
+    const size_t stretch = gaps_ ? gaps_->rows_before_next(*unsent_) : unsent_->size;
+    rows::Batch front = rows::Batch(*unsent_).take_front(stretch);
+    const size_t count = std::min<size_t>(erasures_.pass_front(front), pipeline_.batch_size.value_or(INT64_MAX));
+    unsent_->take_front(stretch - front.size);
+    if (count == 0 && unsent_->size > 0) continue;
     if (count < unsent_->size) return unsent_->take_front(count);
     if (std::optional<rows::Batch> rest = std::exchange(unsent_, std::nullopt); count > 0) return rest;
   }
+  if (std::optional<rows::Batch> kept = gaps_ ? gaps_->next_kept() : std::nullopt) return kept;
   // Only now, because a duplicate is read too, and is no fault.
   if (failed_check_) throw DataError(*failed_check_);
   if (bad_rows_) publish_bad_rows();
@@ -86,6 +93,7 @@ std::optional<rows::Batch> FileRows::next() {
 
 void FileRows::fill_in(dest::LedgerEntry& entry) const {
   uint64_t digest = digest_;
+  if (gaps_) entry.row_count -= gaps_->kept_count();
   erasures_.account_in(entry, digest);
   entry.row_digest = delivery::RowDigest{setup_.id, digest}.to_string();
   entry.quarantined_count = bad_rows_ ? bad_rows_->count() : 0;
@@ -129,7 +137,7 @@ std::optional<rows::Batch> FileRows::read() {
 
 void FileRows::check_whole_file() {
   const int64_t rows = reader_->rows_read();
-  check_row_count(pipeline_, rows);
+  if (!options_.is_redrop) check_row_count(pipeline_, rows);
   if (bad_rows_) bad_rows_->check_whole_file(rows);
   if (options_.is_merged && reader_->has_gaps())
     check_each_input(*file_, *sidecar_.manifest(), pipeline_.reading, options_);
@@ -173,6 +181,7 @@ void FileRows::check_can_replace(const dest::KnownFile& earlier) {
 
 void FileRows::forget_bad_rows() {
   if (!pipeline_.quarantine && !record_.quarantine_path) return;
+  if (pipeline_.overwrites()) gaps_.emplace(pipeline_.reading, pipeline_.deletes_missing && !options_.is_redrop);
   bad_rows_.emplace(pipeline_, path_, record_, delivered_.fingerprint().sha256);
 }
 

@@ -7,6 +7,7 @@
 #include "ingest/discover/manifest_file.h"
 #include "ingest/erasure/erased_rows.h"
 #include "ingest/load/delivered_file.h"
+#include "ingest/load/gaps.h"
 #include "ingest/load/memory.h"
 #include "ingest/progress.h"
 #include "ingest/quarantine/bad_rows.h"
@@ -40,6 +41,9 @@ class FileRows : public dest::RowSource {
 
   void rewind() override;
   std::optional<rows::Batch> next() override;
+  std::vector<uint64_t> digests(const rows::Batch& batch) const override {
+    return rows::row_digests(setup_.columns, batch);
+  }
   void fill_in(dest::LedgerEntry& entry) const override;
   dest::Facts facts_to_commit(const dest::Facts& stored) override;
   bool answer(const delivery::Question& question) override;
@@ -77,6 +81,7 @@ class FileRows : public dest::RowSource {
   rows::ReadOptions options_;
 
   std::optional<BadRows> bad_rows_;  // only if there is a quarantine, or the File had one
+  std::optional<Gaps> gaps_;         // only under upsert
   pipeline::Checks checks_;
   std::optional<DataFault> failed_check_;
   audit::Checked checked_;

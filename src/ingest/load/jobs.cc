@@ -39,7 +39,7 @@ std::vector<Job> choose_jobs(const RunContext& run, std::vector<audit::Record> w
       if (job.copies.empty()) continue;
       const bool is_back = record.cause == delivery::Cause::kRepeated || record.cause == delivery::Cause::kReturned;
       if (is_back) job.copies = {newest_of(job.copies)};
-      if (run.pipeline.write_mode == pipeline::WriteMode::kTruncate)
+      if (run.pipeline.takes_snapshots())
         job.later_hash = known_paths.latest_after(is_back ? storable(job.copies[0]->path) : record.path);
       job.record = std::move(record);
       jobs.push_back(std::move(job));

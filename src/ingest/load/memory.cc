@@ -31,8 +31,7 @@ std::string checked_protection(const pipeline::Pipeline& pipeline, dest::Connect
     if (now[name] == recorded || (recorded == "?" && !column.is_protected())) continue;
     const auto value = connector.any_value(i);
     // A deleted key is remembered though no row is left.
-    const auto& cdc = pipeline.reading.cdc;
-    if (value || (recorded != "?" && cdc && std::ranges::count(cdc->keys, i) > 0)) {
+    if (value || (recorded != "?" && pipeline.reading.cdc && std::ranges::count(pipeline.reading.keys, i) > 0)) {
       rows::check_protection(column, recorded, value.value_or(""));
       has_protected_values = true;
     } else {
@@ -43,6 +42,43 @@ std::string checked_protection(const pipeline::Pipeline& pipeline, dest::Connect
 }
 
 }  // namespace
+
+void check_protection(const pipeline::Pipeline& pipeline, dest::Connector& connector, const std::string& stored) {
+  bool has_protected_values = false;
+  checked_protection(pipeline, connector, stored, has_protected_values);
+}
+
+dest::FactChange renaming(const pipeline::Pipeline& pipeline, std::vector<dest::Rename> renames) {
+  const std::string name = delivery::memory_fact(pipeline.name);
+  delivery::Lookup lookup{.facts = {name, delivery::kProtectionFact}};
+  std::map<std::string, std::string> teachers;  // the old name of each such fact, by its new one
+  for (const dest::Rename& rename : renames) {
+    const std::string way =
+        rows::way_fact(pipeline.reading.columns[pipeline.reading.position_of(rename.to).value_or(0)]);
+    const std::string old_name = delivery::teacher_fact(pipeline.name, rows::renamed_fact(way, rename.to, rename.from));
+    lookup.facts.push_back(teachers[delivery::teacher_fact(pipeline.name, way)] = old_name);
+  }
+  return {lookup, [name, teachers, renames = std::move(renames)](const delivery::Known& known) {
+            dest::Facts facts;
+            for (const auto& [new_name, old_name] : teachers) {
+              if (known.facts.contains(old_name)) facts[new_name] = known.fact(old_name);
+            }
+            const auto rename_in = [&](const std::string& fact, const auto& renamed) {
+              std::map<std::string, std::string> entries;
+              for (const auto& [old_key, value] : parse_fact(known.fact(fact))) {
+                std::string key = old_key;
+                for (const dest::Rename& rename : renames) key = renamed(key, rename.from, rename.to);
+                if (key != old_key || !entries.contains(key)) entries[key] = value;
+              }
+              if (!entries.empty()) facts[fact] = dump_json(entries);
+            };
+            rename_in(name, rows::renamed_fact);
+            rename_in(delivery::kProtectionFact, [](const std::string& column, const auto& from, const auto& to) {
+              return column == ascii_lower(from) ? ascii_lower(to) : column;
+            });
+            return facts;
+          }};
+}
 
 SharedMemoryState memory_state_of(rows::Memory facts) {
   std::string text = dump_json(facts);
@@ -86,7 +122,7 @@ dest::FactChange forgetting(const pipeline::Pipeline& pipeline, const std::strin
 }
 
 Memory::Memory(const pipeline::Pipeline& pipeline, dest::Connector& connector, const RunSetup& setup)
-    : pipeline_(pipeline), name_(delivery::memory_fact(pipeline.name)) {
+    : pipeline_(pipeline), name_(delivery::memory_fact(pipeline.name)), migrated_at_(setup.migrations.time) {
   const std::string setup_fact = delivery::setup_fact(setup.id);
   const delivery::Known known = connector.look_up({.facts = {name_, delivery::kProtectionFact, setup_fact}});
   if (known.fact(setup_fact) != setup.text) unstored_setup_[setup_fact] = setup.text;
@@ -124,6 +160,9 @@ dest::Facts Memory::facts_to_commit(const std::string& hash, const dest::Facts& 
     const auto found = stored.find(name);
     return found == stored.end() ? std::string_view() : found->second;
   };
+  if (dest::Migrations::in(stored).time != migrated_at_)
+    throw ConfigError(
+        "the table has been migrated since this run began. Run again, with the pipeline that it has now.");
   dest::Facts facts;
   for (const auto& [name, text] : unstored_setup_) {
     if (!stored.contains(name)) facts[name] = text;

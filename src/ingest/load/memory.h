@@ -30,13 +30,19 @@ dest::Facts teachings(const pipeline::Pipeline& pipeline, const std::string& has
 // For an undo: what that File settled is put in doubt. With no row left to contradict, the next File is a first one.
 dest::FactChange forgetting(const pipeline::Pipeline& pipeline, const std::string& hash, bool is_only_file);
 
+// For a migration: what is known of these columns follows them to their new names, which the pipeline declares.
+dest::FactChange renaming(const pipeline::Pipeline& pipeline, std::vector<dest::Rename> renames);
+
+// Throws ConfigError if the table's values are not protected as the pipeline would protect them. `stored` is that fact.
+void check_protection(const pipeline::Pipeline& pipeline, dest::Connector& connector, const std::string& stored);
+
 // Another File has taught something since this one was read. Read it again.
 class Outdated : public std::exception {};
 
 // Safe from several threads.
 class Memory {
  public:
-  // Throws ConfigError if the table's values are not protected as the pipeline would protect them.
+  // Throws as check_protection.
   Memory(const pipeline::Pipeline& pipeline, dest::Connector& connector, const RunSetup& setup);
 
   // Whether no File has loaded since memory has been kept.
@@ -54,6 +60,7 @@ class Memory {
  private:
   const pipeline::Pipeline& pipeline_;
   std::string name_;  // of its fact
+  int64_t migrated_at_;
   bool is_blank_ = false;
   dest::Facts unstored_setup_;  // each of the run's commits brings it, since any may be the first
   std::string protection_seen_;

@@ -5,10 +5,12 @@
 
 namespace filedge::ingest {
 
-RunSetup::RunSetup(const pipeline::Pipeline& pipeline, const dest::TableStatus& table) {
+RunSetup::RunSetup(const pipeline::Pipeline& pipeline, const dest::TableStatus& table)
+    : migrations(dest::Migrations::parse(table.migrations)) {
   for (const pipeline::Column& column : pipeline.reading.columns)
     columns.emplace_back(column.dest, column.stored_type(), table.are_rewritten.at(columns.size()));
-  text = dest::Setup{pipeline.dest_table, table.table_sql, sha256_hex(pipeline.text), program_version(), columns}
+  text = dest::Setup{pipeline.dest_table, table.table_sql, sha256_hex(pipeline.text),
+                     program_version(),   columns,         migrations.time}
              .to_text();
   id = dest::Setup::id_of(text);
 }

@@ -9,6 +9,7 @@ namespace filedge::ingest {
 struct RunSetup {
   RunSetup(const pipeline::Pipeline& pipeline, const dest::TableStatus& table);
 
+  dest::Migrations migrations;
   std::vector<rows::DigestColumn> columns;
   std::string text;
   std::string id;

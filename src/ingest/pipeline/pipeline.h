@@ -1,6 +1,7 @@
 // pipeline.yaml, checked. docs/pipeline-yaml.md describes each key.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -19,7 +20,9 @@ constexpr const char* kHashColumn = "_source_file_hash";
 constexpr const char* kIngestedAtColumn = "_ingested_at";
 constexpr const char* kRowIdColumn = "_id";
 
-enum class WriteMode { kAppend, kTruncate, kCdc };
+enum class WriteMode { kAppend, kTruncate, kCdc, kUpsert, kReplace };
+constexpr std::array kWriteModeWords = {"append", "truncate", "cdc", "upsert", "replace"};
+
 enum class ManifestPolicy { kDisabled, kOptional, kRequired };
 // What becomes of a File that repeats rows of an earlier one.
 enum class Resend { kRefuse, kReplace, kAppend };
@@ -51,6 +54,8 @@ struct Pipeline {
   Connector connector;
   std::string dest_table;
   WriteMode write_mode = WriteMode::kAppend;
+  bool deletes_missing = false;            // upsert only
+  std::vector<std::string> extra_columns;  // that the table may have besides the declared ones
   Resend resend = Resend::kRefuse;
   bool allow_empty = false;
   bool row_id = false;
@@ -61,6 +66,14 @@ struct Pipeline {
   double stale_timeout_minutes = 30;
   double lock_timeout_seconds = 60;
   double outage_timeout_seconds = 15;
+
+  const char* write_mode_word() const { return kWriteModeWords.at(static_cast<size_t>(write_mode)); }
+  // Whether a File's rows take the place of those with the same Reading::keys.
+  bool overwrites() const { return write_mode == WriteMode::kUpsert || write_mode == WriteMode::kReplace; }
+  // Whether each File is the whole table.
+  bool takes_snapshots() const { return write_mode == WriteMode::kTruncate || deletes_missing; }
+  // Whether it is the Files' age that decides between their rows.
+  bool goes_by_age() const { return write_mode == WriteMode::kTruncate || overwrites(); }
 };
 
 }  // namespace filedge::pipeline

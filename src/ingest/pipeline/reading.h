@@ -81,8 +81,6 @@ struct Pgp {
 };
 
 struct Cdc {
-  std::vector<size_t> keys;      // positions in Reading::columns
-  std::vector<size_t> sequence;  // likewise, most significant first
   std::string operation_column;  // a source name; it need not be declared
   std::vector<std::string> insert_values;
   std::vector<std::string> update_values;
@@ -103,7 +101,12 @@ struct Reading {
   FixedWidthOptions fixed_width;
   std::optional<Trailer> trailer;
   std::optional<Pgp> pgp;
-  std::optional<Cdc> cdc;                  // set exactly when write_mode is cdc
+  std::optional<Cdc> cdc;  // set exactly when write_mode is cdc
+  // Positions in `columns`. The keys are those of CDC or upsert, or what replace goes by.
+  std::vector<size_t> keys;
+  std::vector<size_t> sequence;  // CDC only, most significant first
+  // Upsert only: the table's name. Within it an encrypted value of one key comes out the same each time.
+  std::string nonce_scope;
   bool may_hold_sensitive_fields = false;  // by its contract, whether or not they are declared
 
   // Of the column with this `dest`, in whatever case.

@@ -65,7 +65,7 @@ void compare(Case& subject, const AuditedFile& file, const dest::LedgerEntry* en
 }  // namespace
 
 std::pair<int64_t, int64_t> rows_expected(WriteMode mode, const dest::Census& census, const std::string& hash) {
-  const int64_t written = census.ledger.at(hash).row_count - census.ledger.at(hash).erased_count;
+  const int64_t written = census.displaced_of(hash).rows_left(census.ledger.at(hash));
   if (mode == WriteMode::kCdc) return {0, written};
   const bool was_replaced = mode == WriteMode::kTruncate && !census.head_hash.empty() && hash != census.head_hash;
   return was_replaced ? std::pair<int64_t, int64_t>() : std::pair(written, written);
@@ -79,8 +79,8 @@ void check_manifests(Case& subject) {
                   fmt::format("The original's hash is {}. Once you have it{}", printable(file.manifest_hash),
                               subject.take_out(hash)));
     }
-    // Truncate does not read a File that is superseded, and records no rows for it.
-    const bool may_be_superseded = subject.pipeline.write_mode == WriteMode::kTruncate && file.record.row_count == 0;
+    // A snapshot that is superseded is not read, and has no rows on record.
+    const bool may_be_superseded = subject.pipeline.takes_snapshots() && file.record.row_count == 0;
     if (!file.manifest_count || may_be_superseded) continue;
     ++subject.report.manifests_checked;
     const int64_t committed = file.record.row_count.value_or(0);

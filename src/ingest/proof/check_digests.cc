@@ -20,8 +20,7 @@ bool should_have_rows(const Case& subject, const dest::Census& census, const std
 
 // Under CDC, not once a later change has replaced one.
 bool has_all_its_rows(const dest::Census& census, const std::string& hash) {
-  const dest::LedgerEntry& entry = census.ledger.at(hash);
-  return rows_in_table(census, hash) == entry.row_count - entry.erased_count;
+  return rows_in_table(census, hash) == census.displaced_of(hash).rows_left(census.ledger.at(hash));
 }
 
 // What is left of its digest shows whether the rows were as loaded when they went.
@@ -46,7 +45,7 @@ void check_file(Case& subject, const TableValues& table, const std::string& hash
       fault(fmt::format("The table no longer has the column {}.", quote(layout.lost_column)),
             "Restore the column. " + subject.reload_remedy(hash));
   } else if (delivery::RowDigest::parse(entry.row_digest).value_or(delivery::RowDigest()).sum ==
-             table.sums_of(hash).digest) {
+             table.sums_of(hash).digest + table.census.displaced_of(hash).digest.value_or(0)) {
     subject.values.proved.insert(hash);
   } else if (rows_in_table(table.census, hash) == 0) {
     fault("Its rows were erased, but did not have the values that were loaded.", subject.reload_remedy(hash));
@@ -61,6 +60,8 @@ const char* why_only_counted(const Case& subject, const TableValues& table, cons
   const dest::LedgerEntry& entry = table.census.ledger.at(hash);
   if (table.census.unsteady.contains(hash)) return "a worker changed the table while it was read";
   if (entry.row_digest.empty()) return "an earlier release loaded them, without a digest";
+  if (!table.census.displaced_of(hash).digest)
+    return "rows of theirs went under another write_mode, or unaccounted for";
   if (!table.layouts->of(entry).has_digest())
     return "a column that they were loaded into has since been dropped or renamed";
   return subject.pipeline.reading.cdc ? "under CDC, not all of their changes are rows of the table"
@@ -73,7 +74,9 @@ void check_digests(Case& subject, const TableValues& table) {
   const dest::Census& census = table.census;
   const auto hashes = std::views::keys(census.ledger);
   for (const std::string& hash : std::set(hashes.begin(), hashes.end())) {
-    if (census.ledger.at(hash).row_digest.empty() || census.unsteady.contains(hash)) continue;
+    if (census.ledger.at(hash).row_digest.empty() || census.unsteady.contains(hash) ||
+        !census.displaced_of(hash).digest)
+      continue;
     const bool is_due = should_have_rows(subject, census, hash) || was_emptied_by_erase(subject, census, hash);
     if (is_due && has_all_its_rows(census, hash)) check_file(subject, table, hash);
   }

@@ -53,10 +53,12 @@ class FileCheck {
     const std::map<std::string, Differences> found = search(is_partial);
     for (const std::string& hash : was_read_) {
       const auto differences = found.find(hash);
-      if (!suspects_.contains(hash) || (differences != found.end() &&
-                                        differences->second.lacking + differences->second.surplus == 0 && is_partial)) {
+      const bool may_lack_rows = is_partial || has_displaced_rows(hash);
+      if (!suspects_.contains(hash) ||
+          (differences != found.end() && differences->second.lacking + differences->second.surplus == 0 &&
+           may_lack_rows)) {
         if (!is_partial && !may_lack_a_renamed_column(hash)) subject_.values.compared.insert(hash);
-      } else if (differences != found.end() || !is_partial) {
+      } else if (differences != found.end() || !may_lack_rows) {
         report(hash, differences == found.end() ? Differences() : differences->second);
       }
     }
@@ -77,6 +79,8 @@ class FileCheck {
            (is_cdc() ? census_.ledger.at(hash).row_count > 0
                      : rows_expected(subject_.pipeline.write_mode, census_, hash).second > 0);
   }
+  // Then each row that the table has of it must be one of its rows. The ledger says how many there are.
+  bool has_displaced_rows(const std::string& hash) const { return census_.displaced_of(hash).count > 0; }
   bool may_lack_a_renamed_column(const std::string& hash) const {
     const Layout& layout = table_.layouts->of(census_.ledger.at(hash));
     return !layout.lost_column.empty() && layout.columns.size() < subject_.pipeline.reading.columns.size();
@@ -84,11 +88,13 @@ class FileCheck {
   void note(std::string text) { subject_.report.notes.push_back(std::move(text)); }
 
   std::optional<std::string> read_rows(const audit::Record& record, const store::Input& file) {
-    uint64_t sum = 0;
-    auto obstacle = rereader_.read(record, file, {[&] { sum = 0; }, [&](const FileRow& row) { sum += row.key; }});
-    if (obstacle || sum == table_.sums_of(record.hash).keys) return obstacle;
+    if (!has_displaced_rows(record.hash)) {
+      uint64_t sum = 0;
+      auto obstacle = rereader_.read(record, file, {[&] { sum = 0; }, [&](const FileRow& row) { sum += row.key; }});
+      if (obstacle || sum == table_.sums_of(record.hash).keys) return obstacle;
+    }
     suspects_.insert(record.hash);
-    if (searched_.size() == kMostFilesSearched) return std::nullopt;
+    if (!has_displaced_rows(record.hash) && ++differing_ > kMostFilesSearched) return std::nullopt;
     searched_.push_back(record.hash);
     return rereader_.read(
         record, file,
@@ -102,7 +108,7 @@ class FileCheck {
       const auto is_masked = [&](size_t key) {
         return row.reading.columns[key].is_protected() && table_.layouts->lack_of_keys();
       };
-      if (std::ranges::any_of(row.reading.cdc->keys, is_masked))
+      if (std::ranges::any_of(row.reading.keys, is_masked))
         throw ConfigError("its changes cannot be told apart without the keys.");
       comparison().expect_change(row, keys_.key(key_of_change(row)), rank_of_change(row, position));
     };
@@ -144,7 +150,7 @@ class FileCheck {
       return found;
     for (const auto& [hash, layout] : layouts) {
       if (!now.unsteady.contains(hash) && now.ledger.contains(hash) && now.ledger.at(hash) == census_.ledger.at(hash))
-        found[hash] = comparison().differences(hash, *layout, is_partial);
+        found[hash] = comparison().differences(hash, *layout, is_partial || has_displaced_rows(hash));
     }
     return found;
   }
@@ -185,8 +191,9 @@ class FileCheck {
   Rereader rereader_;
   RowKeys keys_;
   std::optional<Comparison> comparison_;
+  size_t differing_ = 0;
   std::set<std::string> was_read_;
-  std::set<std::string> suspects_;     // those whose sums differ
+  std::set<std::string> suspects_;     // those whose sums differ, or say nothing
   std::vector<std::string> searched_;  // those of them whose rows are in the Comparison
 };
 

@@ -52,6 +52,7 @@ struct Case {
   const pipeline::Pipeline& pipeline;
   audit::Database& database;
   AuditedFiles files;
+  std::string head_hash;
   bool has_busy_worker = false;
   Verification report;
   Values values;

@@ -107,6 +107,9 @@ std::string Case::reload_command(const std::string& hash) const {
 }
 
 std::string Case::reload_remedy(const std::string& hash) const {
+  // An earlier snapshot would undo the latest, which has all of its rows.
+  if (pipeline.deletes_missing && !head_hash.empty())
+    return "With the latest File in the Watched Directory, run this, then `filedge run`: " + reload_command(head_hash);
   return "With the File in the Watched Directory, run this, then `filedge run`: " + reload_command(hash);
 }
 
@@ -128,6 +131,7 @@ Verification verify(const pipeline::Pipeline& pipeline, audit::Database& databas
   Case subject{pipeline, database};
   const auto [table, histories] = read_both_sides(subject, options);
   const dest::Census& census = table.census;
+  subject.head_hash = census.head_hash;
   if (subject.files.empty() && census.ledger.empty() && census.rows.empty() && options.expected_seals.empty()) {
     throw ConfigError(fmt::format(
         "there is nothing to verify: {} has no File of pipeline {}, and the table has no ledger entry. Check the "

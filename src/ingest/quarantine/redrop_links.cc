@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "base/file.h"
 #include "base/text.h"
 #include "ingest/quarantine/redrop_note.h"
@@ -11,6 +13,11 @@ namespace {
 
 using audit::Record;
 
+bool is_named_as_its_redrop(const Record& file, const Record& original, const RedropNote& note) {
+  return join_path(file.directory, file.path) == note.path ||
+         file.filename.find(original.hash.substr(0, 12)) != std::string::npos;
+}
+
 // It may have been moved into the Watched Directory, or mended there, since it was written.
 std::optional<Record> loaded_redrop(audit::Database& database, const Record& original, const RedropNote& note) {
   std::vector<Record> found = database.records(
@@ -19,10 +26,7 @@ std::optional<Record> loaded_redrop(audit::Database& database, const Record& ori
       {original.pipeline, original.id, original.hash, note.content_hash, base_name(note.path)});
   const auto unchanged = std::ranges::find(found, note.content_hash, &Record::hash);
   if (unchanged != found.end()) return *unchanged;
-  std::erase_if(found, [&](const Record& file) {
-    return join_path(file.directory, file.path) != note.path &&
-           file.filename.find(original.hash.substr(0, 12)) == std::string::npos;
-  });
+  std::erase_if(found, [&](const Record& file) { return !is_named_as_its_redrop(file, original, note); });
   return found.empty() ? std::nullopt : std::optional(found.back());
 }
 
@@ -46,6 +50,24 @@ void link(const audit::Writer& writer, const Record& original, const Record& red
 }
 
 }  // namespace
+
+// Of several that its name fits, the oldest: its rows then undo nothing that may be later.
+std::string original_of_redrop(audit::Database& database, const Record& redrop) {
+  const auto linked = database.query_if_current("SELECT redrop_of FROM etl_file_audit WHERE id = $1", {redrop.id});
+  if (!linked.empty() && !linked[0][0].is_null()) return linked[0][0].text();
+  std::vector<Record> originals = database.records(
+      "quarantined_row_count > 0 AND redropped_as IS NULL AND pipeline = $1 AND id < $2", {redrop.pipeline, redrop.id});
+  std::ranges::sort(originals, {}, &Record::position);
+  std::string named;
+  for (const Record& original : originals) {
+    const auto note = original.quarantine_path ? read_redrop_note(*original.quarantine_path) : std::nullopt;
+    if (note && note->content_hash == redrop.hash) return original.hash;
+    if (named.empty() && is_named_as_its_redrop(redrop, original, note.value_or(RedropNote()))) named = original.hash;
+  }
+  if (!named.empty()) return named;
+  throw DataError({.problem = "there is no telling which File's quarantined rows it has, and so how old they are",
+                   .remedy = "Give it the name that redrop-quarantine proposes, with the start of that File's hash"});
+}
 
 void link_redrops(audit::Database& database, const audit::RunIdentity& identity) {
   for (const Record& original :

@@ -110,6 +110,17 @@ void add_column(const DigestColumn& form, const ColumnView column, size_t first,
   }
 }
 
+template <typename Take>
+void for_each_digest(std::span<const DigestColumn> columns, const Batch& batch, const Take& take) {
+  std::array<uint64_t, 1024> buffer;
+  for (size_t first = 0; first < batch.size; first += buffer.size()) {
+    const std::span<uint64_t> sums = std::span(buffer).first(std::min(buffer.size(), batch.size - first));
+    std::ranges::fill(sums, 0);
+    for (size_t i = 0; i < columns.size(); ++i) add_column(columns[i], batch.columns[i], first, sums);
+    for (const uint64_t sum : sums) take(hash_number(sum, 0));
+  }
+}
+
 }  // namespace
 
 DigestColumn::DigestColumn(std::string column_name, pipeline::ColumnType stored_type, bool is_rewritten)
@@ -148,15 +159,16 @@ uint64_t row_digest(std::span<const DigestColumn> columns, std::span<const size_
   return hash_number(sum, 0);
 }
 
+std::vector<uint64_t> row_digests(std::span<const DigestColumn> columns, const Batch& batch) {
+  std::vector<uint64_t> digests;
+  digests.reserve(batch.size);
+  for_each_digest(columns, batch, [&](uint64_t digest) { digests.push_back(digest); });
+  return digests;
+}
+
 uint64_t batch_digest(std::span<const DigestColumn> columns, const Batch& batch) {
   uint64_t total = 0;
-  std::array<uint64_t, 1024> buffer;
-  for (size_t first = 0; first < batch.size; first += buffer.size()) {
-    const std::span<uint64_t> sums = std::span(buffer).first(std::min(buffer.size(), batch.size - first));
-    std::ranges::fill(sums, 0);
-    for (size_t i = 0; i < columns.size(); ++i) add_column(columns[i], batch.columns[i], first, sums);
-    for (const uint64_t sum : sums) total += hash_number(sum, 0);
-  }
+  for_each_digest(columns, batch, [&](uint64_t digest) { total += digest; });
   return total;
 }
 

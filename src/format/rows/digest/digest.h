@@ -3,6 +3,7 @@
 #pragma once
 
 #include <span>
+#include <vector>
 
 #include "format/rows/digest/stored.h"
 
@@ -26,6 +27,8 @@ std::string_view canonical_bytes(const Stored& value, const DigestColumn& column
 uint64_t row_digest(std::span<const DigestColumn> columns, std::span<const size_t> places,
                     std::span<const Stored> values);
 
+// One for each row.
+std::vector<uint64_t> row_digests(std::span<const DigestColumn> columns, const Batch& batch);
 // The sum for its rows.
 uint64_t batch_digest(std::span<const DigestColumn> columns, const Batch& batch);
 

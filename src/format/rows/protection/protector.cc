@@ -28,8 +28,11 @@ Protector::Protector(const ReadPlan& plan) : plan_(plan) {
     if (plan.masks_secrets) continue;
     if (plan.keys[i].encrypt) task.cipher.emplace(*plan.keys[i].encrypt);
     if (plan.keys[i].hash) task.hmac.emplace(*plan.keys[i].hash);
+    if (!task.cipher || (plan.nonce_key.empty() && plan.reading.nonce_scope.empty())) continue;
+    const std::string purpose =
+        fmt::format("\xFF filedge nonces {:?} {:?}", plan.reading.nonce_scope, plan.columns[i].column.dest);
+    task.nonce_maker.emplace(Hmac(plan.nonce_key.empty() ? *plan.keys[i].encrypt : plan.nonce_key).digest(purpose));
   }
-  if (!plan.nonce_key.empty()) nonce_maker_.emplace(plan.nonce_key);
 }
 
 void Protector::protect(Batch& batch, std::vector<format::Buffer>& owner) {
@@ -39,7 +42,7 @@ void Protector::protect(Batch& batch, std::vector<format::Buffer>& owner) {
 }
 
 ColumnView Protector::protect(Task& task, const Batch& batch, std::vector<format::Buffer>& owner) {
-  if (task.cipher) choose_nonces(batch, task.column);
+  if (task.cipher) choose_nonces(batch, task);
   const ColumnView& clear = batch.columns[task.column];
   format::Buffer offsets;
   format::Buffer text;
@@ -64,22 +67,23 @@ ColumnView Protector::protect(Task& task, const Batch& batch, std::vector<format
   return result;
 }
 
-// CDC finds identical changes by comparing what is stored. So there a nonce follows from the change's key and the
-// value, under a secret that lasts for one reading of one File. The table keeps one row for a key, so no two stored
-// values are equal.
-void Protector::choose_nonces(const Batch& batch, size_t column) {
+// CDC and upsert find identical rows by comparing what is stored. So there a nonce follows from the row's key and the
+// value, under a secret that lasts for one reading of one File, or under upsert as long as the column's key. The table
+// keeps one row for a key, so no two stored values are equal.
+void Protector::choose_nonces(const Batch& batch, Task& task) {
+  const size_t column = task.column;
   nonces_.resize(batch.size * kNonceBytes);
-  if (!nonce_maker_) return fill_randomly(nonces_);
-  std::vector<size_t> parts = plan_.reading.cdc->keys;
+  if (!task.nonce_maker) return fill_randomly(nonces_);
+  std::vector<size_t> parts = plan_.reading.keys;
   parts.push_back(column);
   for (size_t row = 0; row < batch.size; ++row) {
     if (batch.columns[column].is_null(row)) continue;
     scratch_.clear();
     for (const size_t part : parts) {
       const std::string value = text_of(batch.columns[part], row);
-      fmt::format_to(std::back_inserter(scratch_), "{}:{}:{}", part, value.size(), value);
+      fmt::format_to(std::back_inserter(scratch_), "{}:{}", value.size(), value);
     }
-    nonce_maker_->digest(scratch_).copy(&nonces_[row * kNonceBytes], kNonceBytes);
+    task.nonce_maker->digest(scratch_).copy(&nonces_[row * kNonceBytes], kNonceBytes);
   }
 }
 

@@ -25,14 +25,14 @@ class Protector {
     size_t column = 0;
     std::optional<Cipher> cipher;  // with neither, the values are masked
     std::optional<Hmac> hmac;
+    std::optional<Hmac> nonce_maker;
   };
 
   ColumnView protect(Task& task, const Batch& batch, std::vector<format::Buffer>& owner);
-  void choose_nonces(const Batch& batch, size_t column);
+  void choose_nonces(const Batch& batch, Task& task);
 
   const ReadPlan& plan_;
   std::deque<Task> tasks_;
-  std::optional<Hmac> nonce_maker_;
   std::string nonces_;
   std::string scratch_;
 };

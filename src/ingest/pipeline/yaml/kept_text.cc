@@ -37,7 +37,7 @@ Node part_about_reading(const std::string& text) {
   std::erase_if(root.children, [](const Node& node) {
     return node.key == "connector" || node.key == "contract" || node.key == "quarantine" || node.key == "dest_table" ||
            node.key == "name" || node.key == "notify" || node.key == "archive" || node.key == "expect" ||
-           node.key == "checks";
+           node.key == "checks" || node.key == "extra_columns";
   });
   return root;
 }
@@ -67,7 +67,14 @@ bool reads_by_variables(const std::string& text) {
 Reading parse_kept_text(const std::string& text) {
   const Node root = config::with_variables(part_about_reading(text));
   Reading reading = parse_reading(root);
-  if (const Node* cdc = root.find("cdc")) reading.cdc = parse_cdc(*cdc, reading.columns);
+  if (const Node* cdc = root.find("cdc")) parse_cdc(*cdc, reading);
+  // A row without a key was a bad row.
+  for (const auto& [name, mode] : {std::pair("upsert", WriteMode::kUpsert), {"replace", WriteMode::kReplace}}) {
+    if (!root.find(name)) continue;
+    Pipeline pipeline{.reading = std::move(reading), .write_mode = mode};
+    parse_overwriting(root.at(name), pipeline);
+    return std::move(pipeline.reading);
+  }
   return reading;
 }
 

@@ -33,17 +33,18 @@ std::vector<size_t> declared_columns(const Node& names, const std::vector<Column
 
 }  // namespace
 
-Cdc parse_cdc(const Node& block, const std::vector<Column>& columns) {
+void parse_cdc(const Node& block, Reading& reading) {
   block.allow_keys({"keys", "operation_column", "sequence_by", "operations", "ties"});
-  Cdc cdc{.keys = declared_columns(block.at("keys"), columns),
-          .sequence = declared_columns(block.at("sequence_by"), columns),
-          .operation_column = block.at("operation_column").as_name()};
+  const std::vector<Column>& columns = reading.columns;
+  reading.keys = declared_columns(block.at("keys"), columns);
+  reading.sequence = declared_columns(block.at("sequence_by"), columns);
+  Cdc& cdc = reading.cdc.emplace(Cdc{.operation_column = block.at("operation_column").as_name()});
 
-  if (std::ranges::find_first_of(cdc.sequence, cdc.keys) != cdc.sequence.end()) {
+  if (std::ranges::find_first_of(reading.sequence, reading.keys) != reading.sequence.end()) {
     block.at("sequence_by").fail("a key cannot order its own changes. Name a column such as a version or a time.");
   }
 
-  if (std::ranges::any_of(cdc.sequence, [&](size_t position) { return columns[position].is_protected(); })) {
+  if (std::ranges::any_of(reading.sequence, [&](size_t position) { return columns[position].is_protected(); })) {
     block.at("sequence_by").fail("a hashed column cannot order changes: a hash does not keep the order of values.");
   }
 
@@ -67,7 +68,6 @@ Cdc parse_cdc(const Node& block, const std::vector<Column>& columns) {
 
   if (const Node* ties = block.find("ties"))
     cdc.last_tie_wins = ties->as_choice<bool>({{"refuse", false}, {"last", true}});
-  return cdc;
 }
 
 }  // namespace filedge::pipeline

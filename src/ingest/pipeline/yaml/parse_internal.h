@@ -27,9 +27,12 @@ size_t find_dest(const config::Node& node, const std::string& name, const Readin
 std::string kept_text(const config::Node& root);
 
 Trailer parse_trailer(const config::Node& block, const Reading& reading);
-Cdc parse_cdc(const config::Node& block, const std::vector<Column>& columns);
+// These set the reading's keys.
+void parse_cdc(const config::Node& block, Reading& reading);
+void parse_overwriting(const config::Node& block, Pipeline& pipeline);
+
 Connector parse_connector(const config::Node& block);
 // Nothing unless it is enabled.
-std::optional<Quarantine> parse_quarantine(const config::Node& block, WriteMode write_mode);
+std::optional<Quarantine> parse_quarantine(const config::Node& block, const Pipeline& pipeline);
 
 }  // namespace filedge::pipeline

@@ -4,13 +4,14 @@
 
 namespace filedge::pipeline {
 
-std::optional<Quarantine> parse_quarantine(const config::Node& block, WriteMode write_mode) {
+std::optional<Quarantine> parse_quarantine(const config::Node& block, const Pipeline& pipeline) {
   block.allow_keys({"enabled", "dir", "max_invalid_fraction", "max_invalid_rows"});
   const config::Node* enabled = block.find("enabled");
   if (!enabled || !enabled->as_bool()) return std::nullopt;
-  if (write_mode != WriteMode::kAppend) {
+  if (pipeline.write_mode != WriteMode::kAppend && pipeline.write_mode != WriteMode::kUpsert) {
     block.fail(
-        "quarantine needs write_mode: append. A snapshot or a change log with rows left out gives a wrong table.");
+        "quarantine needs write_mode: append or upsert. A snapshot, a replacement or a change log with rows left out "
+        "gives a wrong table.");
   }
 
   Quarantine quarantine{.directory = block.at("dir").as_name()};

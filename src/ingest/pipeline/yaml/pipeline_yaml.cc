@@ -13,28 +13,42 @@ namespace {
 
 using config::Node;
 
+void parse_write_mode(const Node& root, Pipeline& pipeline) {
+  using enum WriteMode;
+  if (const Node* mode = root.find("write_mode")) {
+    pipeline.write_mode = mode->as_choice<WriteMode>(
+        {{"append", kAppend}, {"truncate", kTruncate}, {"upsert", kUpsert}, {"replace", kReplace}, {"cdc", kCdc}});
+  }
+  for (const std::string mode : {"cdc", "upsert", "replace"}) {
+    const std::string block = (mode == "upsert" ? "an " : "a ") + mode + ": block";
+    const bool is_chosen = mode == pipeline.write_mode_word();
+    if (is_chosen && !root.find(mode)) root.at("write_mode").fail("write_mode: " + mode + " needs " + block + ".");
+    if (!is_chosen && root.find(mode)) root.at(mode).fail(block + " needs write_mode: " + mode + ".");
+  }
+  if (pipeline.overwrites()) parse_overwriting(root.at(pipeline.write_mode_word()), pipeline);
+  if (pipeline.write_mode != kCdc) return;
+  parse_cdc(root.at("cdc"), pipeline.reading);
+  if (pipeline.reading.trailer && !pipeline.reading.trailer->sums.empty())
+    root.at("trailer").at("sums").fail("under write_mode: cdc a delete has no values to add up. Keep only count.");
+}
+
 void parse_writing(const Node& root, Pipeline& pipeline) {
   pipeline.connector = parse_connector(root.at("connector"));
   pipeline.dest_table = root.at("dest_table").as_name();
   if (ascii_lower(pipeline.dest_table).starts_with("_filedge_")) {
     root.at("dest_table").fail("names that start with _filedge_ are kept for Filedge's own tables.");
   }
-  if (const Node* mode = root.find("write_mode")) {
-    pipeline.write_mode = mode->as_choice<WriteMode>(
-        {{"append", WriteMode::kAppend}, {"truncate", WriteMode::kTruncate}, {"cdc", WriteMode::kCdc}});
-  }
-
-  const Node* cdc = root.find("cdc");
-  if (pipeline.write_mode == WriteMode::kCdc) {
-    if (!cdc) root.at("write_mode").fail("write_mode: cdc needs a cdc: block.");
-    pipeline.reading.cdc = parse_cdc(*cdc, pipeline.reading.columns);
-    if (pipeline.reading.trailer && !pipeline.reading.trailer->sums.empty())
-      root.at("trailer").at("sums").fail("under write_mode: cdc a delete has no values to add up. Keep only count.");
-  } else if (cdc) {
-    cdc->fail("a cdc: block needs write_mode: cdc.");
+  parse_write_mode(root, pipeline);
+  if (const Node* names = root.find("extra_columns")) {
+    for (const Node& name : names->as_list()) {
+      if (pipeline.reading.position_of(name.as_name()))
+        name.fail(quote(name.text) + " is declared under columns. List only columns that Filedge does not load.");
+      pipeline.extra_columns.push_back(name.text);
+    }
   }
   if (const Node* resend = root.find("resend")) {
-    if (cdc) resend->fail("under write_mode: cdc a change that is sent again changes nothing. Remove resend.");
+    if (pipeline.reading.cdc)
+      resend->fail("under write_mode: cdc a change that is sent again changes nothing. Remove resend.");
     pipeline.resend = resend->as_choice<Resend>(
         {{"refuse", Resend::kRefuse}, {"replace", Resend::kReplace}, {"append", Resend::kAppend}});
     if (pipeline.resend == Resend::kAppend && pipeline.write_mode != WriteMode::kAppend) {
@@ -42,7 +56,8 @@ void parse_writing(const Node& root, Pipeline& pipeline) {
     }
   }
   if (const Node* allow = root.find("allow_empty")) {
-    if (pipeline.write_mode != WriteMode::kTruncate) allow->fail("allow_empty needs write_mode: truncate.");
+    if (!pipeline.takes_snapshots())
+      allow->fail("allow_empty needs write_mode: truncate, or upsert with delete_missing.");
     pipeline.allow_empty = allow->as_bool();
   }
   if (const Node* node = root.find("row_id")) pipeline.row_id = node->as_bool();
@@ -87,6 +102,9 @@ Pipeline parse_without_contract(const Node& root) {
                                    "connector",
                                    "columns",
                                    "cdc",
+                                   "upsert",
+                                   "replace",
+                                   "extra_columns",
                                    "resend",
                                    "allow_empty",
                                    "row_id",
@@ -120,7 +138,7 @@ Pipeline parse_without_contract(const Node& root) {
   parse_writing(root, pipeline);
   parse_patience(root, pipeline);
   parse_feed(root, pipeline);
-  if (const Node* block = root.find("quarantine")) pipeline.quarantine = parse_quarantine(*block, pipeline.write_mode);
+  if (const Node* block = root.find("quarantine")) pipeline.quarantine = parse_quarantine(*block, pipeline);
   const Node* name = root.find("name");
   pipeline.name = name ? name->as_name() : pipeline.dest_table;
   if (const Node* pattern = root.find("file_pattern")) pipeline.file_pattern = parse_file_pattern(*pattern);

@@ -3,15 +3,13 @@
 #include <fmt/format.h>
 
 #include "base/crash_point.h"
-#include "base/json.h"
 #include "base/text.h"
 #include "base/time.h"
 #include "dest/connector.h"
 #include "dest/delivery/facts.h"
 #include "dest/protocol/plan.h"
-#include "format/ndjson/ndjson.h"
-#include "format/rows/file_reader.h"
 #include "format/rows/value_text.h"
+#include "ingest/load/sparse_rows.h"
 #include "ingest/proof/rows/erase_events.h"
 #include "ingest/proof/values/layouts.h"
 
@@ -24,7 +22,7 @@ constexpr int kMostRounds = 5;
 struct FileMatch {
   int64_t count = 0;
   uint64_t digest = 0;
-  std::set<std::string> records;  // the stored values that tell its rows, as lines for MatchedValues
+  std::set<std::string> records;  // the stored values that tell its rows, as lines for SparseRows
 };
 
 struct Matches {
@@ -34,47 +32,26 @@ struct Matches {
   ingest::Erasure erasure;
 };
 
-// Rows in which only the matched columns have values.
-class MatchedValues : public dest::RowSource {
- public:
-  MatchedValues(const pipeline::Pipeline& pipeline, std::string lines)
-      : input_(store::memory_input("--where", std::move(lines))) {
-    for (const pipeline::Column& column : pipeline.reading.columns) {
-      reading_.columns.push_back({.source = fmt::format("c{}", reading_.columns.size()),
-                                  .dest = column.dest,
-                                  .type = column.stored_type(),
-                                  .required = false,
-                                  .decimal_separator = '.'});
-    }
-  }
-
-  void rewind() override { reader_.emplace(reading_, *input_, rows::ReadOptions{.threads = -1}); }
-  std::optional<rows::Batch> next() override { return reader_->next(); }
-
- private:
-  std::unique_ptr<store::Input> input_;
-  pipeline::Reading reading_{.format = &format::kNdjson};
-  std::optional<rows::FileReader> reader_;
-};
-
 // An encrypted value is found only by its very ciphertext.
 std::string record_of(const pipeline::Reading& reading, const Where& where, const ingest::ValueAt& value_at) {
-  Json record = Json::object();
+  std::vector<std::string> values;
   for (const size_t position : where.positions()) {
-    record[fmt::format("c{}", position)] =
-        reading.columns[position].encrypt ? rows::text_of(value_at(position)) : rows::text_of(where.value(position), 0);
+    values.push_back(reading.columns[position].encrypt ? rows::text_of(value_at(position))
+                                                       : rows::text_of(where.value(position), 0));
   }
-  return dump_json(record) + "\n";
+  return ingest::SparseRows::line_of(where.positions(), values);
 }
 
-// Under CDC it is the rows' keys that stay out, or an earlier change would bring the row back with other values.
+// Under CDC and upsert it is the rows' keys that stay out, or an earlier File would bring the row back with other
+// values.
 Matches find_matches(const pipeline::Pipeline& pipeline, Where& where) {
   const pipeline::Reading& reading = pipeline.reading;
-  const bool goes_by_rows = reading.cdc && std::ranges::any_of(where.positions(), [&](size_t position) {
-                              return std::ranges::count(reading.cdc->keys, position) == 0;
-                            });
+  const bool goes_by_rows =
+      dest::has_unique_keys(pipeline) && std::ranges::any_of(where.positions(), [&](size_t position) {
+        return std::ranges::count(reading.keys, position) == 0;
+      });
   const ingest::Erasure blank =
-      ingest::Erasure::by(reading, goes_by_rows ? reading.cdc->keys : where.positions(), pipeline.dest_table);
+      ingest::Erasure::by(reading, goes_by_rows ? reading.keys : where.positions(), pipeline.dest_table);
   ingest::Fingerprinter fingerprinter(blank, reading);
   Matches matches;
   std::optional<Layouts> layouts;
@@ -136,7 +113,8 @@ void delete_rows(const pipeline::Pipeline& pipeline, const Where& where, const M
       records.insert(next->second.records.begin(), next->second.records.end());
       lookup.hashes.push_back(next->first);
     }
-    MatchedValues values(pipeline, join({records.begin(), records.end()}, ""));
+    ingest::SparseRows values(pipeline.reading, join({records.begin(), records.end()}, ""),
+                              ingest::SparseRows::Values::kStored);
     erasing.values = &values;
     events.request_rows(erasing.files, connector.look_up(lookup));
     crash_point("erase.requested");

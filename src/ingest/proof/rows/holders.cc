@@ -16,6 +16,7 @@ using State = Holder::State;
 pipeline::Reading reading_for(const pipeline::Pipeline& pipeline, const Where& where) {
   pipeline::Reading reading = pipeline.reading.unchecked();
   reading.cdc.reset();
+  reading.keys = reading.sequence = {};
   for (size_t i = 0; i < reading.columns.size(); ++i) {
     reading.columns[i].required = false;
     if (std::ranges::count(where.positions(), i) == 0)

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "base/time.h"
 #include "dest/delivery/names.h"
+#include "dest/protocol/key_table.h"
 #include "format/rows/decimal_text.h"
 #include "format/rows/value_text.h"
 #include "ingest/audit/archive_log.h"
@@ -57,8 +58,8 @@ class Locator {
     const auto add = [&](const FileRow& row) {
       const auto same = found.find(row.key);
       if (same == found.end()) return;
-      // Of equal changes, the last is the one that was applied.
-      if (pipeline_.reading.cdc) same->second.clear();
+      // Of equal rows with one key, the last is the one that was applied.
+      if (dest::has_unique_keys(pipeline_)) same->second.clear();
       if (same->second.size() < wanted.size()) same->second.push_back(placed(row));
     };
     const std::optional<std::string> obstacle = read(record, {start, add, {"_kafka.partition", "_kafka.offset"}});

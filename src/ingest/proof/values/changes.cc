@@ -55,10 +55,10 @@ std::string in_order(const FileRow& change, const std::vector<size_t>& positions
 
 }  // namespace
 
-std::string key_of_change(const FileRow& change) { return in_order(change, change.reading.cdc->keys); }
+std::string key_of_change(const FileRow& change) { return in_order(change, change.reading.keys); }
 
 std::string rank_of_change(const FileRow& change, int64_t file_position) {
-  std::string bytes = in_order(change, change.reading.cdc->sequence);
+  std::string bytes = in_order(change, change.reading.sequence);
   append_integer(file_position, bytes);
   append_integer(change.place.row, bytes);
   return bytes;

@@ -57,12 +57,12 @@ std::string recorded_protection(const pipeline::Column& column, const dest::Cens
 }
 
 Layouts::Layouts(const pipeline::Pipeline& pipeline, const dest::Census& census)
-    : lack_of_keys_(why_keys_lack(pipeline, census)) {
+    : migrations_(dest::Migrations::in(census.facts)), lack_of_keys_(why_keys_lack(pipeline, census)) {
   by_setup_[""] = lay_out(std::nullopt, pipeline.reading, census, !lack_of_keys_);
   for (const auto& [name, text] : census.facts) {
     const std::string id = dest::Setup::id_of(text);
     if (name == delivery::setup_fact(id))
-      by_setup_[id] = lay_out(dest::Setup::parse(text), pipeline.reading, census, !lack_of_keys_);
+      by_setup_[id] = lay_out(dest::Setup::parse(text, migrations_), pipeline.reading, census, !lack_of_keys_);
   }
 }
 

@@ -25,10 +25,12 @@ class Layouts {
   Layouts(const pipeline::Pipeline& pipeline, const dest::Census& census);
 
   const Layout& of(const dest::LedgerEntry& entry) const;
+  const dest::Migrations& migrations() const { return migrations_; }
   // Why they are not, if the pipeline has any.
   const std::optional<std::string>& lack_of_keys() const { return lack_of_keys_; }
 
  private:
+  dest::Migrations migrations_;
   std::optional<std::string> lack_of_keys_;
   std::map<std::string, Layout> by_setup_;  // "" has that of the pipeline as it is now
 };

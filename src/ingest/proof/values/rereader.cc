@@ -77,7 +77,10 @@ const std::vector<Rereader::Way>& Rereader::ways_for(const Layout& layout) {
   if (const auto text = layout.setup ? audit::config_text(database_, layout.setup->config) : std::nullopt) {
     try {
       if (pipeline::reads_by_variables(*text)) with_variables_.insert(&layout);
-      ways.push_back({with_todays_keys(pipeline::parse_kept_text(*text)), &conventions_});
+      Reading then = pipeline::parse_kept_text(*text);
+      for (pipeline::Column& column : then.columns)
+        column.dest = layouts_.migrations().name_today(column.dest, layout.setup->migrated_at);
+      ways.push_back({with_todays_keys(std::move(then)), &conventions_});
     } catch (const ConfigError& error) {
       log::write(log::Level::kDebug, "verify.config", error.what());
     }
@@ -110,7 +113,7 @@ Rereader::Fit Rereader::pass(const Way& way, const audit::Record& record, const 
   Reading reading = way.reading;
   if (reading.pgp) reading.pgp->judges_signatures = false;
   const std::vector<size_t> places = places_in(reading, layout.columns);
-  ingest::ErasedRows erased(reading);
+  ingest::ErasedRows erased(reading, layouts_.migrations());
   for (const std::string& erasure : erasures_of(entry)) erased.add(erasure);
   if (!erased.empty() && layouts_.lack_of_keys())
     throw ConfigError("rows were erased from it, which takes the keys to tell.");

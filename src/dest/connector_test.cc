@@ -7,9 +7,11 @@
 #include <algorithm>
 #include <deque>
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <numeric>
 #include <random>
+#include <set>
 #include <utility>
 
 #include "base/file.h"
@@ -108,6 +110,7 @@ class History : public testing::TestWithParam<int> {
   pipeline::Pipeline pipeline_;
   std::deque<TextFile> files_;
   Table expected_;
+  bool compares_hashes_ = true;
 
  private:
   void remember_ledger() const {
@@ -118,7 +121,7 @@ class History : public testing::TestWithParam<int> {
   Table table() const {
     Table rows;
     sql::Sqlite(folder_ + "/now.db", {})
-        .run("SELECT id || ' ' || seq || ' ' || _source_file_hash FROM t", {},
+        .run("SELECT id || ' ' || seq || ' ' || iif($1, _source_file_hash, '') FROM t", {int64_t{compares_hashes_}},
              [&](const sql::Row& row) { rows.insert(row[0].text()); });
     return rows;
   }
@@ -208,6 +211,64 @@ TEST_P(History, CdcHoldsTheLatestChangeToEachKeyInAnyOrder) {
   }
 }
 
+// Provenance depends on the order of arrival, so these compare values only.
+class Overwrites : public History {
+ protected:
+  // `overwrites` says whether a row of a later File takes an earlier row's place.
+  void play(const std::string& settings, const std::function<bool(const Record&, const Record&)>& overwrites) {
+    start(settings);
+    compares_hashes_ = false;
+    std::vector<Records> contents;
+    for (int number = 0; number < 12; ++number) {
+      Records& records = contents.emplace_back(Records{{100 + number, 100 + number}});
+      for (int id = 0; id < 5; ++id) {
+        if (below(2) == 0) records.push_back({id, below(3)});
+      }
+      make(records, fmt::format("{}.ndjson", number));
+    }
+    std::set<size_t> arrived;
+    for (const size_t arrival : shuffled_arrivals()) {
+      Load& load = files_[arrival].load;
+      if (!arrived.insert(arrival).second && !pipeline_.deletes_missing && below(2) == 0) {
+        ++load.generation;
+        load.cause = delivery::Cause::kRequested;
+      }
+      Records rows;
+      for (const size_t file : arrived) {
+        for (const Record& later : contents[file]) std::erase_if(rows, std::bind_front(overwrites, later));
+        rows.insert(rows.end(), contents[file].begin(), contents[file].end());
+      }
+      expected_.clear();
+      expect("", rows);
+      ASSERT_NO_FATAL_FAILURE(deliver(load));
+      expect_ledger_to_count_the_rows();
+    }
+  }
+
+ private:
+  void expect_ledger_to_count_the_rows() const {
+    Census census = Connector(pipeline_, sql::Access::kRead).census();
+    for (const auto& [hash, entry] : census.ledger)
+      EXPECT_EQ(census.displaced_of(hash).rows_left(entry), census.rows[hash]);
+  }
+};
+
+TEST_P(Overwrites, UpsertHoldsTheLatestRowOfEachKeyInAnyOrder) {
+  play("write_mode: upsert\nupsert: {keys: [id]}",
+       [](const Record& later, const Record& row) { return later.id == row.id; });
+}
+
+TEST_P(Overwrites, UpsertOfSnapshotsHoldsTheLatestInAnyOrder) {
+  play("write_mode: upsert\nupsert: {keys: [id], delete_missing: true}",
+       [](const Record&, const Record&) { return true; });
+}
+
+TEST_P(Overwrites, ReplaceHoldsTheLatestRowsOfEachGroupInAnyOrder) {
+  play("write_mode: replace\nreplace: {by: [seq]}",
+       [](const Record& later, const Record& row) { return later.seq == row.seq; });
+}
+
+INSTANTIATE_TEST_SUITE_P(Seeds, Overwrites, testing::Range(1, 9));
 INSTANTIATE_TEST_SUITE_P(Seeds, History, testing::Range(1, 9));
 
 }  // namespace

@@ -26,6 +26,11 @@ def csv_of(ids):
     return "id,name\n" + "".join(f"{number},name {number}\n" for number in ids)
 
 
+def named(names):
+    """CSV of a dict from id to name."""
+    return "id,name\n" + "".join(f"{number},{name}\n" for number, name in names.items())
+
+
 def ndjson_of(records):
     return "".join(json.dumps(record) + "\n" for record in records)
 
@@ -63,6 +68,24 @@ class Site:
     def use_cdc(self, seq_type="integer", **changed):
         columns = [column("id", "integer"), column("seq", seq_type), column("name", "string")]
         self.configure(format="ndjson", write_mode="cdc", cdc=CDC | changed, columns=columns)
+
+    def use_upsert(self, **changed):
+        self.configure(write_mode="upsert", upsert={"keys": ["id"]} | changed)
+
+    def use_replace(self):
+        """`name` plays the day."""
+        self.configure(write_mode="replace", replace={"by": ["name"]})
+
+    def load(self, name, contents, **options):
+        """Drop a file and run. Returns its hash."""
+        content_hash = self.drop(name, contents)
+        self.run(**options)
+        return content_hash
+
+    def assert_proved(self):
+        """Every File that has rows is proved by its digest, and agrees with its bytes."""
+        for report in (self.program("verify", "--config", "pipeline.yaml", "--json").json, self.verify()):
+            assert (report["findings"], report["counted_files"]) == ([], 0)
 
     def drop(self, name, contents):
         """Put a file in the directory, all at once, and return its hash."""

@@ -132,7 +132,7 @@ def test_a_table_in_a_schema_has_its_ledger_beside_it(make_site, kind):
     assert site.destination.query('SELECT row_count FROM "Raw Data"._filedge_ledger') == [(2,)]
 
 
-def test_drift_stops_the_run_and_its_statements_mend_it(any_site):
+def test_drift_stops_the_run_until_it_is_migrated(any_site):
     any_site.configure(columns=[column("id", "integer"), column("name", "string"), column("old", "string")])
     any_site.drop("a.csv", "id,name,old\n1,a,x\n")
     any_site.run()
@@ -145,12 +145,10 @@ def test_drift_stops_the_run_and_its_statements_mend_it(any_site):
         assert line in message
     assert any_site.records() == [("a.csv", "COMMITTED", 0)]
     assert "Schema error" in any_site.program("healthcheck", "--config", "pipeline.yaml", expect=1).stderr
-    statements = [line for line in message.splitlines() if line.endswith(";")]
-    assert message.rstrip().endswith(statements[-1])
-    for statement in statements:
-        any_site.destination.query(statement)
+    any_site.configure(columns=[column("id", "integer"), *any_site.settings["columns"][1:]], extra_columns=["old"])
+    any_site.program("migrate", "--config", "pipeline.yaml", "--yes")
     any_site.run()
-    assert any_site.ids() == ["1", "2"]
+    assert any_site.rows("id, old") == [(1, "x"), (2, None)]
 
 
 def test_reordered_columns_are_not_drift(any_site):
@@ -254,7 +252,7 @@ def test_a_dropped_table_is_reported_with_the_command_that_mends_it(any_site):
 
 def test_a_later_ledger_format_is_refused(any_site):
     any_site.run()
-    any_site.destination.query("UPDATE _filedge_tables SET format_version = 4")
+    any_site.destination.query("UPDATE _filedge_tables SET format_version = 5")
     assert "Upgrade Filedge" in any_site.run(expect=1).stderr
 
 

@@ -98,3 +98,18 @@ trailer: {match: total, count: {field: rows}, sums: {a: {field: total}}}
 expect: {within_seconds: 60}
 columns:
   - {source: a, dest: a, type: integer}
+---
+format: csv
+dest_table: t
+connector: {type: sqlite, url: "sqlite:///dest.db"}
+write_mode: upsert
+upsert: {keys: [id], delete_missing: true}
+extra_columns: [note]
+columns: [{source: id, dest: id, type: integer}]
+---
+format: csv
+dest_table: t
+connector: {type: sqlite, url: "sqlite:///dest.db"}
+write_mode: replace
+replace: {by: [day]}
+columns: [{source: day, dest: day, type: date}]

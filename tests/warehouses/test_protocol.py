@@ -165,7 +165,7 @@ def test_a_ledger_of_format_1_opens(site):
     assert "is empty, though its ledger lists loaded Files" in result.stderr
     site.program("healthcheck", "--config", "pipeline.yaml")
 
-    site.destination.query("""UPDATE _filedge_ledger_t SET details = '{"format_version": 4}' WHERE state = 'head'""")
+    site.destination.query("""UPDATE _filedge_ledger_t SET details = '{"format_version": 5}' WHERE state = 'head'""")
     assert "Upgrade Filedge" in site.run(expect=1).stderr
 
 

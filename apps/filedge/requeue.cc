@@ -47,8 +47,9 @@ int requeue_one(const Flags& flags, audit::Database& database) {
   for (const audit::Details& file : found) {
     const audit::Record& record = file.record;
     const bool has_failed = record.state == audit::State::kFailed;
-    // Such a snapshot is refused until someone says that it is the latest.
-    const bool may_be_old = record.cause == delivery::Cause::kRepeated || !record.follows.empty();
+    // Such a File is refused until someone says that it is the latest, and its error says how.
+    const bool may_be_old = record.cause == delivery::Cause::kRepeated || !record.follows.empty() ||
+                            file.error_message.value_or("").find(" --reload`") != std::string::npos;
     const bool is_eligible = flags.reload ? record.state == audit::State::kCommitted || (has_failed && may_be_old)
                                           : record.is_undone() || record.is_terminal(cap_of(record)) ||
                                                 (has_failed && (record.is_gone() || flags.waives_checks));

@@ -64,7 +64,6 @@ struct Functions {
   DUCKDB_FUNCTION(destroy_data_chunk, void(Chunk*));
   DUCKDB_FUNCTION(vector_get_data, void*(Vector));
   DUCKDB_FUNCTION(vector_get_validity, uint64_t*(Vector));
-  DUCKDB_FUNCTION(validity_row_is_valid, bool(uint64_t*, Index));
   DUCKDB_FUNCTION(string_t_data, const char*(Text*));
   DUCKDB_FUNCTION(string_t_length, uint32_t(Text));
 #undef DUCKDB_FUNCTION

@@ -119,11 +119,11 @@ class DuckDbEngine : public Engine {
     sql::Row parameters;
     std::string provenance;
     if (insertion.ingested_at) {
-      const std::string list =
-          sql::add_parameters(parameters, sql::Row(insertion.hashes.begin(), insertion.hashes.end()));
+      const std::string list = sql::add_parameters(parameters, {join(insertion.hashes, ",")});
       const std::string time = sql::add_parameters(parameters, {format_timestamp(*insertion.ingested_at)});
-      provenance = fmt::format(", {}, CAST({} AS {})", insertion.hashes.size() == 1 ? list : "[" + list + "][file + 1]",
-                               time, insertion.columns.back().type);
+      provenance = fmt::format(", {}, CAST({} AS {})",
+                               insertion.hashes.size() == 1 ? list : "string_split(" + list + ", ',')[file + 1]", time,
+                               insertion.columns.back().type);
     }
     const int64_t inserted = database_.execute_from(fmt::format("INSERT INTO {} ({}) SELECT * EXCLUDE (file){}",
                                                                 insertion.table, insertion.column_list(), provenance),
@@ -170,6 +170,8 @@ const Kind kDuckDb{.name = "duckdb",
                    .keys = {{"path"}},
                    .open = open,
                    .local_file = file_of,
-                   .new_file = "dest.duckdb"};
+                   .new_file = "dest.duckdb",
+                   // Less than a row group goes through the log, and is written again at the next checkpoint.
+                   .group_scale = 4};
 
 }  // namespace filedge::dest

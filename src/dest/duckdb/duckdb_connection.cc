@@ -41,26 +41,35 @@ State bind(duckdb::Statement statement, duckdb::Index number, const sql::Value& 
   return api().bind_varchar_length(statement, number, value.stored_text().data(), value.stored_text().size());
 }
 
-sql::Value read_cell(duckdb::Vector column, duckdb::Type type, duckdb::Index row) {
-  if (!api().validity_row_is_valid(api().vector_get_validity(column), row)) return {};
-  void* values = api().vector_get_data(column);
-  if (type == duckdb::Type::kBigInt) return static_cast<int64_t*>(values)[row];
-  if (type == duckdb::Type::kInteger) return int64_t{static_cast<int32_t*>(values)[row]};
-  if (type != duckdb::Type::kVarchar) throw std::logic_error("a DuckDB result has an unexpected type");
-  duckdb::Text& text = static_cast<duckdb::Text*>(values)[row];
-  return std::string(api().string_t_data(&text), api().string_t_length(text));
-}
+// One column of a chunk. It is asked for once, since each call into the library costs more than a cell.
+struct ResultColumn {
+  duckdb::Type type;
+  const uint64_t* validity;
+  void* values;
+
+  sql::Value at(duckdb::Index row) const {
+    if (validity && (validity[row / 64] >> (row % 64) & 1) == 0) return {};
+    if (type == duckdb::Type::kBigInt) return static_cast<int64_t*>(values)[row];
+    if (type == duckdb::Type::kInteger) return int64_t{static_cast<int32_t*>(values)[row]};
+    if (type != duckdb::Type::kVarchar) throw std::logic_error("a DuckDB result has an unexpected type");
+    duckdb::Text& text = static_cast<duckdb::Text*>(values)[row];
+    return std::string(api().string_t_data(&text), api().string_t_length(text));
+  }
+};
 
 void read_rows(duckdb::Result& result, const sql::Connection::RowHandler& on_row) {
   sql::Row row(api().column_count(&result));
+  std::vector<ResultColumn> columns(row.size());
   while (true) {
     Owned<duckdb::Chunk> chunk(api().destroy_data_chunk);
     chunk.handle = api().fetch_chunk(result);
     if (!chunk.handle) return;
-    for (duckdb::Index number = 0; number < api().data_chunk_get_size(chunk.handle); ++number) {
-      for (duckdb::Index i = 0; i < row.size(); ++i) {
-        row[i] = read_cell(api().data_chunk_get_vector(chunk.handle, i), api().column_type(&result, i), number);
-      }
+    for (duckdb::Index i = 0; i < row.size(); ++i) {
+      duckdb::Vector vector = api().data_chunk_get_vector(chunk.handle, i);
+      columns[i] = {api().column_type(&result, i), api().vector_get_validity(vector), api().vector_get_data(vector)};
+    }
+    for (duckdb::Index number = 0, size = api().data_chunk_get_size(chunk.handle); number < size; ++number) {
+      for (size_t i = 0; i < row.size(); ++i) row[i] = columns[i].at(number);
       on_row(row);
     }
   }

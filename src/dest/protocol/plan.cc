@@ -4,6 +4,7 @@
 #include <unordered_set>
 
 #include "dest/delivery/facts.h"
+#include "dest/kinds.h"
 
 namespace filedge::dest {
 namespace {
@@ -128,7 +129,10 @@ std::vector<Step> plan_commit(std::span<const Load> loads, const pipeline::Pipel
     pass_on_erasures(steps.back(), known);
     // Its age is judged against the Files before it.
     const bool goes_alone = has_compared || pipeline.goes_by_age();
-    if (goes_alone || fact_bytes >= kMostFactBytesPerCommit || changed.size() >= 2 * kMostEntriesPerCommit) break;
+    const size_t scale = pipeline.connector.kind->group_scale;
+    if (goes_alone || fact_bytes >= scale * kMostFactBytesPerCommit ||
+        changed.size() >= scale * 2 * kMostEntriesPerCommit)
+      break;
   }
   return steps;
 }

@@ -258,10 +258,11 @@ void LedgerTables::write(const Change& change, int64_t now, int64_t number) {
   insert(facts(), std::exchange(rows, {}), "(dest_table, name) DO UPDATE SET value = excluded.value");
 
   const std::string columns = fmt::format("{}, {}, {}, commit_number", kLedgerColumns, kOriginColumns, kDigestColumns);
+  const std::string keeping_time = fmt::format("loaded_at = coalesce(CAST(excluded.loaded_at AS {}), entry.loaded_at)",
+                                               engine_.types_for({pipeline::TypeId::kTimestamp})[0]);
   std::vector<std::string> assignments;
   for (const std::string& column : split(columns, ',')) {
-    assignments.push_back(trim(column) == "loaded_at" ? "loaded_at = coalesce(excluded.loaded_at, entry.loaded_at)"
-                                                      : fmt::format("{0} = excluded.{0}", trim(column)));
+    assignments.push_back(trim(column) == "loaded_at" ? keeping_time : fmt::format("{0} = excluded.{0}", trim(column)));
   }
   assignments.erase(assignments.begin(), assignments.begin() + 2);
   const bool has_number = change.purpose != Change::Purpose::kLedgerOnly;

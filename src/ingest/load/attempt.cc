@@ -98,6 +98,7 @@ bool Attempt::load_next_group() {
   const SharedMemoryState stored = context_.memory.latest();
   SharedMemoryState memory_state = stored;
   std::vector<Item*> group;
+  const size_t most_bytes = context_.pipeline.connector.kind->group_scale * kMostBytesHeld;
   size_t held_bytes = 0;
   try {
     for (Item& item : items_) {
@@ -110,8 +111,8 @@ bool Attempt::load_next_group() {
       if (!held && !group.empty()) break;
       group.push_back(&item);
       memory_state = item.rows->memory_state();
-      held_bytes += held.value_or(kMostBytesHeld);
-      if (held_bytes >= kMostBytesHeld) break;
+      held_bytes += held.value_or(most_bytes);
+      if (held_bytes >= most_bytes) break;
     }
     if (group.empty()) return false;
   } catch (const Outdated&) {

@@ -31,7 +31,8 @@ bool is_suspect(const Job& job) { return job.record.interruption_count >= 2; }
 
 class Queue {
  public:
-  Queue(std::span<Job> jobs, size_t most_files) : jobs_(jobs), most_files_(most_files) {}
+  Queue(std::span<Job> jobs, size_t most_files, uint64_t most_bytes)
+      : jobs_(jobs), most_files_(most_files), most_bytes_(most_bytes) {}
 
   // One large File, or a run of small ones. Empty at the end. The `turn` is put in line behind the last one given.
   std::span<Job> take(Turn& turn) {
@@ -45,7 +46,7 @@ class Queue {
     size_t count = 1;
     uint64_t bytes = jobs_[0].file->size;
     while (is_small(jobs_[0]) && count < std::min(jobs_.size(), most_files_) && is_small(jobs_[count]) &&
-           bytes < kMostBytesPerAttempt) {
+           bytes < most_bytes_) {
       bytes += jobs_[count++].file->size;
     }
     return std::exchange(jobs_, jobs_.subspan(count)).first(count);
@@ -64,6 +65,7 @@ class Queue {
   std::mutex mutex_;
   std::span<Job> jobs_;
   size_t most_files_;
+  uint64_t most_bytes_;
   Line line_;
   Line reading_;
   std::exception_ptr failure_;
@@ -93,7 +95,7 @@ void work(LoadContext& context, dest::Connector* connector, Queue& queue, int re
 void load_jobs(LoadContext& context, dest::Connector& connector, std::vector<Job>& jobs, int64_t workers) {
   const size_t suspect_count = std::ranges::stable_partition(jobs, is_suspect).begin() - jobs.begin();
   const std::span<Job> others = std::span(jobs).subspan(suspect_count);
-  Queue suspects({jobs.data(), suspect_count}, 1);
+  Queue suspects({jobs.data(), suspect_count}, 1, 0);
   work(context, &connector, suspects, 0);
   suspects.rethrow_failure();
   if (others.empty()) return;
@@ -101,14 +103,16 @@ void load_jobs(LoadContext& context, dest::Connector& connector, std::vector<Job
   workers = std::min(workers, std::ssize(others));
   // Each File is compared with the one before it, whose outcome must be recorded by then.
   const bool goes_one_by_one = context.pipeline.checks.max_drop.has_value();
-  Queue queue(others, goes_one_by_one ? 1 : std::min(kMostFilesPerAttempt, (others.size() + workers - 1) / workers));
+  const size_t scale = context.pipeline.connector.kind->group_scale;
+  const size_t most_files = std::min(scale * kMostFilesPerAttempt, (others.size() + workers - 1) / workers);
+  Queue queue(others, goes_one_by_one ? 1 : most_files, scale * kMostBytesPerAttempt);
   const int reader_threads = reader_threads_per_worker(context.pipeline, workers);
   {
     std::vector<std::jthread> threads;
     for (int64_t i = 1; i < workers; ++i) threads.emplace_back([&] { work(context, nullptr, queue, reader_threads); });
     // Claiming and converting small Files takes as long as writing them, so a lone writer's threads take turns at it.
-    const bool take_turns = workers == 1 && !goes_one_by_one && others.size() > kMostFilesPerAttempt &&
-                            std::ranges::all_of(others, is_small);
+    const bool take_turns =
+        workers == 1 && !goes_one_by_one && others.size() > most_files && std::ranges::all_of(others, is_small);
     while (take_turns && threads.size() + 1 < kThreadsTakingTurns) {
       threads.emplace_back([&] { work(context, &connector, queue, reader_threads, /*shares_connector=*/true); });
     }

@@ -122,8 +122,8 @@ dest::KnownFile Reconciler::head() {
   return file;
 }
 
-std::set<std::string> Reconciler::current_among(std::span<const audit::Sighting> sightings) {
-  if (pipeline_.takes_snapshots()) return {};
+std::optional<std::set<std::string>> Reconciler::current_among(std::span<const audit::Sighting> sightings) {
+  if (pipeline_.takes_snapshots()) return std::nullopt;
   delivery::Lookup lookup;
   for (const audit::Sighting& seen : sightings) {
     if (!ledger_.contains(seen.now.hash)) continue;

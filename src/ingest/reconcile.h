@@ -52,8 +52,8 @@ class Reconciler {
   bool has_rows_from_before(const audit::Record& record);
   // Where Files go by age: the latest when the table was prepared.
   dest::KnownFile head();
-  // The hashes of those that Known::is_current holds of, in a table that has several Files.
-  std::set<std::string> current_among(std::span<const audit::Sighting> sightings);
+  // The hashes of those that Known::is_current holds of. Nothing where a File is the whole table.
+  std::optional<std::set<std::string>> current_among(std::span<const audit::Sighting> sightings);
   // As of the last comparison.
   const Records& records() const { return records_; }
   const dest::Ledger& ledger() const { return ledger_; }

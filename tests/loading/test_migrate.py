@@ -228,3 +228,31 @@ def test_a_wrong_rename_is_explained(site, rename, message):
     site.run()
     site.configure(columns=CHANGED)
     assert message in migrate(site, "--rename", rename, expect=1).stderr
+
+
+def test_views_indexes_and_triggers_outlive_a_widening_on_sqlite(site):
+    site.load("a.csv", csv_of([1]))
+    for statement in (
+        "CREATE VIEW report AS SELECT id, name FROM t",
+        "CREATE INDEX by_id ON t (id)",
+        "CREATE TABLE seen (id)",
+        "CREATE TRIGGER note AFTER INSERT ON t BEGIN INSERT INTO seen VALUES (new.id); END",
+    ):
+        site.destination.query(statement)
+    site.configure(columns=[{"source": "id", "dest": "code", "type": "string"}, column("name", "string")])
+    migrate(site, "--rename", "id=code", "--yes")
+    site.load("b.csv", named({"007": "b"}))
+    assert site.destination.query("SELECT * FROM report ORDER BY 1") == [("007", "b"), ("1", "name 1")]
+    assert site.destination.query("SELECT * FROM seen") == [("007",)]
+    assert site.destination.query("SELECT name FROM pragma_index_info('by_id')") == [("code",)]
+
+
+@pytest.mark.parametrize(("old", "new"), [("decimal(9,2)", "decimal(12,4)"), ("date", "timestamp")])
+def test_a_key_that_sqlite_would_spell_anew_is_refused_also_without_its_side_table(site, old, new):
+    site.configure(columns=[column("id", old)])
+    site.use_upsert()
+    site.run()
+    site.destination.query("DROP TABLE _filedge_latest_t")
+    site.configure(columns=[column("id", new)])
+    for result in (site.run(expect=1), migrate(site, expect=1), healthcheck(site, expect=1)):
+        assert "would no longer match" in result.stderr

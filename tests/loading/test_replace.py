@@ -61,6 +61,17 @@ def test_a_copy_is_a_duplicate_while_its_rows_are_in_the_table(site):
     assert table(site) == {2: "tue", 3: "mon"}
 
 
+def test_a_day_that_an_erasure_has_emptied_stays_replaced(every_site):
+    every_site.use_replace()
+    every_site.load("a.csv", named({1: "mon", 2: "mon"}))
+    every_site.load("b.csv", named({1: "mon"}))
+    every_site.program("erase", "--config", "pipeline.yaml", "--where", "id=1", "--reason=asked", "--yes")
+    every_site.program("requeue", "a.csv", "--reload")
+    every_site.run()
+    assert table(every_site) == {}
+    every_site.assert_proved()
+
+
 def test_readers_never_see_a_day_half_replaced(shared_site):
     shared_site.use_replace()
     size = 20_000

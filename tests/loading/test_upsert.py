@@ -16,7 +16,7 @@ def table(site):
 
 
 def provenance(site):
-    return {row[0]: row[1:] for row in site.rows("id, _source_file_hash, CAST(_ingested_at AS TEXT)")}
+    return {row[0]: row[1:] for row in site.rows("id, _source_file_hash, _ingested_at")}
 
 
 def findings(site, *flags):
@@ -107,6 +107,55 @@ def test_a_late_file_gives_only_what_no_later_one_has(any_site):
     any_site.load("c_20261202.csv", named({1: "second", 2: "second", 3: "second", 4: "second"}))
     assert table(any_site) == {1: "first", 2: "third", 3: "second", 4: "second"}
     any_site.assert_proved()
+
+
+@pytest.mark.parametrize("deletes", [False, True])
+@pytest.mark.parametrize(
+    ("name", "contents"),
+    [("c_20261204.csv", named({1: "kept"})), ("c_20261204.csv.gz", gzip.compress(named({1: "kept"}).encode()))],
+    ids=["plain", "packed"],
+)
+def test_a_late_file_gives_way_to_a_later_one_that_was_a_duplicate(site, deletes, name, contents):
+    site.use_upsert(delete_missing=deletes)
+    site.load("c_20261201.csv", named({1: "kept"}))
+    site.load(name, contents)
+    site.load("c_20261202.csv", named({1: "late"}))
+    assert table(site) == {1: "kept"}
+
+
+def test_a_late_copy_that_would_matter_is_no_mere_duplicate(site):
+    site.use_upsert()
+    site.configure(resend="replace")
+    for day, names in ((1, {1: "on"}), (2, {1: "off"}), (5, {2: "other"}), (3, {1: "on"})):
+        site.load(f"c_2026120{day}.csv", named(names))
+    assert table(site) == {1: "on", 2: "other"}
+
+
+@pytest.mark.parametrize("deletes", [False, True])
+def test_a_late_file_gives_way_to_an_undated_one_that_followed_a_later_date(site, deletes):
+    site.use_upsert(delete_missing=deletes)
+    for name in ("c_20261203.csv", "fix.csv", "c_20261202.csv"):
+        site.load(name, named({1: name}))
+    assert table(site) == {1: "fix.csv"}
+
+
+@pytest.mark.parametrize("key", [1, 9])
+def test_an_old_file_that_grows_is_refused_only_if_it_would_undo_a_later_one(site, key):
+    site.use_upsert()
+    site.load("a.csv", named({1: "a"}))
+    site.load("b.csv", named({key: "b"}))
+    site.load("a.csv", named({1: "a", 2: "a"}), expect=int(key == 1))
+    assert table(site) == ({1: "b"} if key == 1 else {1: "a", 2: "a", 9: "b"})
+
+
+def test_keys_of_several_columns(every_site):
+    every_site.configure(columns=[column("id", "integer"), column("name", "string"), column("n", "integer")])
+    every_site.use_upsert(keys=["name", "id"])
+    every_site.load("c_20261203.csv", "id,name,n\n1,a,3\n1,A,3\n")
+    every_site.load("c_20261204.csv", "id,name,n\n1,a,3\n1,A,4\n")
+    every_site.load("c_20261202.csv", "id,name,n\n1,a,2\n2,a,2\n")
+    assert sorted(every_site.rows("id, name, n")) == [(1, "A", 4), (1, "a", 3), (2, "a", 2)]
+    every_site.assert_proved()
 
 
 def test_a_late_snapshot_is_superseded(site):

@@ -92,7 +92,7 @@ class Databricks(contextlib.ExitStack):
         return call(method, self.endpoint + path, body, LIVE["token"] or "")
 
     def query(self, statement):
-        bare_table = r"\b(FROM|TABLE|UPDATE|INTO) (`?\w+`?)(?![\w`.])"
+        bare_table = r"\b(FROM|JOIN|TABLE|UPDATE|INTO) (`?\w+`?)(?![\w`.])"
         statement = re.sub(bare_table, rf"\1 {self.prefix}.\2", with_backticks(statement))
         warehouse = self.connector["http_path"].rsplit("/", 1)[1]
         request = {"statement": statement, "warehouse_id": warehouse, "wait_timeout": "50s"}

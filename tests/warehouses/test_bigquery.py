@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from tests.loading.site import changes, column, counts, csv_of, ndjson_of
+from tests.loading.site import changes, column, counts, csv_of, named, ndjson_of
 from tests.support.fault_proxy import matching
 from tests.warehouses.suite import BIGQUERY, load_keys_that_differ_in_case, warehouse_site
 
@@ -23,6 +23,35 @@ def test_small_files_share_one_load_and_one_transaction(bigquery):
     assert [sum(map(step, warehouse.proxy.requests)) for step in (warehouse.upload, warehouse.rows_commit)] == [1, 1]
     paired = "SELECT l.filename, t.id FROM t JOIN _filedge_ledger_t AS l ON l.content_hash = t._source_file_hash"
     assert dict(warehouse.query(paired)) == {f"{number}.csv": number for number in range(60)}
+
+
+@pytest.mark.parametrize(
+    ("mode", "files", "queries"), [("append", 60, 3), ("cdc", 60, 3), ("upsert", 1, 9), ("replace", 1, 7)]
+)
+def test_a_group_of_files_takes_so_many_queries(bigquery, mode, files, queries):
+    """As docs/bigquery.md says."""
+    {
+        "append": bigquery.configure,
+        "cdc": bigquery.use_cdc,
+        "upsert": bigquery.use_upsert,
+        "replace": bigquery.use_replace,
+    }[mode]()
+
+    def drop(name, names):
+        rows = changes(*(("u", key, 1, value) for key, value in names.items())) if mode == "cdc" else named(names)
+        bigquery.drop(f"{name}.{bigquery.settings['format']}", rows)
+
+    def queries_of_a_run():
+        before = len(bigquery.destination.proxy.requests)
+        bigquery.run()
+        return sum(map(matching("POST", "/jobs$", b'"query"'), bigquery.destination.proxy.requests[before:]))
+
+    drop("first", {0: "a", 100: "b"})
+    bigquery.run()
+    idle = queries_of_a_run()
+    for number in range(files):
+        drop(number, {number: "c" if mode == "upsert" else "a"})
+    assert queries_of_a_run() - idle == queries
 
 
 def test_an_abandoned_staging_table_expires(bigquery):

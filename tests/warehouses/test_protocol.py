@@ -28,6 +28,7 @@ def test_these_tests_know_every_crash_point():
     sources = [path for folder in ("warehouse", *KINDS) for path in (ROOT / "src/dest" / folder).rglob("*.cc")]
     sources.append(ROOT / "src/dest/connector.cc")
     in_code = {name for path in sources for name in re.findall(r'crash_point\("(.+?)"\)', path.read_text())}
+    in_code -= {"migrate.altering"}  # in test_migrate.py
     in_a_load = {point for kind in KINDS.values() for point in kind.crash_points}
     assert in_code == {*SETUP_POINTS, "dest.writing_rows", "dest.adopted", *in_a_load}
 

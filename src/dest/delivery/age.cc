@@ -1,9 +1,19 @@
 #include "dest/delivery/age.h"
 
+#include <algorithm>
+
 #include "dest/delivery/facts.h"
 #include "dest/delivery/names.h"
 
 namespace filedge::delivery {
+namespace {
+
+const std::string& latest_path_of(const KnownFile& file, const Known& all) {
+  const std::string& copy = all.fact(latest_copy_fact(file.hash));
+  return order_by_date(copy, file.origin.path) == std::strong_ordering::greater ? copy : file.origin.path;
+}
+
+}  // namespace
 
 // Without the fact, Files of the series may have loaded under another write mode.
 bool may_be_late(const KnownFile& file, const Known& known) {
@@ -14,12 +24,16 @@ bool may_be_late(const KnownFile& file, const Known& known) {
 }
 
 Positions later_than(const KnownFile& file, int64_t position, const Known& all) {
-  std::map<int64_t, bool> are_later;
+  const std::string& own_path = latest_path_of(file, all);
+  std::vector<std::pair<int64_t, std::optional<std::strong_ordering>>> others;
   for (const auto& [hash, other] : all.files) {
     if (hash == file.hash || other.entry.state != State::kLoaded) continue;
-    const auto by_date = order_by_date(other.origin.path, file.origin.path);
-    are_later[other.entry.position] |= by_date ? std::is_gt(*by_date) : other.entry.position > position;
+    others.emplace_back(other.entry.position, order_by_date(latest_path_of(other, all), own_path));
+    // What came after a later File is later too.
+    if (others.back().second == std::strong_ordering::greater) position = std::min(position, other.entry.position);
   }
+  std::map<int64_t, bool> are_later;
+  for (const auto& [at, by_date] : others) are_later[at] |= by_date ? std::is_gt(*by_date) : at > position;
   are_later[file.entry.position] = false;
   Positions later;
   bool follows_a_later_one = false;
@@ -39,7 +53,7 @@ Facts series_after(const KnownFile& file, const Known& known, const Known& all) 
     if (order_by_date(path, latest) == std::strong_ordering::greater) latest = path;
   };
   consider(known.fact(name));
-  for (const auto& [hash, other] : all.files) consider(other.origin.path);
+  for (const auto& [hash, other] : all.files) consider(latest_path_of(other, all));
   return {{name, latest}};
 }
 

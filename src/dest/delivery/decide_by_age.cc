@@ -37,6 +37,16 @@ std::optional<int64_t> older_one_that_it_may_mend(const Case& subject) {
   return oldest;
 }
 
+std::optional<int64_t> older_one_that_it_has_grown_from(Case& subject) {
+  const std::vector<Earlier>& follows = subject.file.follows;
+  const KnownFile* earlier = follows.empty() ? nullptr : subject.known.file(follows.back().hash);
+  if (!earlier || earlier->entry.row_count == 0 || earlier->hash == subject.known.head_hash) return std::nullopt;
+  const Text& text = earlier->origin.text;
+  const bool has_grown = text.size > 0 && text.size < subject.file.origin.text.size &&
+                         subject.ask({Question::About::kStart, earlier->hash, {text}});
+  return has_grown ? std::optional(earlier->entry.position) : std::nullopt;
+}
+
 // Quarantined rows are as old as the File that they came from.
 Outcome decide_redrop(const Case& subject, const KnownFile* twin, const KnownFile* head) {
   if (twin && twin != subject.own) return Decision{Kind::kDuplicate, *twin};
@@ -51,14 +61,16 @@ Outcome decide_redrop(const Case& subject, const KnownFile* twin, const KnownFil
 }
 
 // It loads whatever its age, and gives way key by key. `original` has its text.
-Outcome decide_part(const Case& subject, Cause cause, const KnownFile* original, const KnownFile* head) {
+Outcome decide_part(Case& subject, Cause cause, const KnownFile* original, const KnownFile* head) {
   const bool was_loaded = subject.own && subject.own->entry.state == State::kLoaded;
   if (cause == Cause::kRequested && was_loaded) return Decision{.as_old_as = *subject.own};
   if (cause == Cause::kRepeated && subject.pipeline.resend != pipeline::Resend::kReplace && original &&
       !subject.known.is_current(*original)) {
     return as_repeat(subject, head);
   }
-  return Decision{.may_be_as_old_as = cause == Cause::kDelivered ? older_one_that_it_may_mend(subject) : std::nullopt};
+  if (cause != Cause::kDelivered) return Decision{};
+  const std::optional<int64_t> shorter = older_one_that_it_has_grown_from(subject);
+  return Decision{.may_be_as_old_as = shorter ? shorter : older_one_that_it_may_mend(subject)};
 }
 
 Outcome decide_snapshot(const Case& subject, Cause cause, const KnownFile* head, const Snapshot& ours,
@@ -66,11 +78,13 @@ Outcome decide_snapshot(const Case& subject, Cause cause, const KnownFile* head,
   const Delivery& file = subject.file;
   const Known& known = subject.known;
   const auto by_date = cause == Cause::kRequested ? std::nullopt : order_by_date(ours.path, latest.path);
-  // The table's contents may have come again, unchanged, under a later date.
-  const bool is_outdated =
-      head && cause != Cause::kRequested &&
-      (known.standing_for(known.file(file.later_hash)) == head ||
-       order_by_date(ours.path, known.fact(latest_copy_fact(head->hash))) == std::strong_ordering::less);
+  // The table's contents may have come again, unchanged, under a later date. Or they followed a File of such a date.
+  const auto is_before = [&](const std::string& fact) {
+    return order_by_date(ours.path, known.fact(fact)) == std::strong_ordering::less;
+  };
+  const bool is_outdated = head && cause != Cause::kRequested &&
+                           (known.standing_for(known.file(file.later_hash)) == head ||
+                            is_before(latest_copy_fact(head->hash)) || (!by_date && is_before(series_fact(ours.path))));
   if (is_outdated || (by_date ? std::is_lt(*by_date) : file.position < known.head_position)) {
     return Decision{Kind::kSuperseded, head ? std::optional(*head) : std::nullopt};
   }
@@ -85,8 +99,8 @@ Outcome decide_snapshot(const Case& subject, Cause cause, const KnownFile* head,
 }  // namespace
 
 DataFault as_mended(const Delivery& file, const std::string& later) {
-  return {.problem = fmt::format("it takes the place of a File that never loaded and was older than {}, so it may "
-                                 "be that old one, mended",
+  return {.problem = fmt::format("it takes the place of a File that was older than {}, so it may "
+                                 "be that old one, mended or grown",
                                  later),
           .remedy = fmt::format("If it is the latest, run `filedge requeue {0} --reload`. To keep the table as it is, "
                                 "run `filedge dismiss {0} --reason …`",
@@ -113,7 +127,9 @@ Outcome decide_by_age(Case& subject, const KnownFile* twin) {
     const bool has_its_name = unpacked_name(twin->origin.filename) == unpacked_name(file.origin.filename);
     const bool is_in_table =
         (head && (head == twin || head->origin.text == file.origin.text)) || (!is_whole && known.is_current(*original));
-    if (is_in_table || is_only_repacked(subject, *twin, has_its_name) || !is_later(ours, latest)) {
+    const bool comes_later = is_later(ours, latest) || (!is_whole && order_by_date(ours.path, original->origin.path) ==
+                                                                         std::strong_ordering::greater);
+    if (is_in_table || is_only_repacked(subject, *twin, has_its_name) || !comes_later) {
       return Decision{Kind::kDuplicate, *twin};
     }
     cause = has_its_name ? Cause::kReturned : Cause::kRepeated;

@@ -116,6 +116,9 @@ Facts facts_after(const Delivery& file, const Decision& decision, const pipeline
   if (decision.kind == Kind::kDuplicate) return facts;
   if (file.is_packed() || decision.kind == Kind::kRepacked)
     facts[text_fact(file.origin.text.sha256, file.partition)] = file.hash;
+  const bool is_latest_snapshot = pipeline.takes_snapshots() && decision.writes_rows() && file.mends.empty();
+  if (const std::string name = is_latest_snapshot ? series_fact(file.origin.path) : ""; !name.empty())
+    facts[name] = file.origin.path;
   if (pipeline.write_mode != WriteMode::kAppend || !decision.writes_rows()) return facts;
   for (const Piece& member : file.members) facts[text_fact(member.sha256, file.partition)] = file.hash;
   for (const Piece& input : file.merged | std::views::take(kMostInputsPerCommit)) {

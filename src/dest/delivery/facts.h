@@ -48,11 +48,11 @@ std::string follower_fact(std::string_view hash);
 // So many of a compacted File's text facts go into its own commit.
 constexpr size_t kMostInputsPerCommit = 2'000;
 
-// Upsert and replace: of the loaded Files whose names differ from this path only in a date, the path of the latest.
+// Where Files go by age: of the loaded ones whose names differ from this path only in a date, the path of the latest.
 // Empty for a path without a date.
 std::string series_fact(std::string_view path);
 
-// Snapshots: of the paths that have held a copy of this File, the one with the latest date.
+// Likewise: of the paths that have held a copy of this File, the one with the latest date.
 std::string latest_copy_fact(std::string_view hash);
 
 // What was found to hold of a File as it loaded: its signer, its trailer's totals and its checks.

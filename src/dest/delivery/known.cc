@@ -53,7 +53,7 @@ void add_lookups(const Delivery& file, const pipeline::Pipeline& pipeline, Looku
   if (!file.later_hash.empty()) lookup.hashes.push_back(file.later_hash);
   add_text(file.origin.text.sha256);
   if (!file.mends.empty()) lookup.hashes.push_back(file.mends);
-  if (const std::string name = pipeline.overwrites() ? series_fact(file.origin.path) : ""; !name.empty())
+  if (const std::string name = pipeline.goes_by_age() ? series_fact(file.origin.path) : ""; !name.empty())
     lookup.facts.push_back(name);
   if (pipeline.write_mode != pipeline::WriteMode::kAppend) return;
   lookup.facts.push_back(path_fact(pipeline.name, file.origin.path));

@@ -12,7 +12,7 @@ namespace filedge::delivery {
 struct Lookup {
   std::vector<std::string> hashes;
   std::vector<std::string> facts;
-  bool has_all_files = false;
+  bool has_all_files = false;  // and their latest_copy_facts
 
   bool empty() const { return hashes.empty() && facts.empty() && !has_all_files; }
 };

@@ -53,8 +53,30 @@ void guard_key_table(const pipeline::Pipeline& pipeline, const KeyTable& table) 
       table.name));
 }
 
+void guard_spelling_of_keys(const pipeline::Pipeline& pipeline, const std::string& signature) {
+  for (const size_t key : pipeline.reading.keys) {
+    const pipeline::Column& column = pipeline.reading.columns[key];
+    const size_t start = std::min(signature.find("(" + column.dest + " "), signature.find(", " + column.dest + " "));
+    if (start == std::string::npos) continue;
+    const std::string rest = signature.substr(signature.find(column.dest + " ", start + 1) + column.dest.size() + 1);
+    const std::string was = rest.substr(0, rest.starts_with("decimal") ? rest.find(')') + 1 : rest.find_first_of(",)"));
+    const pipeline::ColumnType type = column.stored_type();
+    const bool has_same_scale = type.id == pipeline::TypeId::kDecimal && was.ends_with(fmt::format(",{})", type.scale));
+    if (was == type.to_string() || has_same_scale || type.id == pipeline::TypeId::kString) continue;
+    throw ConfigError(fmt::format(
+        "Schema error: the key {} of table {} was written as {}, and as {} its values would no longer match. "
+        "Declare the type that it had, or load the Files into a new dest_table.",
+        quote(column.dest), quote(pipeline.dest_table), printable(was), type.to_string()));
+  }
+}
+
 bool has_unique_keys(const pipeline::Pipeline& pipeline) {
   return pipeline.reading.cdc || pipeline.write_mode == pipeline::WriteMode::kUpsert;
+}
+
+bool erases_whole_keys(const pipeline::Pipeline& pipeline, const std::vector<size_t>& columns) {
+  const auto is_key = [&](size_t column) { return std::ranges::count(pipeline.reading.keys, column) > 0; };
+  return pipeline.overwrites() && (has_unique_keys(pipeline) || std::ranges::all_of(columns, is_key));
 }
 
 void refuse_repeated_keys(const pipeline::Pipeline& pipeline, int64_t count) {

@@ -25,8 +25,15 @@ const char* purpose_of_key_table(const std::string& signature);
 // Throws ConfigError unless it has the pipeline's signature.
 void guard_key_table(const pipeline::Pipeline& pipeline, const KeyTable& table);
 
+// For a database that keeps dates and decimals as text. Throws ConfigError if a key of that signature would now be
+// spelled in another way, and so no longer match.
+void guard_spelling_of_keys(const pipeline::Pipeline& pipeline, const std::string& signature);
+
 // Whether the table may have only one row for each key.
 bool has_unique_keys(const pipeline::Pipeline& pipeline);
+// Whether an erasure by these columns keeps all rows of their keys out of earlier Files. The marks of those keys then
+// go too, for they may be the very values.
+bool erases_whole_keys(const pipeline::Pipeline& pipeline, const std::vector<size_t>& columns);
 // Throws ConfigError if the table has several rows for any keys; `count` is how many such keys.
 void refuse_repeated_keys(const pipeline::Pipeline& pipeline, int64_t count);
 // For a result row of: the last of two tied rows' number, the other's, and the key's values.

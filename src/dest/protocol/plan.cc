@@ -74,7 +74,8 @@ Known look_up_fully(Lookup lookup, const pipeline::Pipeline& pipeline, const Rea
       facts.push_back(delivery::latest_copy_fact(known.head_hash));
     }
     for (const auto& [hash, file] : known.files) {
-      if (pipeline.overwrites() && hash != known.head_hash) facts.push_back(delivery::displaced_fact(hash));
+      if (!pipeline.overwrites() || hash == known.head_hash) continue;
+      facts.insert(facts.end(), {delivery::displaced_fact(hash), delivery::latest_copy_fact(hash)});
     }
     for (std::string& name : facts) {
       if (sought.insert(name).second) lookup.facts.push_back(std::move(name));

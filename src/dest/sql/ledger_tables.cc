@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 #include "base/time.h"
+#include "dest/delivery/facts.h"
 
 namespace filedge::dest {
 namespace {
@@ -221,7 +222,10 @@ void LedgerTables::look_up(const delivery::Lookup& lookup, delivery::Known& know
   const std::string files =
       fmt::format("SELECT {}, filename, {}, {} FROM {} WHERE", kEntryColumns, kOriginColumns, kDigestColumns, ledger());
   const auto add_file = [&](const sql::Row& row) { known.files[row[0].text()] = read_file(row); };
-  if (lookup.has_all_files) database_.run(files + " dest_table = $1", {engine_.table_key()}, add_file);
+  if (lookup.has_all_files) {
+    database_.run(files + " dest_table = $1", {engine_.table_key()}, add_file);
+    known.facts.merge(read_facts_starting_with(delivery::latest_copy_fact("")));
+  }
   select_where_in(files + " content_hash", lookup.hashes, add_file);
   add_facts(lookup.facts, known.facts);
 }

@@ -204,8 +204,7 @@ void RowWriter::erase(const Change& change) {
   if (const int64_t deleted = database_.execute(statement, parameters); deleted != change.matching_rows)
     throw sql::Rejected(
         fmt::format("it would delete {}, where {} match", count_of(deleted, "row"), change.matching_rows));
-  if (!table_.pipeline.overwrites()) return;
-  // The marks must not keep an erased key.
+  if (!erases_whole_keys(table_.pipeline, change.matched_columns)) return;
   const pipeline::Reading& reading = table_.pipeline.reading;
   const Texts keys = side_of(reading, [&](size_t at) { return table_.value(at, "t"); }).keys;
   database_.execute(fmt::format("DELETE FROM {} AS m WHERE NOT EXISTS (SELECT 1 FROM {} AS t WHERE {})",

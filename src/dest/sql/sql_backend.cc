@@ -33,6 +33,7 @@ class SqlBackend : public Backend {
     if (engine_->database_exists()) found.columns = engine_->describe(engine_->table_key());
     const std::optional<Head> head = found.columns.empty() ? std::nullopt : ledger_.head();
     if (!head) return found;
+    if (!engine_->has_exact_types()) guard_spelling_of_keys(pipeline_, head->key_signature);
     found.has_ledger = true;
     found.facts = ledger_.read_facts(fact_names);
     found.key_table = find_key_table(*engine_, *head);
@@ -118,6 +119,8 @@ class SqlBackend : public Backend {
     if (!engine_->database_exists()) return {};
     Findings found{guard_table(*engine_, pipeline_), ledger_.head()};
     if (found.shape && found.head) found.key_table = find_key_table(*engine_, *found.head);
+    if (found.shape && found.head && !engine_->has_exact_types())
+      guard_spelling_of_keys(pipeline_, found.head->key_signature);
     if (found.key_table) guard_key_table(pipeline_, *found.key_table);
     return found;
   }

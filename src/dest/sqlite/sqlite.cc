@@ -90,15 +90,25 @@ class SqliteEngine : public Engine {
 
   bool has_exact_types() const override { return false; }
 
-  // It is an integer, which becomes text. SQLite cannot change a column's type.
+  // It is an integer, which becomes text. SQLite cannot change a column's type, so a new column takes its place.
+  // Whatever may name the old one is made again, or SQLite would refuse, or leave a view with the column's name as its
+  // value.
   std::vector<std::string> widening(const TableColumn& column, const pipeline::ColumnType& type) override {
     const std::string name = quote_name(column.name);
     const std::string narrow = quote_name("_filedge_narrow");
     const std::string places = type.scale > 0 ? " || '." + std::string(type.scale, '0') + "'" : "";
-    return {fmt::format("ALTER TABLE {} RENAME COLUMN {} TO {}", table(), name, narrow),
-            fmt::format("ALTER TABLE {} ADD COLUMN {} TEXT", table(), name),
-            fmt::format("UPDATE {} SET {} = {}{}", table(), name, narrow, places),
-            fmt::format("ALTER TABLE {} DROP COLUMN {}", table(), narrow)};
+    std::vector<std::string> statements = {fmt::format("ALTER TABLE {} RENAME COLUMN {} TO {}", table(), name, narrow),
+                                           fmt::format("ALTER TABLE {} ADD COLUMN {} TEXT", table(), name),
+                                           fmt::format("UPDATE {} SET {} = {}{}", table(), name, narrow, places),
+                                           fmt::format("ALTER TABLE {} DROP COLUMN {}", table(), narrow)};
+    const char* dependents =
+        "SELECT upper(type), name, sql FROM sqlite_master WHERE type IN ('view', 'trigger') OR (type = 'index' AND "
+        "tbl_name = $1 COLLATE NOCASE AND sql IS NOT NULL) ORDER BY type = 'trigger', rowid";
+    for (const sql::Row& each : database_.query(dependents, {table_})) {
+      statements.insert(statements.begin(), fmt::format("DROP {} {}", each[0].text(), quote_name(each[1].text())));
+      statements.push_back(each[2].text());
+    }
+    return statements;
   }
 
   std::string create_row_id() override { return "INTEGER PRIMARY KEY"; }

@@ -70,8 +70,8 @@ Texts overwrite_statements(const Target& target, const std::string& ledger, cons
   return statements;
 }
 
-Texts forgetting_erased_keys(const Target& target, const Head& head) {
-  if (!target.pipeline.overwrites()) return {};
+Texts forgetting_erased_keys(const Target& target, const Head& head, const Write& write) {
+  if (!erases_whole_keys(target.pipeline, write.matched_columns)) return {};
   const pipeline::Reading& reading = target.pipeline.reading;
   Texts keys = side_of(reading, [&](size_t at) { return target.comparable()(at, "t." + target.column(at)); }).keys;
   const Texts names = tombstone_side(reading).keys;

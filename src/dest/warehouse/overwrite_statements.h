@@ -13,7 +13,7 @@ Overwrite overwrite_for(const Target& target, const std::string& ledger, const H
 // First the table's, then the marks'.
 Texts overwrite_statements(const Target& target, const std::string& ledger, const Head& head, const Write& write);
 
-// After an erasure. None in a write mode without marks.
-Texts forgetting_erased_keys(const Target& target, const Head& head);
+// After an erasure. None unless it `erases_whole_keys`.
+Texts forgetting_erased_keys(const Target& target, const Head& head, const Write& write);
 
 }  // namespace filedge::dest::warehouse

@@ -106,7 +106,7 @@ std::array<RowsToCompare, 2> rows_to_compare(const Target& target, const Stage& 
 }
 
 Texts row_statements(const Target& target, const std::string& ledger, const Head& head, const Write& write) {
-  if (write.is_erasure()) return plus({erasing(target, write)}, forgetting_erased_keys(target, head));
+  if (write.is_erasure()) return plus({erasing(target, write)}, forgetting_erased_keys(target, head, write));
   const RowSteps steps = row_steps(target.pipeline, write.files);
   if (steps.is_empty()) return {};
   // An intent may be of another write mode than the pipeline has now. It then gets no statement that it had.

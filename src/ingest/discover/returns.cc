@@ -45,7 +45,7 @@ void mark_paths_gone_back(std::span<Sighting> sightings, const PresentFiles& pre
 }
 
 void mark_repeats(std::span<Sighting> sightings, const std::vector<Record>& records, const dest::Ledger& ledger,
-                  const dest::KnownFile& head, const std::set<std::string>& current) {
+                  const dest::KnownFile& head, const std::optional<std::set<std::string>>& current) {
   // The snapshot that the table would end with, but for the sightings still to come.
   std::string latest_hash = head.hash;
   delivery::Snapshot latest{head.origin.path.empty() ? head.origin.filename : head.origin.path,
@@ -66,9 +66,11 @@ void mark_repeats(std::span<Sighting> sightings, const std::vector<Record>& reco
     const delivery::Snapshot seen{sighting.path, sighting.modified_micros};
     const auto [first, is_first] = first_paths.try_emplace(hash, sighting.path);
     if (is_first ? ledger.contains(hash) : sighting.previous_hash == hash) continue;
-    if (current.contains(hash) && latest_hash == head.hash && !sighting.may_have_returned) continue;
+    if (current && current->contains(hash) && latest_hash == head.hash && !sighting.may_have_returned) continue;
     // The sightings are in order, though their times need not be.
-    const bool comes_later = is_latest_of_this_scan || is_later(seen, latest);
+    const bool comes_later =
+        is_latest_of_this_scan || is_later(seen, latest) ||
+        (current && delivery::order_by_date(seen.path, first->second) == std::strong_ordering::greater);
     if (!is_first && !sighting.may_have_returned) {
       const bool was_moved = first->second == sighting.path || sighting.follows == hash;
       if (was_moved || !comes_later) continue;
@@ -84,7 +86,8 @@ void mark_repeats(std::span<Sighting> sightings, const std::vector<Record>& reco
 }  // namespace
 
 void mark_returns(std::span<Sighting> sightings, const PresentFiles& present, const std::vector<Record>& records,
-                  const dest::Ledger& ledger, const dest::KnownFile& head, const std::set<std::string>& current) {
+                  const dest::Ledger& ledger, const dest::KnownFile& head,
+                  const std::optional<std::set<std::string>>& current) {
   for (Sighting& sighting : sightings) {
     const auto entry = ledger.find(sighting.now.hash);
     sighting.ledger_generation = entry == ledger.end() ? 0 : entry->second.generation;

@@ -33,9 +33,17 @@ Migration::Migration(const pipeline::Pipeline& pipeline, const std::vector<dest:
   if (!has_table()) return;
   std::vector<dest::TableColumn> columns = table_.columns;
   plan_renames(renames, columns);
-  std::vector<dest::ColumnDifference> differences = compare_columns(columns, pipeline, table_.rules);
+  // Columns are widened before they are renamed, because those statements may repeat what the database has now.
+  dest::GuardRules rules = table_.rules;
+  rules.widen = [&](dest::TableColumn column, const pipeline::ColumnType& type) {
+    column.name =
+        table_.columns[std::ranges::find(columns, column.name, &dest::TableColumn::name) - columns.begin()].name;
+    return table_.rules.widen(column, type);
+  };
+  std::vector<dest::ColumnDifference> differences = compare_columns(columns, pipeline, rules);
   const auto is_step = [](const dest::ColumnDifference& each) { return !each.statements.empty(); };
   std::ranges::copy_if(differences, std::back_inserter(steps_), is_step);
+  std::ranges::stable_partition(steps_, [](const auto& step) { return step.description.starts_with('~'); });
   std::erase_if(differences, is_step);
   if (std::ranges::any_of(differences, &dest::ColumnDifference::stops_a_run)) throw schema_error(differences, pipeline);
   check_keys_keep_their_types();
@@ -131,8 +139,10 @@ void Migration::alter() {
                                  return {{kMigrationsFact, dest::Migrations::in(table_.facts).to_text()}};
                                }});
     }
-    return ConfigError(fmt::format("the table could not be altered: {}\n{}", printable(error.what()),
-                                   is_untouched ? "It is as it was." : "Repeat the migration to finish it."));
+    return ConfigError(
+        fmt::format("the table could not be altered: {}\n{} If a view or an index is in the way, drop it, migrate, and "
+                    "create it again.",
+                    printable(error.what()), is_untouched ? "It is as it was." : "Repeat the migration to finish it."));
   };
   try {
     connector_.alter(statements_of(steps_));

@@ -108,8 +108,11 @@ std::string Case::reload_command(const std::string& hash) const {
 
 std::string Case::reload_remedy(const std::string& hash) const {
   // An earlier snapshot would undo the latest, which has all of its rows.
-  if (pipeline.deletes_missing && !head_hash.empty())
-    return "With the latest File in the Watched Directory, run this, then `filedge run`: " + reload_command(head_hash);
+  if (pipeline.deletes_missing && !head_hash.empty()) {
+    const bool has_bad_rows = files.contains(head_hash) && files.at(head_hash).quarantined_count > 0;
+    return fmt::format("With the latest File in the Watched Directory, run this, then `filedge run`{}: {}",
+                       has_bad_rows ? ", and then redrop its quarantined rows" : "", reload_command(head_hash));
+  }
   return "With the File in the Watched Directory, run this, then `filedge run`: " + reload_command(hash);
 }
 

@@ -30,7 +30,7 @@ Protector::Protector(const ReadPlan& plan) : plan_(plan) {
     if (plan.keys[i].hash) task.hmac.emplace(*plan.keys[i].hash);
     if (!task.cipher || (plan.nonce_key.empty() && plan.reading.nonce_scope.empty())) continue;
     const std::string purpose =
-        fmt::format("\xFF filedge nonces {:?} {:?}", plan.reading.nonce_scope, plan.columns[i].column.dest);
+        fmt::format("\xFF filedge nonces {:?} {:?}", plan.reading.nonce_scope, plan.columns[i].column.source);
     task.nonce_maker.emplace(Hmac(plan.nonce_key.empty() ? *plan.keys[i].encrypt : plan.nonce_key).digest(purpose));
   }
 }

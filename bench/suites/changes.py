@@ -28,7 +28,8 @@ SETTINGS: dict[str, dict[str, Any]] = {
 TOTALS = "SELECT count(*), count(*) FILTER (WHERE status = 'changed') FROM orders"
 
 NEW_VALUES = ", ".join(f"c.{name}" for name in NAMES) + f", {HASH}, now()"
-UPDATE = f"UPDATE SET {', '.join(f'{name} = c.{name}' for name in NAMES[1:])}, _source_file_hash = {HASH}, _ingested_at = now()"
+ASSIGNMENTS = ", ".join(f"{name} = c.{name}" for name in NAMES[1:])
+UPDATE = f"UPDATE SET {ASSIGNMENTS}, _source_file_hash = {HASH}, _ingested_at = now()"
 DIFFERS = " OR ".join(f"orders.{name} IS DISTINCT FROM c.{name}" for name in NAMES[1:])
 MERGE = "MERGE INTO orders USING changes AS c ON orders.order_id = c.order_id"
 UPSERT = f"{MERGE} WHEN MATCHED AND ({DIFFERS}) THEN {UPDATE} WHEN NOT MATCHED THEN INSERT VALUES ({NEW_VALUES});"
@@ -36,7 +37,8 @@ BY_HAND = {
     "cdc": f"{MERGE} WHEN MATCHED AND c.op = 'd' THEN DELETE WHEN MATCHED THEN {UPDATE} "
     f"WHEN NOT MATCHED AND c.op <> 'd' THEN INSERT VALUES ({NEW_VALUES});",
     "upsert": UPSERT,
-    "snapshot": f"{UPSERT} DELETE FROM orders WHERE NOT EXISTS (SELECT 1 FROM changes AS c WHERE c.order_id = orders.order_id);",
+    "snapshot": f"{UPSERT} DELETE FROM orders "
+    "WHERE NOT EXISTS (SELECT 1 FROM changes AS c WHERE c.order_id = orders.order_id);",
     "replace": "DELETE FROM orders WHERE order_date IN (SELECT order_date FROM changes); "
     f"INSERT INTO orders SELECT {NEW_VALUES} FROM changes AS c;",
 }

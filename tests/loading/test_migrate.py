@@ -129,7 +129,8 @@ def test_it_never_drops_and_run_accepts_a_listed_extra_column(any_site):
 def test_an_extra_column_needs_a_default_or_null(every_site, default):
     time = {"sqlite": "TEXT", "postgres": "TIMESTAMPTZ", "duckdb": "TIMESTAMP"}[every_site.destination.kind]
     every_site.destination.query(
-        f"CREATE TABLE t (id BIGINT, note TEXT NOT NULL {default}, name TEXT, _source_file_hash TEXT, _ingested_at {time})"
+        f"CREATE TABLE t (id BIGINT, note TEXT NOT NULL {default}, name TEXT, "
+        f"_source_file_hash TEXT, _ingested_at {time})"
     )
     every_site.configure(extra_columns=["note"])
     every_site.drop("a.csv", csv_of([1]))
@@ -181,7 +182,8 @@ def test_a_renamed_column_keeps_its_protection_conventions_and_erasures(site):
     site.program("erase", "--config", "pipeline.yaml", "--where", "email=y", "--reason=asked", "--yes")
     use("_2", "KEY2")
     migrate(site, "--rename", "email=email_2", "--rename", "day=day_2", "--yes")
-    assert site.run(expect=1).stderr.count("email_2") and "email_2" in healthcheck(site, expect=1).stderr
+    assert "email_2" in site.run(expect=1).stderr
+    assert "email_2" in healthcheck(site, expect=1).stderr
     use("_2", "KEY1")
     site.assert_proved()
     site.program("requeue", "a.csv", "--reload")

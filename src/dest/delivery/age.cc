@@ -1,6 +1,8 @@
 #include "dest/delivery/age.h"
 
 #include <algorithm>
+#include <map>
+#include <ranges>
 
 #include "dest/delivery/facts.h"
 #include "dest/delivery/names.h"
@@ -25,15 +27,23 @@ bool may_be_late(const KnownFile& file, const Known& known) {
 
 Positions later_than(const KnownFile& file, int64_t position, const Known& all) {
   const std::string& own_path = latest_path_of(file, all);
-  std::vector<std::pair<int64_t, std::optional<std::strong_ordering>>> others;
-  for (const auto& [hash, other] : all.files) {
-    if (hash == file.hash || other.entry.state != State::kLoaded) continue;
-    others.emplace_back(other.entry.position, order_by_date(latest_path_of(other, all), own_path));
-    // What came after a later File is later too.
-    if (others.back().second == std::strong_ordering::greater) position = std::min(position, other.entry.position);
+  auto others = all.files | std::views::values | std::views::filter([&](const KnownFile& other) {
+                  return other.hash != file.hash && other.entry.state == State::kLoaded;
+                });
+  // A File of another series that came after a later one is later too.
+  int64_t first_later = position;
+  for (const KnownFile& other : others) {
+    if (order_by_date(latest_path_of(other, all), own_path) == std::strong_ordering::greater)
+      first_later = std::min(first_later, other.entry.position);
   }
+  const std::string series = series_of(own_path);
   std::map<int64_t, bool> are_later;
-  for (const auto& [at, by_date] : others) are_later[at] |= by_date ? std::is_gt(*by_date) : at > position;
+  for (const KnownFile& other : others) {
+    const std::string& path = latest_path_of(other, all);
+    const auto by_date = order_by_date(path, own_path);
+    are_later[other.entry.position] |=
+        by_date ? std::is_gt(*by_date) : other.entry.position > (series_of(path) == series ? position : first_later);
+  }
   are_later[file.entry.position] = false;
   Positions later;
   bool follows_a_later_one = false;

@@ -12,6 +12,7 @@
 #include "dest/protocol/migrations.h"
 #include "dest/protocol/plan.h"
 #include "format/rows/file_reader.h"
+#include "dest/protocol/mirror.h"
 
 namespace filedge::dest {
 namespace {
@@ -134,7 +135,10 @@ Change Connector::commit(Writer& writer, const Recipe& recipe) {
 
 std::vector<Receipt> Connector::load(std::span<const Load> loads) {
   for (const Load& load : loads) note_surplus_inputs(load);
-  std::vector<Receipt> receipts = patiently([&] { return rows::until_read([&] { return load_once(loads); }); });
+  const bool is_mirror = pipeline_.reading.envelope() == pipeline::Envelope::kDebezium;
+  const std::unique_ptr<Mirror> mirror = is_mirror ? std::make_unique<Mirror>(pipeline_.reading) : nullptr;
+  std::vector<Receipt> receipts =
+      patiently([&] { return rows::until_read([&] { return load_once(loads, mirror.get()); }); });
   // A snapshot that an operator has reloaded is the way out for a table whose rows were tampered with.
   if (pipeline_.deletes_missing && loads[receipts.size() - 1].cause == delivery::Cause::kRequested &&
       loads[receipts.size() - 1].mends.empty() && receipts.back().decision.writes_rows()) {
@@ -143,7 +147,7 @@ std::vector<Receipt> Connector::load(std::span<const Load> loads) {
   return receipts;
 }
 
-std::vector<Receipt> Connector::load_once(std::span<const Load> loads) {
+std::vector<Receipt> Connector::load_once(std::span<const Load> loads, Mirror* mirror) {
   std::unique_ptr<Writer> writer = backend_->writer();
   Known seen;
   std::vector<Step> steps;
@@ -159,10 +163,12 @@ std::vector<Receipt> Connector::load_once(std::span<const Load> loads) {
     Change change = change_for(steps);
     if (pipeline_.overwrites() && !change.loads.empty())
       plan_overwriting(steps.back(), pipeline_, known, std::bind_front(&Writer::read, writer.get()), change);
+    if (mirror && !change.loads.empty()) mirror->stand_in(change, known, *writer);
     if (loads.size() == 1) planned = change;
     return change;
   };
   const auto finish = [&](const Known& known, Change& change) {
+    if (mirror) mirror->note_digests(change);
     change.facts.merge(facts_to_commit(steps, pipeline_, known.facts));
     change.head = head_after(pipeline_.write_mode, head_in(known), change.entries, change.overwriting);
   };
@@ -185,7 +191,7 @@ std::vector<Receipt> Connector::load_once(std::span<const Load> loads) {
     // The rows that it clashed with may be this very File's, from a worker that has just finished.
     const Known now = look_up_fully(recipe.lookup, pipeline_,
                                     [&](const Lookup& lookup, Known& known) { known.add(backend_->look_up(lookup)); });
-    if (!decisions_stand(seen, now, pipeline_)) return load_once(loads);
+    if (!decisions_stand(seen, now, pipeline_)) return load_once(loads, mirror);
     const auto found = backend_->find_rejected_row(planned);
     throw found ? refusal_of(found->second, found->first) : refusal_of(rejection);
   }

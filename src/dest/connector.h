@@ -28,6 +28,8 @@ struct FactChange {
   std::function<Facts(const delivery::Known&)> facts;
 };
 
+class Mirror;
+
 // Rows to delete on the record.
 struct Erasing {
   struct File {
@@ -68,7 +70,7 @@ class Connector {
   bool was_emptied(const HeadFile& head);
 
   // Writes the first of the Files, which come in order of position, and as many more as can share its commit: all or
-  // none. One receipt for each of those. Throws DataError, with the row if one File was given, and whatever a RowSource
+  // none. One receipt for each of those. Throws DataError, with the row if one File was given, Waiting, and whatever a RowSource
   // throws.
   std::vector<Receipt> load(std::span<const Load> loads);
 
@@ -98,7 +100,7 @@ class Connector {
   // Returns the Change that went in, which is empty if the ledger called for none.
   Change commit(Writer& writer, const Recipe& recipe);
   void commit_to_ledger(const Recipe& recipe);
-  std::vector<Receipt> load_once(std::span<const Load> loads);
+  std::vector<Receipt> load_once(std::span<const Load> loads, Mirror* mirror);
   void recount();
   void note_surplus_inputs(const Load& load);
   void adopt_some(const Ledger& entries, const std::vector<std::string>& hashes);

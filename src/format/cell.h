@@ -19,6 +19,7 @@ enum class CellKind : uint16_t {
   kError,       // a sheet's #N/A or the like: refused, unless it is in null_values
 
   kNull,
+  kLeftOut,  // NULL, also in a required column: the change says nothing of this value
   kAbsent,  // NULL because the record has no such key, or the File no such column
 
   kBoolean,         // `integer` is 0 or 1

@@ -126,6 +126,7 @@ class SuppliedTable : public Table {
                    ? ""
                    : required_value_in(member ? member->sheet : table_->sheet_name(), column);
       case From::kConstant: return column.supplied->constant;
+      case From::kEnvelope:
       case From::kLine: break;
     }
     return std::nullopt;

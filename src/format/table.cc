@@ -7,6 +7,7 @@
 #include "format/container/joined_table.h"
 #include "format/pgp/pgp.h"
 #include "format/supplied.h"
+#include "format/envelope/envelope.h"
 
 namespace filedge::format {
 namespace {
@@ -25,12 +26,17 @@ std::unique_ptr<Table> open_without_supplied(const TableRequest& request) {
   return table;
 }
 
-}  // namespace
-
-std::unique_ptr<Table> open_table(const TableRequest& request) {
+std::unique_ptr<Table> open_records(const TableRequest& request) {
   const auto is_supplied = [](const pipeline::Column& column) { return column.supplied.has_value(); };
   return std::ranges::any_of(request.reading.columns, is_supplied) ? open_with_supplied(request, open_without_supplied)
                                                                    : open_without_supplied(request);
+}
+
+}  // namespace
+
+std::unique_ptr<Table> open_table(const TableRequest& request) {
+  return request.reading.envelope() == pipeline::Envelope::kNone ? open_records(request)
+                                                                 : open_envelopes(request, open_records);
 }
 
 std::string Member::describe() const {

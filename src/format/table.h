@@ -147,7 +147,7 @@ struct TableRequest {
 };
 
 // Decrypts, looks into an archive, then reads and checks the header; throws DataError. A format sees no supplied
-// column: those are added to its cells.
+// column, and no envelope: those are dealt with around it.
 std::unique_ptr<Table> open_table(const TableRequest& request);
 
 // Reads on the calling thread until the end, or until `visit` returns false. A row's line in the File, or its member,

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+
 #include "dest/warehouse/dialect.h"
 
 namespace filedge::dest::databricks {

@@ -44,6 +44,7 @@ struct Change {
   // An erasure deletes the rows of its entries' Files that agree with a row of its one Load in these declared columns.
   std::vector<size_t> matched_columns;
   int64_t matching_rows = 0;
+  bool rests_on_table = false;  // its Loads give what they give because of what the table held at this try
   // For the one Load of an upsert or a replace.
   std::optional<Overwriting> overwriting;
   // The Files that may be later than it too. It is refused if that would make a difference.
@@ -64,8 +65,10 @@ class Writer {
   virtual void read(const delivery::Lookup& lookup, delivery::Known& known) = 0;
   // Whether the File, which is the commit's first, has a row that the table has of the earlier one.
   virtual bool has_row_in_common(const Load& load, const KnownFile& earlier) = 0;
+  // For a Mirror: scans the table's rows that `rivals_query` gives for these Files.
+  virtual void read_rivals(const std::vector<const Load*>& loads, const Scan& scan) = 0;
   // Takes the RowSteps of the entries, where no reader sees them yet, and sets the counts of those of `loads`. Adds
-  // the facts about displaced rows.
+  // the facts about displaced rows. Throws Waiting.
   virtual void write_rows(Change& change) = 0;
   // Whether the ledger must be read once more. Either way, a `commit` that succeeds rests on the last reading.
   virtual bool is_behind() = 0;

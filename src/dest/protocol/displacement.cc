@@ -98,7 +98,7 @@ void find_places(Loser& loser, const Census& census) {
 // They are taken out of the digest as they were found. So if they had been altered, that still shows.
 void add_digests(const Overwrite& overwrite, const TableAccess& access, Losers& losers) {
   if (std::ranges::none_of(losers, [](const auto& each) { return each.second.setup.has_value(); })) return;
-  const RowHandler add = [&](std::string_view hash, std::span<const rows::Stored> values) {
+  RowHandler add = [&](std::string_view hash, std::span<const rows::Stored> values) {
     const auto found = losers.find(hash);
     if (found == losers.end() || !found->second.setup || !found->second.displaced.digest) return;
     Loser& loser = found->second;

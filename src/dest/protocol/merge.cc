@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "dest/protocol/log_order.h"
 
 namespace filedge::dest {
 
@@ -54,6 +55,39 @@ std::string tombstone_definitions(const pipeline::Reading& reading, const Column
 std::string counting_repeated_keys(const std::string& table, const Texts& keys) {
   return fmt::format("SELECT COUNT(*) FROM (SELECT 1 AS one FROM {} AS t GROUP BY {} HAVING COUNT(*) > 1) AS repeated",
                      table, join(keys, ", "));
+}
+
+std::vector<Side> rounds_for(const pipeline::Reading& reading, const Side& changes) {
+  if (reading.envelope() == pipeline::Envelope::kNone) return {changes};
+  const auto& [keys, sequence] = changes;
+  return {{plus(keys, {sequence[0]}), {sequence[1]}}, {keys, {sequence[2], sequence[0]}}};
+}
+
+std::string rivals_query(const pipeline::Reading& reading, const std::string& changes, const std::string& table,
+                         const ColumnSpelling& row, const Comparable& comparable) {
+  const size_t kept = *reading.position_of(pipeline::kKeptColumn);
+  const Side change = staged_side(reading, "s.");
+  const Side rival = side_of(reading, row);
+  // A key may have many changes, and its row is to come once.
+  Texts named;
+  Texts found;
+  for (const std::string& key : rival.keys) {
+    named.push_back(fmt::format("{} AS key_{}", key, found.size()));
+    found.push_back(fmt::format("k.key_{}", found.size()));
+  }
+  return fmt::format(
+      "(SELECT r.* FROM (SELECT DISTINCT {0} FROM {1} AS s JOIN {2} AS r ON {3} WHERE s.c{4} IS NOT NULL OR "
+      "({5} IS NOT NULL AND NOT {6})) AS k JOIN {2} AS r ON {7})",
+      join(named, ", "), changes, table, pairs(rival.keys, change.keys), kept, row(kept),
+      is_later_in_log(compared(reading, change, comparable).sequence, compared(reading, rival, comparable).sequence),
+      pairs(rival.keys, found));
+}
+
+std::string finding_incomplete(const std::string& winners, const std::string& condition) {
+  return fmt::format(
+      "SELECT s.file_position, MIN(s.row_index) AS first_row FROM {} AS s WHERE s.operation = {} AND {} GROUP BY "
+      "s.file_position",
+      winners, static_cast<int>(rows::Operation::kIncomplete), condition);
 }
 
 std::string finding_tie(const pipeline::Reading& reading, const TieSearch& search, const Comparable& comparable) {

@@ -2,6 +2,7 @@
 //
 // A change wins if its (sequence, File position) is at least the key's current one, so any order of Files ends in the
 // same table. A live row holds its own: the sequence columns, and its File's hash. A deleted key's is in a tombstone.
+// Under an envelope, log_order.h says which sequence is the higher.
 #pragma once
 
 #include <functional>
@@ -37,6 +38,16 @@ std::string pairs(const Texts& left, const Texts& right, std::string_view separa
 std::string tombstone_definitions(const pipeline::Reading& reading, const ColumnSpelling& type);
 // Gives the number of keys that the table, known as `t`, holds more than once.
 std::string counting_repeated_keys(const std::string& table, const Texts& keys);
+
+// A key's latest change is found in rounds. Each keeps, of the changes that agree in its keys, the highest by sequence.
+std::vector<Side> rounds_for(const pipeline::Reading& reading, const Side& changes);
+
+// The rows of `table` that a Mirror must see: those that these changes may take a value from, or bring one to. `changes`
+// is known as `s` and `table` as `r`, whose columns `row` names. The result is in parentheses.
+std::string rivals_query(const pipeline::Reading& reading, const std::string& changes, const std::string& table,
+                         const ColumnSpelling& row, const Comparable& comparable);
+// For dest::Waiting, of the changes that win, known as `s`.
+std::string finding_incomplete(const std::string& winners, const std::string& condition = "TRUE");
 
 struct TieSearch {
   std::string winners;    // each key's latest change, to be known as `w`

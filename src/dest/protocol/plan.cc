@@ -5,6 +5,7 @@
 
 #include "dest/delivery/facts.h"
 #include "dest/kinds.h"
+#include "dest/protocol/mirror.h"
 
 namespace filedge::dest {
 namespace {
@@ -57,6 +58,7 @@ void pass_on_erasures(Step& step, const Known& known) {
 
 Lookup lookup_for(std::span<const Load> loads, const pipeline::Pipeline& pipeline) {
   Lookup lookup{.facts = {delivery::kProtectionFact, delivery::kMigrationsFact, delivery::memory_fact(pipeline.name)}};
+  if (pipeline.reading.envelope() == pipeline::Envelope::kDebezium) lookup.facts.emplace_back(kMirrorFact);
   for (const Load& load : loads) add_lookups(load, pipeline, lookup);
   return lookup;
 }

@@ -5,11 +5,14 @@
 
 #include "base/text.h"
 #include "dest/sql/merger.h"
+#include "dest/protocol/mirror.h"
 
 namespace filedge::dest {
 namespace {
 
 constexpr int kDelete = static_cast<int>(rows::Operation::kDelete);
+constexpr int kKeep = static_cast<int>(rows::Operation::kKeep);
+constexpr int kAmend = static_cast<int>(rows::Operation::kAmend);
 
 class Cdc : public Merger {
  public:
@@ -18,6 +21,10 @@ class Cdc : public Merger {
 
   // Reduces the stage to the changes that win.
   void choose_winners(const Change& change, int64_t head_position) {
+    if (is_mirror_) {
+      database_.execute(fmt::format("DELETE FROM {} WHERE operation = {}", kStageTable, kKeep));
+      apply_truncates(truncates_in(change.facts));
+    }
     keep_latest_per_key(table_, writer_);
     if (table_.taken_over) respell_old_keys();
     bool is_late = false;
@@ -37,11 +44,14 @@ class Cdc : public Merger {
     has_tombstones_ = !database_.query(fmt::format("SELECT 1 FROM {} LIMIT 1", table_.key_table)).empty();
     if (has_tombstones_)
       drop_losers(table_.key_table, tombstone_side(reading_, "r."), "", "r.file_position > s.file_position");
+    if (!is_mirror_) return;
+    if (const auto found = database_.query(finding_incomplete(kStageTable)); !found.empty()) throw Waiting(found);
+    has_amendments_ = writer_.count(kStageTable, fmt::format("s.operation = {}", kAmend)) > 0;
   }
 
   void apply(RowRange range) override {
     const std::string deletes = fmt::format("s.operation = {} AND {}", kDelete, range.condition());
-    const std::string upserts = fmt::format("s.operation <> {} AND {}", kDelete, range.condition());
+    const std::string upserts = fmt::format("s.operation < {} AND {}", kDelete, range.condition());
     const auto delete_keys = [&](const std::string& table, const Side& side, const std::string& condition) {
       database_.execute(fmt::format("DELETE FROM {} WHERE ({}) IN (SELECT {} FROM {} AS s WHERE {})", table,
                                     join(side.keys, ", "), join(change_.keys, ", "), kStageTable, condition));
@@ -53,12 +63,16 @@ class Cdc : public Merger {
 
     const std::string table = table_.engine.table();
     const int64_t wanted = writer_.count(kStageTable, upserts);
+    const std::string paired = pairs(live("t.").keys, change_.keys);
+    if (has_amendments_) {
+      writer_.amend_from(kStageTable, amended_columns(reading_),
+                         fmt::format("s.operation = {} AND {} AND {}", kAmend, range.condition(), paired));
+    }
     if (!writer_.updates_in_place()) {
-      delete_keys(table, live(""), range.condition());
+      delete_keys(table, live(""), fmt::format("s.operation <= {} AND {}", kDelete, range.condition()));
       return expect_all_kept(writer_.insert_from(kStageTable, upserts), wanted);
     }
     if (deleted > 0) delete_keys(table, live(""), deletes);
-    const std::string paired = pairs(live("t.").keys, change_.keys);
     int64_t written = writer_.update_from(kStageTable, upserts + " AND " + paired);
     written += writer_.insert_from(
         kStageTable, fmt::format("{} AND NOT EXISTS (SELECT 1 FROM {} AS t WHERE {})", upserts, table, paired));
@@ -70,8 +84,21 @@ class Cdc : public Merger {
     return side_of(reading_, [&](size_t position) { return prefix + sql::quote_name(table_.shape[position].name); });
   }
 
-  std::string sequence(const Side& side) const {
-    return "(" + join(compared(reading_, side, table_.comparable()).sequence, ", ") + ")";
+  Texts sequence(const Side& side) const { return compared(reading_, side, table_.comparable()).sequence; }
+
+  // Whether the rival beats the change.
+  std::string beats(const Side& rival, const std::string& is_later_file) const {
+    if (reading_.envelope() == pipeline::Envelope::kNone) {
+      return fmt::format("({0}) >= ({1}) AND (({0}) > ({1}) OR {2})", join(sequence(rival), ", "),
+                         join(sequence(change_), ", "), is_later_file);
+    }
+    return fmt::format("{} OR ({} AND {} AND s.operation <= {})", is_later_in_log(sequence(rival), sequence(change_)),
+                       pairs(rival.sequence, change_.sequence), is_later_file, kDelete);
+  }
+
+  void apply_truncates(const Truncates& truncates) {
+    if (truncates.by_topic().empty()) return;
+    database_.execute(fmt::format("DELETE FROM {} WHERE {}", table_.engine.table(), truncates.condition(sequence(live("")))));
   }
 
   // Only the rows that there is a change for are touched.
@@ -94,10 +121,8 @@ class Cdc : public Merger {
                    const std::string& is_later_file) {
     const std::string keys = join(change_.keys, ", ");
     database_.execute(
-        fmt::format("DELETE FROM {0} AS s WHERE ({1}) IN (SELECT {1} FROM {0} AS s JOIN {2} AS r ON {3} {7} "
-                    "WHERE {4} >= {5} AND ({4} > {5} OR {6}))",
-                    kStageTable, keys, rivals, pairs(rival.keys, change_.keys), sequence(rival), sequence(change_),
-                    is_later_file, joins));
+        fmt::format("DELETE FROM {0} AS s WHERE ({1}) IN (SELECT {1} FROM {0} AS s JOIN {2} AS r ON {3} {4} WHERE {5})",
+                    kStageTable, keys, rivals, pairs(rival.keys, change_.keys), joins, beats(rival, is_later_file)));
   }
 
   const SqlTable& table_;
@@ -105,7 +130,9 @@ class Cdc : public Merger {
   sql::Connection& database_;
   RowWriter& writer_;
   Side change_ = staged_side(reading_, "s.");
+  bool is_mirror_ = reading_.envelope() == pipeline::Envelope::kDebezium;
   bool has_tombstones_ = false;
+  bool has_amendments_ = false;
 };
 
 }  // namespace

@@ -6,28 +6,28 @@
 
 namespace filedge::dest {
 
-void keep_latest_per_key(const SqlTable& table, RowWriter& writer) {
+namespace {
+
+// `plain` and `order` are the same Side, the second as it compares.
+void play_round(const SqlTable& table, RowWriter& writer, const Side& plain, const Side& order, const std::string& ranks) {
   const pipeline::Reading& reading = table.pipeline.reading;
   sql::Connection& database = table.engine.connection();
-  const Side plain = staged_side(reading, "");
   const std::string repeats = "SELECT 1 FROM {} GROUP BY {} HAVING count(*) > 1 LIMIT 1";
   if (database.query(fmt::format(fmt::runtime(repeats), kStageTable, join(plain.keys, ", "))).empty()) return;
 
-  const Side order = compared(reading, plain, table.comparable());
   const auto window = [&](const Texts& partition) {
     return fmt::format("WINDOW w AS (PARTITION BY {} ORDER BY {} DESC)", join(partition, ", "),
                        join(plus(order.sequence, {"file_position", "row_index"}), " DESC, "));
   };
+  const bool refuses_ties = !reading.cdc || !reading.cdc->last_tie_wins;
   const Texts rank = plus(plain.sequence, {"file_position"});
   Texts next = rank;
   for (std::string& part : next) part = "lead(" + part + ") OVER w";
   writer.create_temporary(
-      "_filedge_ranks",
-      fmt::format("AS SELECT * FROM (SELECT file_position, row_index, row_number() OVER w AS place, ({}) AS is_tied "
-                  "FROM {} {}) AS ranked WHERE place > 1 OR is_tied",
-                  pairs(next, rank), kStageTable, window(order.keys)));
-
-  if ((!reading.cdc || !reading.cdc->last_tie_wins) && writer.count("_filedge_ranks", "is_tied") > 0) {
+      ranks, fmt::format("AS SELECT * FROM (SELECT file_position, row_index, row_number() OVER w AS place, ({}) AS is_tied "
+                         "FROM {} {}) AS ranked WHERE place > 1 OR is_tied",
+                         refuses_ties ? pairs(next, rank) : "false", kStageTable, window(order.keys)));
+  if (refuses_ties && writer.count(ranks, "is_tied") > 0) {
     const TieSearch search{
         fmt::format("(SELECT * FROM (SELECT *, row_number() OVER w AS place FROM {} {}) AS ranked WHERE place = 1)",
                     kStageTable, window(plus(order.keys, {"file_position"}))),
@@ -35,10 +35,19 @@ void keep_latest_per_key(const SqlTable& table, RowWriter& writer) {
     const auto ties = database.query(finding_tie(reading, search, table.comparable()));
     if (!ties.empty()) throw tie_error(table.pipeline, ties[0]);
   }
-  database.execute(
-      fmt::format("DELETE FROM {} WHERE (file_position, row_index) IN (SELECT file_position, row_index "
-                  "FROM _filedge_ranks WHERE place > 1)",
-                  kStageTable));
+  database.execute(fmt::format(
+      "DELETE FROM {} WHERE (file_position, row_index) IN (SELECT file_position, row_index FROM {} WHERE place > 1)",
+      kStageTable, ranks));
+}
+
+}  // namespace
+
+void keep_latest_per_key(const SqlTable& table, RowWriter& writer) {
+  const pipeline::Reading& reading = table.pipeline.reading;
+  const Side changes = staged_side(reading, "");
+  const std::vector<Side> plain = rounds_for(reading, changes);
+  const std::vector<Side> order = rounds_for(reading, compared(reading, changes, table.comparable()));
+  for (size_t i = 0; i < plain.size(); ++i) play_round(table, writer, plain[i], order[i], fmt::format("_filedge_ranks_{}", i));
 }
 
 }  // namespace filedge::dest

@@ -153,9 +153,20 @@ int64_t RowWriter::insert_from(const std::string& staged, const std::string& con
 }
 
 int64_t RowWriter::update_from(const std::string& staged, const std::string& condition) {
+  std::vector<size_t> all(table_.shape.size());
+  std::iota(all.begin(), all.end(), size_t{0});
+  return update(staged, all, condition);
+}
+
+void RowWriter::amend_from(const std::string& staged, std::vector<size_t> columns, const std::string& condition) {
+  columns.push_back(table_.shape.size() - 1);
+  update(staged, columns, condition);
+}
+
+int64_t RowWriter::update(const std::string& staged, const std::vector<size_t>& columns, const std::string& condition) {
   Texts assignments;
-  for (const TableColumn& column : table_.shape)
-    assignments.push_back(sql::quote_name(column.name) + " = " + value_for(assignments.size()));
+  for (const size_t column : columns)
+    assignments.push_back(sql::quote_name(table_.shape[column].name) + " = " + value_for(column));
   return database_.execute(fmt::format("UPDATE{} {} AS t SET {} FROM {} AS s WHERE {}", engine_.conflict_clause(),
                                        engine_.table(), join(assignments, ", "), staged, condition),
                            {format_timestamp(ingested_at_)});

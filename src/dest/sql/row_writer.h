@@ -55,6 +55,8 @@ class RowWriter {
   int64_t insert_from(const std::string& staged, const std::string& condition);
   // Gives the rows of the table, `t`, the values of the staged rows that `condition` pairs them with.
   int64_t update_from(const std::string& staged, const std::string& condition);
+  // Likewise, for only these declared columns and the time. The rows stay those of their Files.
+  void amend_from(const std::string& staged, std::vector<size_t> columns, const std::string& condition);
   // An update keeps a row's `_id` and its extra columns, and spares the rows that refer to it. But a column store is
   // quicker to delete and insert.
   bool updates_in_place() const { return engine_.is_row_store() || !table_.pipeline.extra_columns.empty(); }
@@ -70,6 +72,7 @@ class RowWriter {
   std::vector<int64_t> insert(Insertion insertion, const std::vector<const Load*>& loads, size_t stage_column_count);
   std::optional<rows::Batch> next_batch(const Load& load);
   void check_range(const rows::Batch& batch, size_t column);
+  int64_t update(const std::string& staged, const std::vector<size_t>& columns, const std::string& condition);
   std::string value_for(size_t column) const;
 
   const SqlTable& table_;

@@ -9,6 +9,7 @@
 #include "dest/kinds.h"
 #include "dest/sql/merger.h"
 #include "format/rows/file_reader.h"
+#include "dest/sql/sql_census.h"
 
 namespace filedge::dest {
 namespace {
@@ -58,6 +59,16 @@ class SqlWriter : public Writer {
   bool has_row_in_common(const Load& load, const KnownFile& earlier) override {
     if (!staged_rows_) staged_rows_ = rows().stage({&load});
     return rows().stage_repeats_rows_of(earlier);
+  }
+
+  void read_rivals(const std::vector<const Load*>& loads, const Scan& scan) override {
+    rows().stage(loads);
+    const auto row = [&](size_t position) { return table_.value(position, "r"); };
+    const std::string rivals =
+        rivals_query(table_.pipeline.reading, kStageTable, table_.engine.table(), row, table_.comparable());
+    Census census;
+    read_values(table_.engine, rivals + " AS rivals", scan, census);
+    rows().drop_temporaries();
   }
 
   void write_rows(Change& change) override {

@@ -5,11 +5,14 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "dest/protocol/mirror.h"
 
 namespace filedge::dest::warehouse {
 namespace {
 
 constexpr int kDelete = static_cast<int>(rows::Operation::kDelete);
+constexpr int kKeep = static_cast<int>(rows::Operation::kKeep);
+constexpr int kAmend = static_cast<int>(rows::Operation::kAmend);
 
 Side staged(const Target& target, const char* prefix) {
   return compared(target.pipeline.reading, staged_side(target.pipeline.reading, prefix), target.comparable());
@@ -32,6 +35,15 @@ std::string above(const Texts& left, const Texts& right) {
   return "COALESCE(" + test + ", FALSE)";
 }
 
+// Each side is a sequence, and then perhaps a File's position.
+std::string later(const Target& target, const Texts& left, const Texts& right) {
+  if (target.pipeline.reading.envelope() == pipeline::Envelope::kNone) return above(left, right);
+  const bool has_position = left.size() > target.pipeline.reading.sequence.size();
+  const std::string tie = has_position ? fmt::format("{} AND {} > {}", pairs({left[0], left[1]}, {right[0], right[1]}), left.back(), right.back())
+                                       : "FALSE";
+  return fmt::format("COALESCE({} OR ({}), FALSE)", is_later_in_log(left, right), tie);
+}
+
 // A query for each key's latest staged change: of all, or in each File.
 std::string latest(const Target& target, const Stage& stage, bool in_each_file) {
   Side side = staged(target, "");
@@ -41,10 +53,18 @@ std::string latest(const Target& target, const Stage& stage, bool in_each_file) 
     if (key.stored_type().id == pipeline::TypeId::kFloat) side.keys[i] = "CAST(" + side.keys[i] + " + 0 AS STRING)";
   }
   if (in_each_file) side.keys.emplace_back("file_position");
-  return fmt::format(
-      "SELECT * FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY {} ORDER BY {} DESC, "
-      "row_index DESC) AS place FROM ({}) AS typed) AS ranked WHERE place = 1",
-      join(side.keys, ", "), join(plus(side.sequence, {"file_position"}), " DESC, "), target.typed(stage));
+  const std::vector<Side> rounds = rounds_for(target.pipeline.reading, side);
+  std::string query = target.typed(stage);
+  if (target.pipeline.reading.envelope() == pipeline::Envelope::kDebezium)
+    query = fmt::format("SELECT * FROM ({}) AS messages WHERE operation <> {}", query, kKeep);
+  for (const Side& round : rounds) {
+    query = fmt::format(
+        "SELECT * FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY {0} ORDER BY {1} DESC, "
+        "row_index DESC) AS {3} FROM ({2}) AS typed) AS ranked WHERE {3} = 1",
+        join(round.keys, ", "), join(plus(round.sequence, {"file_position"}), " DESC, "), query,
+        &round == &rounds.back() ? "place" : "place_in_log");
+  }
+  return query;
 }
 
 class Merges {
@@ -63,15 +83,15 @@ class Merges {
     const Side row = live(target_, "t.");
     const Side change = staged(target_, "s.");
     const std::string is_stale = is_reloaded_row("t");
-    const std::string wins = fmt::format("({} OR NOT {})", is_stale, above(row.sequence, change.sequence));
+    const std::string wins = fmt::format("({} OR NOT {})", is_stale, later(target_, row.sequence, change.sequence));
     const Texts columns = target_.columns();
     const Texts values = target_.values(write_.files, write_.time);
     return fmt::format(
         "MERGE INTO {0} AS t USING ({1}) AS s ON {2} WHEN MATCHED AND {3} AND s.operation = {4} THEN DELETE "
-        "WHEN MATCHED AND {3} THEN UPDATE SET {5} "
-        "WHEN NOT MATCHED AND s.operation <> {4} THEN INSERT ({6}) VALUES ({7}){8}",
+        "{9}WHEN MATCHED AND {3} THEN UPDATE SET {5} "
+        "WHEN NOT MATCHED AND s.operation < {4} THEN INSERT ({6}) VALUES ({7}){8}",
         target_.table(), unbeaten(), pairs(row.keys, change.keys), wins, kDelete, pairs(columns, values, ", "),
-        join(columns, ", "), join(values, ", "), deleting_the_rest(is_stale));
+        join(columns, ", "), join(values, ", "), deleting_the_rest(is_stale), amending(wins, columns, values));
   }
 
   std::string into_tombstones() const {
@@ -85,11 +105,26 @@ class Merges {
         "MERGE INTO {0} AS t USING (SELECT * FROM ({1}) AS w WHERE operation = {2}) AS s ON {3} "
         "WHEN MATCHED AND ({4} OR {5}) THEN UPDATE SET {6} WHEN NOT MATCHED THEN INSERT ({7}) VALUES ({8}){9}",
         tombstones(), latest(target_, write_.stage, false), kDelete, pairs(stone.keys, change.keys), is_stale,
-        above(new_rank, plus(stone.sequence, {"t.file_position"})), pairs(rank_names, new_rank, ", "),
+        later(target_, new_rank, plus(stone.sequence, {"t.file_position"})), pairs(rank_names, new_rank, ", "),
         join(plus(names.keys, rank_names), ", "), join(plus(change.keys, new_rank), ", "), deleting_the_rest(is_stale));
   }
 
+  std::string finding_incomplete() const {
+    const std::string rows = fmt::format("(SELECT u.* FROM ({}) AS u LEFT JOIN {} AS t ON {} WHERE {} OR NOT {})", unbeaten(),
+                                         target_.table(), pairs(live(target_, "t.").keys, staged(target_, "u.").keys),
+                                         is_reloaded_row("t"),
+                                         later(target_, live(target_, "t.").sequence, staged(target_, "u.").sequence));
+    return dest::finding_incomplete(rows);
+  }
+
  private:
+  std::string amending(const std::string& wins, const Texts& columns, const Texts& values) const {
+    if (target_.pipeline.reading.envelope() != pipeline::Envelope::kDebezium) return "";
+    Texts assignments = {columns.back() + " = " + values.back()};
+    for (const size_t at : amended_columns(target_.pipeline.reading)) assignments.push_back(columns[at] + " = " + values[at]);
+    return fmt::format("WHEN MATCHED AND {} AND s.operation = {} THEN UPDATE SET {} ", wins, kAmend, join(assignments, ", "));
+  }
+
   std::string tombstones() const { return target_.dialect.table(head_.key_table); }
 
   // What an earlier reading of a reloaded File left behind counts for nothing, and goes.
@@ -110,7 +145,7 @@ class Merges {
     const Side stone = tombstone(target_, "d.");
     std::string joins = fmt::format("LEFT JOIN {} AS d ON {}", tombstones(), pairs(stone.keys, change.keys));
     std::string condition = fmt::format(
-        "(NOT {} OR {})", above(plus(stone.sequence, {"d.file_position"}), plus(change.sequence, {"w.file_position"})),
+        "(NOT {} OR {})", later(target_, plus(stone.sequence, {"d.file_position"}), plus(change.sequence, {"w.file_position"})),
         is_reloaded_tombstone("d"));
 
     // Files nearly always come in order, and then there is no later one to look for.
@@ -119,7 +154,8 @@ class Merges {
       joins += fmt::format(" LEFT JOIN {} AS r ON {} AND {} LEFT JOIN {} AS l ON l.content_hash = r.{}",
                            target_.table(), pairs(row.keys, change.keys), pairs(row.sequence, change.sequence), ledger_,
                            pipeline::kHashColumn);
-      condition += fmt::format(" AND (COALESCE(l.file_position, 0) <= w.file_position OR {})", is_reloaded_row("r"));
+      condition += fmt::format(" AND (COALESCE(l.file_position, 0) <= w.file_position OR {} OR w.operation > {})",
+                               is_reloaded_row("r"), kDelete);
     }
     return fmt::format("SELECT w.* FROM ({}) AS w {} WHERE {}", latest(target_, write_.stage, false), joins, condition);
   }
@@ -156,7 +192,22 @@ std::string finding_tie(const Target& target, const Stage& stage) {
 
 Texts cdc_statements(const Target& target, const std::string& ledger, const Head& head, const Write& write) {
   const Merges merges(target, ledger, head, write);
-  return {merges.into_table(), merges.into_tombstones()};
+  Texts statements = {merges.into_table(), merges.into_tombstones()};
+  // First, and harmless to repeat: no change that is merged lies before a truncate.
+  if (const Truncates truncates = truncates_in(write.facts); !truncates.by_topic().empty()) {
+    statements.insert(statements.begin(), fmt::format("DELETE FROM {} AS t WHERE {}", target.table(),
+                                                      truncates.condition(live(target, "t.").sequence)));
+  }
+  return statements;
+}
+
+std::string finding_incomplete(const Target& target, const std::string& ledger, const Head& head, const Write& write) {
+  return Merges(target, ledger, head, write).finding_incomplete();
+}
+
+std::string rivals_query(const Target& target, const Stage& stage) {
+  const auto row = [&](size_t position) { return "r." + target.column(position); };
+  return dest::rivals_query(target.pipeline.reading, "(" + target.typed(stage) + ")", target.table(), row, target.comparable());
 }
 
 }  // namespace filedge::dest::warehouse

@@ -18,4 +18,8 @@ std::string finding_tie(const Target& target, const Stage& stage);
 // First the table's, which is the one that a constraint can refuse, then the tombstones'.
 Texts cdc_statements(const Target& target, const std::string& ledger, const Head& head, const Write& write);
 
+// As those of protocol/merge.h.
+std::string finding_incomplete(const Target& target, const std::string& ledger, const Head& head, const Write& write);
+std::string rivals_query(const Target& target, const Stage& stage);
+
 }  // namespace filedge::dest::warehouse

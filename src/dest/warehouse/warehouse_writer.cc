@@ -12,6 +12,7 @@
 #include "dest/warehouse/contention.h"
 #include "dest/warehouse/overwrite_statements.h"
 #include "dest/warehouse/warehouse_census.h"
+#include "dest/protocol/mirror.h"
 
 namespace filedge::dest::warehouse {
 namespace {
@@ -67,19 +68,28 @@ class WarehouseWriter : public Writer {
                rows_to_compare(workspace_.target, compared_->stage, earlier.hash), pipeline_.reading, earlier, run);
   }
 
+  void read_rivals(const std::vector<const Load*>& loads, const Scan& scan) override {
+    if (compared_) try_to_remove(service_, std::exchange(compared_, std::nullopt)->stage);
+    compared_load_ = nullptr;
+    compared_ = stage_rows(service_, pipeline_, loads);
+    Census census;
+    read_values(workspace_.target, service_, rivals_query(workspace_.target, compared_->stage), scan, census);
+  }
+
   void write_rows(Change& change) override {
     // Another worker may have given up on the offer and removed its Stage, so only an atomic one is made again.
-    if (offer_ && !(committer_.is_atomic() && has_same_files(*offer_, change.entries))) withdraw();
+    if (offer_ && (!committer_.is_atomic() || change.rests_on_table || !has_same_files(*offer_, change.entries))) withdraw();
     if (!offer_) {
       const double started = steady_seconds();
       offer_ = Write{.id = own_writes_.emplace_back(random_hex(32)), .matched_columns = change.matched_columns};
       if (!change.loads.empty() || change.purpose == Change::Purpose::kUndo) stage(change);
       offer_->files = change.entries;
       // After a long upload the head is likely to have moved, and an offer on the old one would be wasted.
-      is_behind_ = steady_seconds() - started > kLongUploadSeconds && !change.overwriting;
+      is_behind_ = steady_seconds() - started > kLongUploadSeconds && !change.overwriting && !change.rests_on_table;
     }
     change.entries = offer_->files;
     offer_->overwriting = change.overwriting;
+    if (change.rests_on_table) refuse_incomplete(change);
     if (!change.overwriting) return;
     const TableAccess access{.run = std::bind_front(&Service::for_each_row, &service_),
                              .read_ledger = std::bind_front(&WarehouseWriter::read, this),
@@ -122,6 +132,14 @@ class WarehouseWriter : public Writer {
  private:
   void withdraw() {
     if (offer_) try_to_remove(service_, std::exchange(offer_, std::nullopt)->stage);
+  }
+
+  void refuse_incomplete(const Change& change) {
+    // Without rivals to read, no change lacked a value.
+    if (!compared_) return;
+    const Write write{.files = row_steps(pipeline_, change.entries).written, .stage = offer_->stage};
+    const auto found = service_.query(finding_incomplete(workspace_.target, workspace_.ledger.name(), *head_, write));
+    if (!found.empty()) throw Waiting(found);
   }
 
   void stage(Change& change) {

@@ -38,13 +38,18 @@ std::optional<OffsetRange> range_in(const Json& facets, std::optional<int64_t> r
   std::string topic_id = text_in(dig(batch, {"topic_id"}));
   // After a log truncation the same offsets hold other messages, as in a new topic.
   if (const auto count = count_in(dig(batch, {"truncations"})); count > 0) topic_id += "+" + std::to_string(*count);
+  std::vector<int64_t> closed;
+  for (const Json& offset : dig(batch, {"closed_dead_letters"})) {
+    if (const auto number = count_in(offset)) closed.push_back(*number);
+  }
   return OffsetRange{.topic = text_in(dig(range, {"topic"})),
                      .topic_id = std::move(topic_id),
                      .partition = *partition,
                      .first = *start,
                      .last = last,
                      .record_count = record_count,
-                     .dead_letters = count_in(dig(batch, {"dead_letters"})).value_or(0)};
+                     .dead_letters = count_in(dig(batch, {"dead_letters"})).value_or(0),
+.closed_letters = std::move(closed)};
 }
 
 }  // namespace
@@ -62,6 +67,27 @@ std::vector<OffsetRange> offset_ranges(std::string_view payload) {
     if (auto range = range_in(facets, record_count)) ranges.push_back(std::move(*range));
   }
   return ranges;
+}
+
+Tombstones tombstones_in(std::string_view payload) {
+  Tombstones found;
+  const Json root = Json::parse(payload, nullptr, /*allow_exceptions=*/false);
+  for (const Json& input : dig(root, {"inputs"})) {
+    const Json& batch = dig(input, {"facets", "_kafkaBatch"});
+    found.skipped += count_in(dig(batch, {"tombstones_skipped"})).value_or(0);
+    found.unread_after_gap += count_in(dig(batch, {"tombstones_unread_after_gap"})).value_or(0);
+  }
+  return found;
+}
+
+std::vector<std::pair<std::string, std::string>> contracts_in(std::string_view payload) {
+  std::vector<std::pair<std::string, std::string>> contracts;
+  const Json root = Json::parse(payload, nullptr, /*allow_exceptions=*/false);
+  for (const Json& input : dig(root, {"inputs"})) {
+    const Json& contract = dig(input, {"facets", "_contract"});
+    if (contract.is_object()) contracts.emplace_back(text_in(dig(contract, {"project"})), text_in(dig(contract, {"source"})));
+  }
+  return contracts;
 }
 
 std::optional<int64_t> newest_message_time(std::string_view payload) {

@@ -1,4 +1,4 @@
-// The Kafka offsets that a manifest says its File holds.
+// What a manifest says of the Kafka messages in its File.
 #pragma once
 
 #include <cstdint>
@@ -17,6 +17,8 @@ struct OffsetRange {
   int64_t last = 0;  // inclusive
   std::optional<int64_t> record_count;
   int64_t dead_letters = 0;
+  // If there are any, the File holds nothing of the range but these dead letters of it, less those that were dismissed.
+  std::vector<int64_t> closed_letters;
 
   bool operator==(const OffsetRange&) const = default;
 };
@@ -24,6 +26,18 @@ struct OffsetRange {
 // One for each input that has offsets; a compacted File has many. Another producer's end is taken as exclusive
 // when end - start equals its record count. Nothing for text that is no manifest.
 std::vector<OffsetRange> offset_ranges(std::string_view payload);
+
+// What the topic's tombstones mean for a mirror, over all of the manifest's inputs.
+struct Tombstones {
+  int64_t skipped = 0;
+  // Those that follow an offset without a message, where compaction may have taken a delete, and that no line has the
+  // decoded key of.
+  int64_t unread_after_gap = 0;
+};
+Tombstones tombstones_in(std::string_view payload);
+
+// The project and the source of each contract that it names.
+std::vector<std::pair<std::string, std::string>> contracts_in(std::string_view payload);
 
 // The time of the File's newest Kafka message, in microseconds, if its producer recorded one.
 std::optional<int64_t> newest_message_time(std::string_view payload);

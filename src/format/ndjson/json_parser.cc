@@ -254,6 +254,7 @@ class JsonParser::Walker {
     scratch_.clear();
     append_compact_json({&token.front(), end}, scratch_);
     cell = Cell::of_text(block_->keep(scratch_), CellKind::kJson);
+    if (wins) entry.token = {&token.front(), end};
     return true;
   }
 

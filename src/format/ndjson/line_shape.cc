@@ -5,6 +5,7 @@
 
 #include "format/ndjson/json_text.h"
 #include "format/text/lines.h"
+#include <algorithm>
 
 namespace filedge::format {
 namespace {
@@ -81,20 +82,31 @@ inline const char* LineShape::Literal::pass(const char* at, const char* end) con
 std::optional<LineShape> LineShape::learn(std::string_view line, const JsonParser& parser, const KeyPaths& paths) {
   std::vector<std::optional<size_t>> column_of_path(paths.paths().size());
   std::vector<size_t> absent_columns;
+  std::vector<JsonParser::Scalar> values;
   for (size_t column = 0; column < paths.columns().size(); ++column) {
     const size_t path = parser.first_found(paths.columns()[column]);
-    const CellKind kind = parser.found()[path].cell.kind;
-    if (column_of_path[path] || kind == CellKind::kJson) return std::nullopt;
+    const JsonParser::Found& found = parser.found()[path];
+    const CellKind kind = found.cell.kind;
+    if (column_of_path[path] || (kind == CellKind::kJson && found.token != found.cell.text())) return std::nullopt;
+    if (kind == CellKind::kJson) values.push_back({found.token, path});
     column_of_path[path] = column;
     if (kind == CellKind::kAbsent) absent_columns.push_back(column);
   }
 
   std::vector<Step> steps;
   const char* from = &line.front();
-  for (const JsonParser::Scalar& scalar : parser.scalars()) {
-    const char* start = &scalar.token.front();
-    steps.push_back({Literal({from, start}), scalar.path ? column_of_path[*scalar.path] : std::nullopt});
-    from = start + scalar.token.size();
+  values.insert(values.end(), parser.scalars().begin(), parser.scalars().end());
+  std::ranges::sort(values, {}, [](const JsonParser::Scalar& value) { return &value.token.front(); });
+  for (const auto& [token, path] : values) {
+    const std::optional<size_t> column = path ? column_of_path[*path] : std::nullopt;
+    const char* start = &token.front();
+    if (start < from) {
+      if (column) return std::nullopt;
+      continue;
+    }
+    const size_t nested_bytes = *start == '{' || *start == '[' ? token.size() : 0;
+    steps.push_back({Literal({from, start + nested_bytes}), column, nested_bytes});
+    from = start + token.size();
   }
   return LineShape(std::move(steps), Literal({from, &line.back() + 1}), std::move(absent_columns));
 }
@@ -108,6 +120,10 @@ const char* LineShape::match(std::string_view text, JsonParser& parser, CellBloc
   for (const Step& step : steps_) {
     at = step.before.pass(at, end);
     if (at == nullptr || at == end) return nullptr;
+    if (step.nested_bytes > 0) [[unlikely]] {
+      cells[*step.column * stride].set_text(at - step.nested_bytes, step.nested_bytes, CellKind::kJson);
+      continue;
+    }
     at = read_scalar(at, end, parser, block, step.column ? cells[*step.column * stride] : unwanted);
     if (at == nullptr) return nullptr;
   }

@@ -121,7 +121,7 @@ class NdjsonPart : public Part {
   }
 
   void learn_shape(std::string_view line) {
-    constexpr size_t kMostShapes = 4;
+    constexpr size_t kMostShapes = 8;
     constexpr int64_t kPatience = 32;
     ++parsed_lines_;
     uses_shapes_ =

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "ingest/pipeline/column.h"
+#include "format/operation.h"
 
 namespace filedge::rows {
 
@@ -48,8 +49,7 @@ struct ColumnView {
   }
 };
 
-// The last is for a key whose row is bad: the table keeps the row that it has.
-enum class Operation : uint8_t { kInsert, kUpdate, kDelete, kKeep };
+using format::Operation;
 
 // Consecutive rows of one File. Cheap to copy: copies share the memory, which never changes.
 struct Batch {
@@ -57,7 +57,7 @@ struct Batch {
   int64_t first_row = 1;            // the File's first data row is 1
   std::vector<ColumnView> columns;  // as declared
   int64_t likely_rows_in_file = 0;  // judged by the rows so far; 0 if there is no telling
-  // One per row, if any may be other than kInsert. For the last two, all but the keys and the sequence is NULL.
+  // One per row, if any may be other than kInsert. From kDelete on, all but the keys and the sequence is NULL.
   const Operation* operations = nullptr;
 
   std::shared_ptr<const void> memory;  // keeps all of the above alive, also past the reader's life

@@ -239,12 +239,13 @@ class BatchMaker : public PieceMaker {
     size_t row = 0;
     std::erase_if(block_operations_, [&](Operation) { return is_bad[row++]; });
     deletes_.clear();
-    for (const Operation operation : block_operations_) deletes_.push_back(operation == Operation::kDelete);
+    for (const Operation operation : block_operations_) deletes_.push_back(operation >= Operation::kDelete);
   }
 
   bool identifies(size_t column) const {
     const pipeline::Reading& reading = plan_.reading;
-    return !reading.cdc || std::ranges::count(reading.keys, column) + std::ranges::count(reading.sequence, column) > 0;
+    return !reading.cdc || reading.columns[column].comes_from(pipeline::Supplied::From::kEnvelope) ||
+           std::ranges::count(reading.keys, column) + std::ranges::count(reading.sequence, column) > 0;
   }
 
   std::optional<Operation> operation_of(std::string_view text) const {
@@ -260,8 +261,10 @@ class BatchMaker : public PieceMaker {
     deletes_.clear();
     std::string scratch;
     for (size_t row = 0; row < block_.rows(); ++row) {
-      const std::string_view text = format::text_of(block_.at(row, *plan_.operation_column), scratch);
-      auto operation = operation_of(text);
+      const Cell& cell = block_.at(row, *plan_.operation_column);
+      const bool is_given = plan_.reading.envelope() != pipeline::Envelope::kNone && !cell.is_null();
+      const std::string_view text = is_given ? "" : format::text_of(cell, scratch);
+      auto operation = is_given ? static_cast<Operation>(cell.integer) : operation_of(text);
       if (!operation) operation = operation_of(format::trim_spaces(text));
       if (!operation) {
         block_.refuse(row, {.problem = "is not a listed operation",
@@ -270,7 +273,7 @@ class BatchMaker : public PieceMaker {
                             .value = std::string(text)});
       }
       block_operations_.push_back(operation.value_or(Operation::kDelete));
-      deletes_.push_back(block_operations_.back() == Operation::kDelete);
+      deletes_.push_back(block_operations_.back() >= Operation::kDelete);
     }
   }
 

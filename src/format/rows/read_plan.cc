@@ -12,6 +12,7 @@
 #include "format/rows/null_markers.h"
 #include "format/rows/protection/ciphers.h"
 #include "format/secrecy.h"
+#include "format/envelope/connect_values.h"
 
 namespace filedge::rows {
 namespace {
@@ -61,6 +62,15 @@ Cell folder_cell(const std::string& value, format::CellBlock& block) {
   if (value.empty()) return Cell::null();
   const bool is_text = format::is_utf8(value) && value.find('\0') == std::string::npos;
   return Cell::of_text(block.keep(value), is_text ? CellKind::kText : CellKind::kBinary);
+}
+
+void refuse_placeholders(format::CellBlock& block, size_t position, const Column& column) {
+  for (size_t row = 0; row < block.rows(); ++row) {
+    if (!format::is_placeholder(block.at(row, position))) [[likely]] continue;
+    block.refuse_value(row, {.problem = "holds Debezium's mark for a long value that has not changed, which would replace that value",
+                             .remedy = "Load the topic with `envelope: debezium`, or give the source's table REPLICA IDENTITY FULL",
+                             .column = column.source});
+  }
 }
 
 }  // namespace
@@ -147,7 +157,12 @@ void ReadPlan::complete(format::CellBlock& block) const {
     std::ranges::replace(block.column(i), CellKind::kAbsent, value, &Cell::kind);
   }
   for (size_t i = 0; i < columns.size(); ++i) {
-    if (i != operation_column) apply_null_markers(block.column(i), columns[i].column);
+    const Column& column = columns[i].column;
+    if (i == operation_column || column.comes_from(pipeline::Supplied::From::kEnvelope)) continue;
+    apply_null_markers(block.column(i), column);
+    if (!reading.keys.empty() && column.type.is_text()) refuse_placeholders(block, i, column);
+    if (!column.base64_scale) continue;
+    for (Cell& cell : block.column(i)) format::decode_decimal(cell, *column.base64_scale, block);
   }
 }
 

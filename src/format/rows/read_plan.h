@@ -27,7 +27,7 @@ struct ReadPlan {
   // Throws DataError as it may be shown.
   std::unique_ptr<format::Table> open(const store::Input& input, size_t block_bytes,
                                       std::function<void(format::TrailerRecord)> on_trailer = {});
-  // Fills in the values from folders, and applies null_values.
+  // Fills in the values from folders, and applies null_values and base64_scale.
   void complete(format::CellBlock& block) const;
   bool is_in_folder(size_t column) const { return !folder_values.empty() && folder_values[column]; }
   bool is_from_outside(size_t column) const { return is_in_folder(column) || reading.columns[column].supplied; }

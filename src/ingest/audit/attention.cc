@@ -21,13 +21,14 @@ enum Kind : size_t {
   kStuck,
   kGap,
   kOverlap,
+  kDeadLetters,
   kUnproved,
   kRetrying,
   kQuarantined
 };
 
 constexpr ConcernKind kKinds[] = {{"run_stopped", true}, {"findings", true},    {"failed", true},  {"late", true},
-                                  {"stuck", true},       {"gap", true},         {"overlap", true}, {"unproved", false},
+                                  {"stuck", true},       {"gap", true},         {"overlap", true}, {"dead_letters", true}, {"unproved", false},
                                   {"retrying", false},   {"quarantined", false}};
 
 std::string in_words(const std::string& time) {
@@ -88,6 +89,7 @@ class Lister {
     const std::vector<AllowedGap> allowed = latest_verdict(database_, pipeline_).value_or(Proof()).allowed_gaps;
     int64_t gaps = 0;
     int64_t overlaps = 0;
+    int64_t dead_letters = 0;
     for (PartitionCoverage& partition : partitions) {
       if (partition.pipeline != pipeline_) continue;
       for (Gap& gap : partition.gaps) {
@@ -95,6 +97,7 @@ class Lister {
         gaps += gap.is_allowed || gap.is_waiting() ? 0 : 1;
       }
       overlaps += std::ssize(partition.overlaps);
+      dead_letters += partition.dead_letters;
     }
     add(kGap, gaps, count_of(gaps, "gap") + " in offsets",
         "No loaded File holds these offsets. `filedge verify` says what to do, and its --allow-gap accepts a known "
@@ -102,6 +105,7 @@ class Lister {
     add(kOverlap, overlaps, count_of(overlaps, "overlap") + " in offsets",
         "Two loaded Files hold these offsets, so their rows may be in the table twice. `filedge verify` says what to "
         "do.");
+    add(kDeadLetters, dead_letters, count_of(dead_letters, "open dead letter"), kDeadLetterAdvice);
   }
 
  private:

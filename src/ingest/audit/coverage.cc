@@ -117,6 +117,20 @@ void add_gaps(Offsets hole, const std::optional<Holder>& before, const std::vect
   if (hole.first <= hole.last) gaps.push_back({hole, std::nullopt, before});
 }
 
+// Each dead letter is closed once, by a File of its own.
+void close_letters(const std::vector<const HeldRange*>& closings, PartitionCoverage& result) {
+  std::map<int64_t, const HeldRange*> closers;
+  for (const HeldRange* held : closings) {
+    if (held->holder.fate != Fate::kLoaded) continue;
+    for (const int64_t offset : held->range.closed_letters) {
+      const auto [first, is_first] = closers.emplace(offset, held);
+      if (is_first || first->second->holder.hash == held->holder.hash) continue;
+      result.overlaps.push_back({{offset, offset}, first->second->holder, held->holder, held->range.closed_letters.size() == 1});
+    }
+  }
+  result.dead_letters = std::max<int64_t>(0, result.dead_letters - std::ssize(closers));
+}
+
 void survey(std::vector<const HeldRange*> ranges, PartitionCoverage& result) {
   // The longer first, so that a range comes after those that hold all of it.
   std::ranges::stable_sort(ranges, {}, [](const HeldRange* held) {
@@ -198,8 +212,13 @@ std::vector<PartitionCoverage> coverage(Database& database, const std::optional<
   std::vector<PartitionCoverage> result;
   for (auto& [key, ranges] : partitions) {
     const auto& [name, topic, topic_id, partition] = key;
+    const auto is_closing = [](const HeldRange* held) { return !held->range.closed_letters.empty(); };
+    std::vector<const HeldRange*> closings;
+    std::ranges::copy_if(ranges, std::back_inserter(closings), is_closing);
+    if (std::erase_if(ranges, is_closing) > 0 && ranges.empty()) continue;
     result.push_back({name, topic, topic_id, partition});
     survey(std::move(ranges), result.back());
+    close_letters(closings, result.back());
   }
   return result;
 }

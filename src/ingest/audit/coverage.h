@@ -68,10 +68,14 @@ struct PartitionCoverage {
   int64_t partition = 0;
   Offsets extent;  // from the lowest to the highest offset of any File seen
   int64_t loaded_ranges = 0;
-  int64_t dead_letters = 0;
+  int64_t dead_letters = 0;  // that are still open
   std::vector<Gap> gaps;  // in order, and within the extent
   std::vector<Overlap> overlaps;
 };
+
+constexpr const char* kDeadLetterAdvice =
+    "Mend them or their cause, and run filedge-materialize with --redo-dead-letters, or else with "
+    "--dismiss-dead-letters WHY. Then `filedge run`.";
 
 bool is_allowed(const PartitionCoverage& partition, const Gap& gap, const std::vector<AllowedGap>& allowed);
 

@@ -19,7 +19,7 @@ using Kind = Verdict::Kind;
 
 const char* event_for(Kind kind) {
   constexpr const char* kEvents[] = {"committed", "already_loaded", "superseded", "duplicate",
-                                     "failed",    "released",       "gone"};
+                                     "failed",    "released",       "gone", "failed"};
   return kEvents[static_cast<int>(kind)];
 }
 
@@ -112,8 +112,9 @@ bool Worker::record(const Writer& writer, const Verdict& verdict) const {
   const auto value = [&](const sql::Value& parameter) { return sql::add_parameters(parameters, {parameter}); };
 
   std::string changes;
-  if (verdict.kind == Kind::kFailed) {
-    changes = "state = 'FAILED', attempt_count = attempt_count + 1, error_message = " + value(storable(verdict.detail));
+  if (verdict.kind == Kind::kFailed || verdict.kind == Kind::kWaiting) {
+    changes = "state = 'FAILED', error_message = " + value(storable(verdict.detail));
+    if (verdict.kind == Kind::kFailed) changes += ", attempt_count = attempt_count + 1";
   } else if (verdict.kind == Kind::kReleased || verdict.kind == Kind::kGone) {
     changes = "state = " + value(to_string(claim.record.state));
   } else {

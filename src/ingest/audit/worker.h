@@ -36,6 +36,7 @@ struct Verdict {
     kFailed,    // charges an attempt
     kReleased,  // goes back to how it was, uncharged
     kGone,      // likewise, and its bytes are no longer there
+    kWaiting,   // fails, uncharged: it needs another File first
   };
 
   const Claim* claim;

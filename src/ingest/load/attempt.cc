@@ -186,28 +186,43 @@ std::optional<size_t> Attempt::open(Item& item, SharedMemoryState memory_state) 
 }
 
 // Where several are refused together, fewer are tried, until the one at fault is alone.
-void Attempt::load_group(std::span<Item* const> items) {
-  for (size_t most = items.size(); !items.empty();) {
-    const auto some = items.first(std::min(most, items.size()));
-    size_t decided = 0;
-    const auto split_up = [](const std::exception& error) {
-      log::write(log::Level::kDebug, "pipeline.group",
-                 fmt::format("loading fewer Files together, after: {}", error.what()));
-    };
-    if (some.size() == 1) {
-      judge(*some[0], [&] { commit(some); });
-      decided = 1;
-    } else {
-      try {
-        decided = commit(some);
-      } catch (const DataError& error) {
-        split_up(error);
-      } catch (const store::FileChanged& change) {
-        split_up(change);
+void Attempt::load_group(std::vector<Item*> items) {
+  const auto split_up = [](const std::exception& error) {
+    log::write(log::Level::kDebug, "pipeline.group", fmt::format("loading fewer Files together, after: {}", error.what()));
+  };
+  for (size_t most = items.size(); !items.empty(); std::erase_if(items, std::mem_fn(&Item::is_decided))) {
+    const auto some = std::span(items).first(std::min(most, items.size()));
+    try {
+      if (some.size() == 1) {
+        judge(*some[0], [&] { commit(some); });
+        most = 2;
+        continue;
       }
+      most = 2 * commit(some);
+    } catch (const dest::Waiting& waiting) {
+      put_aside(waiting, some);
+    } catch (const DataError& error) {
+      split_up(error);
+      most = some.size() / 2;
+    } catch (const store::FileChanged& change) {
+      split_up(change);
+      most = some.size() / 2;
     }
-    most = decided == 0 ? some.size() / 2 : 2 * decided;
-    items = items.subspan(decided);
+  }
+}
+
+void Attempt::put_aside(const dest::Waiting& waiting, std::span<Item* const> items) {
+  for (Item* item : items) {
+    const auto row = waiting.rows.find(item->load->position);
+    if (row == waiting.rows.end()) continue;
+    const DataError error(
+        {.problem = "the change leaves a long value as it was, and no change that has loaded has that value",
+         .remedy = "The File waits, and each run tries it again. If the earlier change is not coming, have Debezium "
+                   "send the row once more, by an incremental snapshot",
+         .row = row->second});
+    item->job->was_put_back = item->job->gets_another_try;
+    put_back_ += item->job->was_put_back ? 1 : 0;
+    decide(*item, item->job->was_put_back ? Kind::kReleased : Kind::kWaiting, error.what());
   }
 }
 
@@ -303,7 +318,9 @@ void Attempt::decide(Item& item, Kind kind, std::string detail, const dest::Ledg
   Progress& progress = context_.progress;
   log::Fields fields = {{"path", item.path}, {"rows", kind == Kind::kCommitted ? entry.row_count : 0}};
   const std::string name = printable(item.path);
-  if (kind == Kind::kFailed) {
+  if (item.job->was_put_back) {
+    progress.log_action("file_finish", fields, log::Level::kDebug, name + ": waits for other Files.");
+  } else if (kind == Kind::kFailed || kind == Kind::kWaiting) {
     fields.push_back({"error", detail});
     progress.log_action("file_finish", fields, log::Level::kError, name + ": " + printable(detail));
   } else if (kind == Kind::kGone) {
@@ -328,6 +345,7 @@ void Attempt::record_verdicts() {
   const std::scoped_lock lock(context_.summary_mutex);
   Summary& summary = context_.summary;
   summary.new_files -= new_duplicates_;
+  summary.put_off -= put_back_;
   for (size_t i = 0; i < verdicts_.size(); ++i) {
     const audit::Verdict& verdict = verdicts_[i];
     if (!held[i]) {
@@ -345,6 +363,7 @@ void Attempt::record_verdicts() {
       case Kind::kAlreadyLoaded: ++summary.already_loaded, ++summary.committed; break;
       case Kind::kSuperseded: ++summary.superseded; break;
       case Kind::kDuplicate: ++summary.duplicates; break;
+      case Kind::kWaiting:
       case Kind::kFailed: ++summary.failed; break;
       case Kind::kReleased:
       case Kind::kGone: ++summary.put_off; break;

@@ -12,6 +12,7 @@
 #include "ingest/load/file_rows.h"
 #include "ingest/load/line.h"
 #include "ingest/run_context.h"
+#include "dest/protocol/mirror.h"
 
 namespace filedge::ingest {
 
@@ -23,6 +24,8 @@ struct Job {
   std::string later_hash;
   bool is_new = false;  // the summary has counted it as such
   bool was_claimed = false;
+  bool gets_another_try = true;  // in this run, if it has to wait for other Files
+  bool was_put_back = false;     // for that try
 };
 
 inline bool is_small(const Job& job) { return job.file->size <= kSmallFileBytes; }
@@ -60,7 +63,7 @@ class Attempt {
 
  private:
   struct Item {
-    const Job* job;
+    Job* job;
     const audit::Claim* claim;
     const ChosenFile* copy;
     std::string path;
@@ -79,7 +82,8 @@ class Attempt {
   void describe(Item& item);
   // Returns the bytes of its rows if they are held in memory.
   std::optional<size_t> open(Item& item, SharedMemoryState memory_state);
-  void load_group(std::span<Item* const> items);
+  void load_group(std::vector<Item*> items);
+  void put_aside(const dest::Waiting& waiting, std::span<Item* const> items);
   // Returns how many of them, from the first, were decided.
   size_t commit(std::span<Item* const> items);
   // Runs the step, and decides the File if it turns out bad or changed. Throws Outdated if it may be good by now.
@@ -97,6 +101,7 @@ class Attempt {
   std::vector<audit::Claim> claims_;
   std::deque<Item> items_;
   std::vector<audit::Verdict> verdicts_;
+  int64_t put_back_ = 0;
   int64_t new_duplicates_ = 0;  // that the summary has counted as new Files
 };
 

@@ -49,6 +49,29 @@ void check_may_be_merged(const std::vector<manifest::MergedInput>& inputs, const
   }
 }
 
+void check_contract(const manifest::Manifest& manifest, const pipeline::ContractTerms& contract) {
+  for (const auto& [project, source] : manifest::contracts_in(manifest.payload)) {
+    if (project == contract.project && source == contract.source) continue;
+    throw DataError(
+        {.problem = fmt::format("it was landed under the contract {} of the project {}, and the pipeline's is {} of {}",
+                                quote(source), quote(project), quote(contract.source), quote(contract.project)),
+         .remedy = "Give each source a Watched Directory of its own. If this one has only been renamed, change the name "
+                   "in the File's manifest"});
+  }
+}
+
+void check_tombstones(const manifest::Manifest& manifest, pipeline::Envelope envelope) {
+  const manifest::Tombstones tombstones = manifest::tombstones_in(manifest.payload);
+  const bool is_debezium = envelope == pipeline::Envelope::kDebezium;
+  const int64_t lost = is_debezium ? tombstones.unread_after_gap : tombstones.skipped;
+  if (lost == 0) return;
+  throw DataError(
+      {.problem = fmt::format("it was landed without {}{}, so the table would keep deleted rows", count_of(lost, "tombstone"),
+                              is_debezium ? " whose deletes compaction has taken" : ""),
+       .remedy = fmt::format("Give the source `on_tombstone: keep`{}, and land the topic again with --replay",
+                             is_debezium ? " and a key_format" : "")});
+}
+
 }  // namespace
 
 delivery::Origin origin_of(const pipeline::Pipeline& pipeline) {
@@ -87,6 +110,8 @@ void describe_by_manifest(delivery::Delivery& file, const manifest::Manifest& ma
   file.has_offsets = !manifest::offset_ranges(manifest.payload).empty();
   const std::vector<manifest::MergedInput> inputs = manifest::merged_inputs(manifest.payload);
   check_may_be_merged(inputs, pipeline);
+  if (pipeline.contract) check_contract(manifest, *pipeline.contract);
+  if (pipeline.reading.envelope() != pipeline::Envelope::kNone) check_tombstones(manifest, pipeline.reading.envelope());
   std::set<std::string> batches;
   for (const manifest::MergedInput& input : inputs) {
     file.merged.push_back({input.has_offsets || input.is_empty ? "" : input.name, input.text_sha256});

@@ -90,9 +90,7 @@ void work(LoadContext& context, dest::Connector* connector, Queue& queue, int re
   }
 }
 
-}  // namespace
-
-void load_jobs(LoadContext& context, dest::Connector& connector, std::vector<Job>& jobs, int64_t workers) {
+void load_once(LoadContext& context, dest::Connector& connector, std::vector<Job>& jobs, int64_t workers) {
   const size_t suspect_count = std::ranges::stable_partition(jobs, is_suspect).begin() - jobs.begin();
   const std::span<Job> others = std::span(jobs).subspan(suspect_count);
   Queue suspects({jobs.data(), suspect_count}, 1, 0);
@@ -119,6 +117,24 @@ void load_jobs(LoadContext& context, dest::Connector& connector, std::vector<Job
     work(context, &connector, queue, reader_threads, take_turns);
   }
   queue.rethrow_failure();
+}
+
+}  // namespace
+
+// Files that wait for others are tried again, together, for as long as that gets any of them in.
+void load_jobs(LoadContext& context, dest::Connector& connector, std::vector<Job>& jobs, int64_t workers) {
+  load_once(context, connector, jobs, workers);
+  std::vector<Job> waiting;
+  std::ranges::copy_if(jobs, std::back_inserter(waiting), &Job::was_put_back);
+  for (size_t tried = jobs.size(); !waiting.empty();) {
+    for (Job& job : waiting) {
+      job.gets_another_try = waiting.size() < tried;
+      job.was_put_back = false;
+    }
+    tried = waiting.size();
+    load_once(context, connector, waiting, workers);
+    std::erase_if(waiting, std::not_fn(&Job::was_put_back));
+  }
 }
 
 int64_t choose_worker_count(const pipeline::Pipeline& pipeline, std::optional<int64_t> wanted) {

@@ -35,7 +35,7 @@ struct KeyReference {
 
 // A value that the File's records do not hold.
 struct Supplied {
-  enum class From { kPath, kLine, kMember, kSheet, kConstant };
+  enum class From { kPath, kLine, kMember, kSheet, kConstant, kEnvelope };
 
   From from = From::kConstant;
   std::optional<std::string> pattern;  // its first group is the value; without one, all of the name is
@@ -77,6 +77,7 @@ struct Column {
   Rounding round = Rounding::kRefuse;
   bool refuses_leading_zeros = false;
   bool binary_as_base64 = false;
+  std::optional<int> base64_scale;  // its text is a decimal's digits, as Kafka Connect writes them
   Coding coding;
 
   std::optional<Supplied> supplied;

@@ -29,6 +29,7 @@ enum class Resend { kRefuse, kReplace, kAppend };
 
 // What the streamt source that a pipeline names says of its data.
 struct ContractTerms {
+  std::string project;
   std::string source;
   std::optional<std::string> owner;
   // How old the newest data may be.

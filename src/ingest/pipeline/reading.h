@@ -80,7 +80,18 @@ struct Pgp {
   bool judges_signatures = true;        // not for a File that has loaded: its signer's key may have expired since
 };
 
+// What wraps each row of a topic's Files, and says what kind of change it is.
+enum class Envelope { kNone, kDebezium, kKafka };
+
+// Under an envelope these follow the declared columns. The first three are the sequence: the topic and partition, the
+// offset, and the time. The last, for Debezium only, is about the values that a change left out.
+constexpr const char* kLogColumn = "_kafka_log";
+constexpr const char* kOffsetColumn = "_kafka_offset";
+constexpr const char* kMicrosColumn = "_kafka_micros";
+constexpr const char* kKeptColumn = "_kafka_kept";
+
 struct Cdc {
+  Envelope envelope = Envelope::kNone;
   std::string operation_column;  // a source name; it need not be declared
   std::vector<std::string> insert_values;
   std::vector<std::string> update_values;
@@ -109,6 +120,7 @@ struct Reading {
   std::string nonce_scope;
   bool may_hold_sensitive_fields = false;  // by its contract, whether or not they are declared
 
+  Envelope envelope() const { return cdc ? cdc->envelope : Envelope::kNone; }
   // Of the column with this `dest`, in whatever case.
   std::optional<size_t> position_of(const std::string& dest) const;
   // The same reading, but no check refuses a row, and no total or signature a File.

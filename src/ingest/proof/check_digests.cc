@@ -60,6 +60,8 @@ const char* why_only_counted(const Case& subject, const TableValues& table, cons
   const dest::LedgerEntry& entry = table.census.ledger.at(hash);
   if (table.census.unsteady.contains(hash)) return "a worker changed the table while it was read";
   if (entry.row_digest.empty()) return "an earlier release loaded them, without a digest";
+  if (!table.census.displaced_of(hash).digest && subject.pipeline.reading.cdc)
+    return "their rows keep values of earlier changes, or were written under another write_mode";
   if (!table.census.displaced_of(hash).digest)
     return "rows of theirs went under another write_mode, or unaccounted for";
   if (!table.layouts->of(entry).has_digest())

@@ -49,7 +49,7 @@ class FileCheck {
         census_.ledger, [&](const auto& each) { return has_rows(each.first) && !was_read_.contains(each.first); });
     // A File that is not here may have replaced or deleted any row.
     const bool is_partial = is_cdc() && unread > 0;
-    if (is_cdc() && !was_read_.empty()) replay();
+    if (is_cdc() && !was_read_.empty()) replay(is_partial);
     const std::map<std::string, Differences> found = search(is_partial);
     for (const std::string& hash : was_read_) {
       const auto differences = found.find(hash);
@@ -103,6 +103,7 @@ class FileCheck {
 
   std::optional<std::string> read_changes(const audit::Record& record, const store::Input& file) {
     const int64_t position = census_.ledger.at(record.hash).position;
+    const Layout& layout = table_.layouts->of(census_.ledger.at(record.hash));
     const auto add = [&](const FileRow& row) {
       if (!row.reading.cdc) throw ConfigError("it was loaded under another write_mode.");
       const auto is_masked = [&](size_t key) {
@@ -110,13 +111,13 @@ class FileCheck {
       };
       if (std::ranges::any_of(row.reading.keys, is_masked))
         throw ConfigError("its changes cannot be told apart without the keys.");
-      comparison().expect_change(row, keys_.key(key_of_change(row)), rank_of_change(row, position));
+      comparison().expect_change(row, keys_.key(key_of_change(row)), rank_of_change(row, position), &layout);
     };
     return rereader_.read(record, file, {[&] { comparison().start_file(record.hash); }, add});
   }
 
-  void replay() {
-    const std::unordered_map<std::string, uint64_t> sums = comparison().replay();
+  void replay(bool is_partial) {
+    const std::unordered_map<std::string, uint64_t> sums = comparison().replay(is_partial, keys_);
     for (const std::string& hash : was_read_) {
       if (sums.at(hash) == table_.sums_of(hash).keys) continue;
       suspects_.insert(hash);
@@ -131,9 +132,11 @@ class FileCheck {
     std::map<std::string, const Layout*, std::less<>> layouts;
     for (const std::string& hash : searched_) layouts[hash] = &table_.layouts->of(census_.ledger.at(hash));
     bool has_same_columns = false;
+    const bool is_mirror = subject_.pipeline.reading.envelope() == pipeline::Envelope::kDebezium;
+    const auto kept = is_partial && is_mirror ? census_.place_of(pipeline::kKeptColumn) : std::nullopt;
     dest::RowHandler add = [&](std::string_view hash, std::span<const rows::Stored> values) {
       const auto layout = layouts.find(hash);
-      if (layout == layouts.end() || !has_same_columns) return;
+      if (layout == layouts.end() || !has_same_columns || (kept && !values[*kept].is_null())) return;
       const uint64_t key = keys_.key(*layout->second, layout->second->places, values);
       comparison().find_in_table(hash, key, keys_.marks());
     };

@@ -75,9 +75,10 @@ void check_offsets(Case& subject, const std::vector<AllowedGap>& allowed) {
     }
   }
   if (dead_letters > 0) {
-    report.notes.push_back(
-        fmt::format("The materializer set aside {} in these offsets; the table has no row for those.",
-                    count_of(dead_letters, "dead letter")));
+    subject.add("dead_letters_open", {},
+                fmt::format("The materializer set aside {}, and the table has no row for those.",
+                            count_of(dead_letters, "dead letter")),
+                audit::kDeadLetterAdvice);
   }
 }
 

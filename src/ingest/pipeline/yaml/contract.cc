@@ -32,27 +32,38 @@ std::string describe_breach(const Column& column, const std::string& name, const
       return fmt::format("{} the messages' keys unprotected, and they hold {}. {}.", start, what, remedy);
     case Exposure::Way::kMaybe: break;
   }
-  const bool is_key = name.starts_with("_kafka");
+  const bool is_key = name.starts_with("_kafka.key");
   return fmt::format("{} {} unprotected, and that may hold {}. {}.{}", start, quote(name), what, remedy,
                      is_key ? " Or say what the keys hold, with 'key' in the source " + quote(source.name) + "." : "");
+}
+
+// A contract may name a field of a change's row by itself, or on either side of the change.
+std::optional<Exposure> exposure_in_line(const project::Source& source, Envelope envelope, const std::string& name) {
+  std::vector<std::string> paths = {name};
+  for (const char* side : {"after", "before"}) std::ranges::copy(paths_in_line(envelope, name, side), std::back_inserter(paths));
+  for (const std::string& path : paths) {
+    if (const auto exposure = project::exposure_of(source, path)) return exposure;
+  }
+  return std::nullopt;
 }
 
 }  // namespace
 
 void hold_to_contract(const config::Node& block, Pipeline& pipeline) {
-  const project::Source source = project::load_contract(project::parse_contract_reference(block)).source;
+  const auto [project_name, source] = project::load_contract(project::parse_contract_reference(block));
   // Other formats can name a column loosely or by its position, which would hide it from this check.
   if (pipeline.reading.format != &format::kNdjson) block.fail("a contract needs format: ndjson, as its topic lands.");
   for (const Column& column : pipeline.reading.columns) {
     if (column.is_protected() || column.supplied) continue;
     for (const std::string& name : names_of(column)) {
-      const auto exposure = project::exposure_of(source, name);
+      const auto exposure = exposure_in_line(source, pipeline.reading.envelope(), name);
       if (exposure) throw ConfigError(column.location, describe_breach(column, name, *exposure, source));
     }
   }
   pipeline.reading.may_hold_sensitive_fields = std::ranges::any_of(source.columns, &project::Column::is_sensitive);
   const project::Freshness freshness = source.freshness.value_or(project::Freshness());
-  pipeline.contract = {.source = source.name,
+  pipeline.contract = {.project = project_name,
+.source = source.name,
                        .owner = source.owner.empty() ? std::nullopt : std::optional(source.owner),
                        .warn_after_seconds = freshness.warn_after_seconds,
                        .max_lag_seconds = freshness.max_lag_seconds};

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "ingest/pipeline/yaml/parse_internal.h"
+#include "format/ndjson/ndjson.h"
 
 namespace filedge::pipeline {
 namespace {
@@ -31,10 +32,45 @@ std::vector<size_t> declared_columns(const Node& names, const std::vector<Column
   return positions;
 }
 
+size_t add_own_column(const char* name, TypeId type, const Node& block, Reading& reading) {
+  if (const auto taken = reading.position_of(name)) {
+    throw ConfigError(reading.columns[*taken].location,
+                      quote(name) + " is a column of Filedge's own under an envelope. Choose another dest.");
+  }
+  reading.columns.push_back({.source = name,
+                             .dest = name,
+                             .type = {type},
+                             .required = false,
+                             .supplied = Supplied{Supplied::From::kEnvelope},
+                             .location = block.location});
+  return reading.columns.size() - 1;
+}
+
+void parse_envelope(const Node& block, Reading& reading) {
+  for (const char* key : {"operation_column", "sequence_by", "operations", "ties"}) {
+    if (const Node* node = block.find(key)) node->fail("the envelope says what each change is, and in what order. Remove " + quote(key) + ".");
+  }
+  const Node& word = block.at("envelope");
+  const auto envelope = word.as_choice<Envelope>({{"debezium", Envelope::kDebezium}, {"kafka", Envelope::kKafka}});
+  if (reading.format != &format::kNdjson) word.fail("an envelope needs format: ndjson, as its topic lands.");
+  reading.keys = declared_columns(block.at("keys"), reading.columns);
+  for (Column& column : reading.columns) {
+    // Debezium has no other way to write a date.
+    if (envelope == Envelope::kDebezium && column.type.id == TypeId::kDate && !column.epoch && !column.date_format)
+      column.epoch = EpochUnit::kDays;
+  }
+  reading.cdc = Cdc{.envelope = envelope, .operation_column = "(operation)", .last_tie_wins = true};
+  reading.sequence = {add_own_column(kLogColumn, TypeId::kString, block, reading),
+                      add_own_column(kOffsetColumn, TypeId::kInteger, block, reading),
+                      add_own_column(kMicrosColumn, TypeId::kInteger, block, reading)};
+  if (envelope == Envelope::kDebezium) add_own_column(kKeptColumn, TypeId::kString, block, reading);
+}
+
 }  // namespace
 
 void parse_cdc(const Node& block, Reading& reading) {
-  block.allow_keys({"keys", "operation_column", "sequence_by", "operations", "ties"});
+  block.allow_keys({"envelope", "keys", "operation_column", "sequence_by", "operations", "ties"});
+  if (block.find("envelope")) return parse_envelope(block, reading);
   const std::vector<Column>& columns = reading.columns;
   reading.keys = declared_columns(block.at("keys"), columns);
   reading.sequence = declared_columns(block.at("sequence_by"), columns);

@@ -93,6 +93,10 @@ void parse_value_options(const Node& entry, const Format* format, Column& column
   if (const Node* node = find_option(entry, "leading_zeros", column, numbers)) {
     column.refuses_leading_zeros = node->as_choice<bool>({{"refuse", true}, {"allow", false}});
   }
+  if (const Node* node = find_option(entry, "base64_scale", column,
+                                     {TypeId::kDecimal, TypeId::kInteger, TypeId::kFloat, TypeId::kString})) {
+    column.base64_scale = static_cast<int>(node->as_integer(-1000, 1000));
+  }
   find_option(entry, "sign", column, numbers);
   const Node* implied = find_option(entry, "implied_decimals", column, {TypeId::kFloat, TypeId::kDecimal});
   column.coding = parse_coding(entry);
@@ -202,6 +206,7 @@ Column parse_column(const Node& root, const Node& entry, const Format* format) {
                     "round",
                     "leading_zeros",
                     "binary",
+                    "base64_scale",
                     "date_format",
                     "epoch",
                     "start",

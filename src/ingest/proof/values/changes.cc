@@ -55,7 +55,9 @@ std::string in_order(const FileRow& change, const std::vector<size_t>& positions
 
 }  // namespace
 
-std::string key_of_change(const FileRow& change) { return in_order(change, change.reading.keys); }
+std::string key_of_change(const FileRow& change) {
+  return change.batch.operations[change.index] > rows::Operation::kDelete ? "" : in_order(change, change.reading.keys);
+}
 
 std::string rank_of_change(const FileRow& change, int64_t file_position) {
   std::string bytes = in_order(change, change.reading.sequence);

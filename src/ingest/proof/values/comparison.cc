@@ -67,16 +67,20 @@ void Comparison::start_file(const std::string& hash) {
   rows_before_current_ = database_.query_value("SELECT max(rowid) FROM expected").integer();
 }
 
-void Comparison::expect(const FileRow& row) { expect_change(row, 0, ""); }
+void Comparison::expect(const FileRow& row) { expect_change(row, 0, "", nullptr); }
 
-void Comparison::expect_change(const FileRow& row, uint64_t change_key, const std::string& rank) {
+void Comparison::expect_change(const FileRow& row, uint64_t change_key, const std::string& rank, const Layout* layout) {
   static const std::string statement = "INSERT INTO expected VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)";
   const bool deletes = row.batch.operations && row.batch.operations[row.index] == rows::Operation::kDelete;
   database_.execute(statement, {current_, value_of(row.key), row.marks, row.place.row, row.place.line, row.place.member,
                                 value_of(change_key), rank, int64_t{deletes}});
+  if (!layout || row.reading.envelope() == pipeline::Envelope::kNone) return;
+  if (!log_) log_.emplace(database_);
+  log_->add(database_.query_value("SELECT last_insert_rowid()").integer(), current_, row, *layout);
 }
 
-std::unordered_map<std::string, uint64_t> Comparison::replay() {
+std::unordered_map<std::string, uint64_t> Comparison::replay(bool is_partial, RowKeys& keys) {
+  if (log_) log_->reduce(is_partial, keys);
   // Beside max(), SQLite takes the other columns from the row that has it.
   database_.execute(
       "CREATE TABLE winners AS SELECT file, key, marks, row, line, member FROM (SELECT *, max(rank) FROM "

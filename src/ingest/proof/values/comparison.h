@@ -5,6 +5,7 @@
 #include "base/sql/sqlite.h"
 #include "ingest/proof/values/rereader.h"
 #include "ingest/proof/verify.h"
+#include "ingest/proof/values/log_replay.h"
 
 namespace filedge::proof {
 
@@ -22,9 +23,10 @@ class Comparison {
   // Before each pass over a File. It forgets the pass before, if that was over the same.
   void start_file(const std::string& hash);
   void expect(const FileRow& row);
-  void expect_change(const FileRow& row, uint64_t change_key, const std::string& rank);
+  void expect_change(const FileRow& row, uint64_t change_key, const std::string& rank, const Layout* layout);
   // After the last change: keeps each key's latest, unless that deletes it. Returns the sum of each File's row keys.
-  std::unordered_map<std::string, uint64_t> replay();
+  // With `is_partial`, a row that keeps values of earlier changes is left out, since those may be missing.
+  std::unordered_map<std::string, uint64_t> replay(bool is_partial, RowKeys& keys);
 
   void find_in_table(std::string_view hash, uint64_t key, const std::string& marks);
   void forget_table();
@@ -34,6 +36,7 @@ class Comparison {
 
  private:
   sql::Sqlite database_;
+  std::optional<LogReplay> log_;
   std::map<std::string, int64_t, std::less<>> numbers_;  // by hash
   int64_t current_ = -1;
   int64_t rows_before_current_ = 0;

@@ -23,7 +23,8 @@ uint32_t mark_of(std::string_view bytes) {
 
 }  // namespace
 
-RowKeys::RowKeys(const pipeline::Reading& reading) : hmac_(secret()), clear_(reading.columns) {}
+RowKeys::RowKeys(const pipeline::Reading& reading) 
+: is_by_marks_(reading.envelope() == pipeline::Envelope::kDebezium), hmac_(secret()), clear_(reading.columns) {}
 
 uint64_t RowKeys::key(std::string_view bytes) {
   uint64_t key = 0;
@@ -37,11 +38,16 @@ uint64_t RowKeys::key(const Layout& layout, std::span<const size_t> places, std:
   for (size_t i = 0; i < layout.columns.size(); ++i) {
     const rows::Stored& value = values[places[i]];
     const std::string_view bytes = value.is_null() ? "" : clear_.of(layout.positions[i], value, layout.columns[i]);
+    if (is_by_marks_) {
+      const bool counts = !value.is_null() && layout.columns[i].name != pipeline::kKeptColumn;
+      append(counts ? static_cast<uint32_t>(key(bytes)) : 0, marks_);
+      continue;
+    }
     append(value.is_null() ? UINT32_MAX : static_cast<uint32_t>(bytes.size()), row_);
     row_ += bytes;
     append(value.is_null() ? 0 : mark_of(bytes), marks_);
   }
-  return key(row_);
+  return key(is_by_marks_ ? marks_ : row_);
 }
 
 }  // namespace filedge::proof

@@ -23,6 +23,8 @@ class RowKeys {
   const std::string& marks() const { return marks_; }
 
  private:
+  // A row of a Debezium mirror may be put together from several changes, so there its key follows from its marks alone.
+  bool is_by_marks_;
   rows::Hmac hmac_;
   rows::ClearBytes clear_;
   std::string row_;

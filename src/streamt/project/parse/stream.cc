@@ -10,10 +10,6 @@ namespace {
 constexpr size_t kLongestName = 249;
 constexpr int64_t kLongestDelayMs = 99LL * 86'400'000;
 
-bool is_topic_character(char c) {
-  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '.' || c == '_' || c == '-';
-}
-
 Column parse_column(Reader& reader, const Node& node, Format format) {
   Column column{.location = node.location};
   reader.read(node, {{"name", as_name(column.name), Key::kRequired},
@@ -65,7 +61,7 @@ Read as_topic_name(std::string& target) {
   return [&target](const Node& node) {
     const std::string& topic = node.as_name();
     if (topic.size() > kLongestName || topic == "." || topic == ".." ||
-        !std::ranges::all_of(topic, is_topic_character)) {
+        !is_topic_name(topic)) {
       node.fail(quote(topic) + " cannot name a topic: Kafka takes up to 249 letters, digits, '.', '_' and '-'.");
     }
     target = topic;

@@ -1,0 +1,100 @@
+// Finds the long values that Debezium's changes leave out.
+//
+// Such a value is that of the key's latest change which has it, among those of this commit and the table's row. The
+// row's kept column says where each came from, so that a change which arrives late can still supply a newer one.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <unordered_map>
+#include <unordered_set>
+#include <vector>
+
+#include "dest/protocol/census.h"
+#include "dest/protocol/log_order.h"
+#include "format/envelope/gaps.h"
+#include "format/rows/digest/digest.h"
+#include <functional>
+
+namespace filedge::dest {
+
+// Values of text columns, by position.
+using TextValues = std::map<size_t, std::optional<std::string>>;
+
+// What a row of a File is to be instead.
+struct Patch {
+  rows::Operation operation;
+  TextValues texts;
+  LogPlace place;
+};
+
+// The place of a File among those of a commit, and of a row in it.
+using RowNumber = std::pair<size_t, int64_t>;
+
+// It holds the text of the changes to those keys alone that lack a value. Take the steps in the order of the methods.
+class KeptValues {
+ public:
+  explicit KeptValues(const pipeline::Reading& reading);
+
+  // Each insert, update and delete.
+  void survey(const rows::Batch& batch, size_t row);
+  // The table's rows that Writer::read_rivals gives. `reloaded` has the hashes of the commit's Files.
+  Scan scan_of_rivals(const Truncates& truncates, const std::set<std::string>& reloaded);
+  bool has_work() const { return !keys_.empty(); }
+  // Each once more, unless a truncate has taken it.
+  void collect(const rows::Batch& batch, size_t row, RowNumber number);
+  // At most one for each key, in the place of its latest change.
+  std::map<RowNumber, Patch> patches() const;
+
+ private:
+  struct Value {
+    std::optional<std::string> text;
+    LogPlace place;
+    bool is_known = true;
+  };
+  struct Change {
+    RowNumber number;
+    rows::Operation operation;
+    LogPlace place;
+    format::Gaps gaps;
+    TextValues texts;
+  };
+  struct Rival {
+    LogPlace place;
+    TextValues texts;
+    std::map<size_t, LogPlace> origins;  // of the values that it keeps from earlier changes
+    bool is_reloaded = false;
+  };
+  struct Key {
+    std::vector<Change> changes;
+    std::optional<Rival> rival;
+  };
+  struct Delete {
+    std::string key;
+    LogPlace place;
+  };
+
+  std::string key_of(const std::function<rows::Stored(size_t position)>& value_at) const;
+  std::string key_of(const rows::Batch& batch, size_t row) const;
+  format::Gaps gaps_of(const rows::Batch& batch, size_t row) const;
+  void add_rival(const std::function<rows::Stored(size_t position)>& value_at, const Truncates& truncates,
+                 bool is_reloaded);
+  Value value_of(const Key& key, size_t column, const LogPlace* before, int depth = 0) const;
+  std::optional<Patch> patch_for(const Key& key, const Change& latest) const;
+
+  const pipeline::Reading& reading_;
+  size_t kept_column_;
+  std::vector<size_t> text_columns_;
+  std::vector<rows::DigestColumn> key_forms_;
+  std::unordered_map<std::string, Key> keys_;
+  std::unordered_multimap<std::string, Delete> deletes_;  // by link
+  std::unordered_set<std::string> wanted_links_;
+  std::vector<size_t> places_;  // of the declared columns, in a scanned row
+};
+
+// The columns that a change may leave out, and the kept column: those that Operation::kAmend writes.
+std::vector<size_t> amended_columns(const pipeline::Reading& reading);
+
+}  // namespace filedge::dest

@@ -1,0 +1,134 @@
+#include "dest/protocol/mirror.h"
+
+#include <algorithm>
+#include <set>
+
+#include "dest/protocol/patched_batch.h"
+#include "format/rows/file_reader.h"
+
+namespace filedge::dest {
+namespace {
+
+using rows::Operation;
+
+Json parse_fact(const Facts& facts) {
+  const auto fact = facts.find(kMirrorFact);
+  return fact == facts.end() ? Json::object() : Json::parse(fact->second);
+}
+
+void for_each_change(const std::vector<const Load*>& loads,
+                     const std::function<void(const rows::Batch&, size_t row, RowNumber)>& visit) {
+  for (size_t file = 0; file < loads.size(); ++file) {
+    loads[file]->rows->rewind();
+    while (const std::optional<rows::Batch> batch = loads[file]->rows->next()) {
+      for (size_t row = 0; row < batch->size; ++row)
+        visit(*batch, row, {file, batch->first_row + static_cast<int64_t>(row)});
+    }
+  }
+}
+
+}  // namespace
+
+Truncates truncates_in(const Facts& facts) {
+  Truncates truncates;
+  for (const Json& place : parse_fact(facts).value("truncates", Json())) truncates.add(LogPlace::from_json(place));
+  return truncates;
+}
+
+Waiting::Waiting(const std::vector<sql::Row>& found) : std::runtime_error("a change lacks a value") {
+  for (const sql::Row& row : found) rows[row[0].integer()] = row[1].integer();
+}
+
+class Mirror::Rows : public RowSource {
+ public:
+  Rows(Mirror& mirror, RowSource& own, size_t file)
+      : mirror_(mirror), own_(own), file_(file), kept_column_(*mirror.reading_.position_of(pipeline::kKeptColumn)) {}
+
+  void rewind() override { own_.rewind(); }
+  void fill_in(LedgerEntry& entry) const override { own_.fill_in(entry); }
+
+  std::optional<rows::Batch> next() override {
+    std::optional<rows::Batch> batch = own_.next();
+    if (!batch) return batch;
+    std::vector<Operation> operations(batch->size);
+    for (size_t row = 0; row < batch->size; ++row) operations[row] = operation_of(*batch, row);
+    std::map<size_t, const Patch*> patches;
+    const auto end = mirror_.patches_.lower_bound({file_, batch->first_row + static_cast<int64_t>(batch->size)});
+    for (auto each = mirror_.patches_.lower_bound({file_, batch->first_row}); each != end; ++each)
+      patches[each->first.second - batch->first_row] = &each->second;
+    return patched(*batch, std::move(operations), patches, mirror_.reading_);
+  }
+
+  bool lacks_values() const { return lacks_values_; }
+
+ private:
+  Operation operation_of(const rows::Batch& batch, size_t row) {
+    const Operation operation = batch.operations[row];
+    const bool lacks_values = operation < Operation::kDelete && !batch.columns[kept_column_].is_null(row);
+    if ((lacks_values || operation == Operation::kTruncate) && !std::exchange(mirror_.reads_beforehand_, true))
+      throw rows::StartOver();
+    lacks_values_ |= lacks_values;
+    if (operation >= Operation::kDelete) return std::min(operation, Operation::kKeep);
+    const Truncates& truncates = mirror_.truncates_;
+    if (!truncates.by_topic().empty() && truncates.has_taken(LogPlace::of(mirror_.reading_, batch, row)))
+      return Operation::kDelete;
+    return lacks_values ? Operation::kIncomplete : operation;
+  }
+
+  Mirror& mirror_;
+  RowSource& own_;
+  size_t file_;
+  size_t kept_column_;
+  bool lacks_values_ = false;
+};
+
+Mirror::Mirror(const pipeline::Reading& reading) : reading_(reading) {}
+Mirror::~Mirror() = default;
+
+void Mirror::stand_in(Change& change, const delivery::Known& known, Writer& writer) {
+  const Json before = parse_fact(known.facts);
+  truncates_ = truncates_in(known.facts);
+  keeps_values_ = before.value("keeps_values", false);
+  patches_.clear();
+  reads_beforehand_ |= keeps_values_;
+  if (reads_beforehand_) prepare(change.loads, writer);
+
+  Json after = Json::object();
+  if (keeps_values_) after["keeps_values"] = true;
+  for (const auto& [topic, place] : truncates_.by_topic()) after["truncates"].push_back(place.to_json());
+  if (after != before) change.facts[kMirrorFact] = dump_json(after);
+  change.rests_on_table = true;
+  for (size_t file = 0; file < change.loads.size(); ++file) {
+    Load& load = loads_.emplace_back(*change.loads[file]);
+    load.rows = rows_.emplace_back(std::make_unique<Rows>(*this, *load.rows, file)).get();
+    change.loads[file] = &load;
+  }
+}
+
+void Mirror::prepare(const std::vector<const Load*>& loads, Writer& writer) {
+  KeptValues values(reading_);
+  for_each_change(loads, [&](const rows::Batch& batch, size_t row, RowNumber /*number*/) {
+    if (batch.operations[row] == Operation::kTruncate) truncates_.add(LogPlace::of(reading_, batch, row));
+    if (batch.operations[row] <= Operation::kDelete) values.survey(batch, row);
+  });
+  std::set<std::string> hashes;
+  for (const Load* load : loads) hashes.insert(load->hash);
+  keeps_values_ |= values.has_work();
+  if (keeps_values_) writer.read_rivals(loads, values.scan_of_rivals(truncates_, hashes));
+  if (!values.has_work()) return;
+  for_each_change(loads, [&](const rows::Batch& batch, size_t row, RowNumber number) {
+    if (batch.operations[row] <= Operation::kDelete && !truncates_.has_taken(LogPlace::of(reading_, batch, row)))
+      values.collect(batch, row, number);
+  });
+  patches_ = values.patches();
+}
+
+void Mirror::note_digests(Change& change) const {
+  for (const Load* load : change.loads) {
+    if (!static_cast<const Rows*>(load->rows)->lacks_values()) continue;
+    change.facts[delivery::displaced_fact(load->hash)] =
+        delivery::Displaced{.digest = std::nullopt}.to_string(change.entry_of(*load));
+  }
+}
+
+}  // namespace filedge::dest

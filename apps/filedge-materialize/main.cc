@@ -13,7 +13,7 @@
 #include "metrics_file.h"
 #include "output.h"
 #include "source/kafka/source.h"
-#include "source/queue/materialize.h"
+#include "source/queue/replay.h"
 
 namespace filedge::app {
 namespace {
@@ -26,6 +26,10 @@ struct Flags : cli::SourceFlags {
   bool accept_lost_offsets = false;
   bool accept_new_topic = false;
   bool accept_truncation = false;
+  std::optional<std::string> replay;
+  std::optional<std::string> from;
+  bool redoes_dead_letters = false;
+  std::optional<std::string> dismissal;
 };
 
 // The table of brokers.
@@ -50,8 +54,13 @@ queue::Decisions decisions_in(const Flags& flags) {
                                                {"committed", Start::kCommitted}};
   const std::map<std::string, Intent> intents = {
       {"", Intent::kUnsaid}, {"landed", Intent::kLanded}, {"redo", Intent::kRedo}};
-  return {starts.at(flags.start), intents.at(flags.resolve_intent), flags.accept_lost_offsets,
-          flags.accept_new_topic, flags.accept_truncation,          flags.landed_files};
+  return {starts.at(flags.start),
+          intents.at(flags.resolve_intent),
+          flags.accept_lost_offsets,
+          flags.accept_new_topic,
+          flags.accept_truncation,
+          flags.landed_files,
+          queue::parse_beginning(flags.from.value_or("earliest"))};
 }
 
 // Each partition, and each File of a round, holds files open.
@@ -62,48 +71,69 @@ void allow_many_open_files() {
   ::setrlimit(RLIMIT_NOFILE, &limit);
 }
 
-void run_job(const Flags& flags, const queue::QueueSource& source, MetricsFile& metrics, queue::QueueReport& report) {
+void check_flags(const Flags& flags) {
+  if (flags.from && !flags.replay) throw cli::UsageError("--from needs --replay NAME.");
+  if (flags.dismissal &&
+      (flags.redoes_dead_letters || trim(*flags.dismissal).empty() || flags.dismissal->size() > 1000))
+    throw cli::UsageError(
+        "--dismiss-dead-letters takes a reason of up to 1,000 bytes, and goes without --redo-dead-letters.");
+  if (flags.dry_run && (flags.dismissal || flags.redoes_dead_letters))
+    throw cli::UsageError("there is no --dry-run for dead letters. `filedge verify` counts those that are open.");
+}
+
+void run_job(const Flags& flags, const queue::QueueSource& source, MetricsFile& metrics, queue::SourceReport& report) {
   const bool shows_progress = flags.start_log("filedge.materialize", report.run_id);
   allow_many_open_files();
   stop_on_signals();
+  const queue::Decisions decisions = decisions_in(flags);
+  if (flags.replay) queue::note_beginning(source, flags.from.value_or("earliest"));
   ProgressDisplay progress(source.name, shows_progress);
-  queue::materialize({.source = source,
-                      .decisions = decisions_in(flags),
-                      .on_progress =
-                          [&](const queue::QueueReport& so_far) {
-                            progress.show(so_far);
-                            metrics.update(so_far);
-                          }},
-                     report);
+  const auto on_progress = [&] {
+    progress.show(report);
+    metrics.update(report);
+  };
+  queue::materialize_topics(source, decisions, on_progress, report);
+}
+
+int close_dead_letters(const Flags& flags, const queue::QueueSource& source, const std::string& run_id) {
+  flags.start_log("filedge.materialize", run_id);
+  stop_on_signals();
+  const queue::ClosedLetters letters = queue::close_dead_letters(source, flags.dismissal, run_id);
+  std::puts(summary_of(source, letters, flags.json).c_str());
+  return letters.open > 0 ? 1 : 0;
 }
 
 int run(const Flags& flags) {
+  check_flags(flags);
   const config::Node root = config::load_yaml(flags.config);
   const config::Node& entry = landing::find_source(root, flags.source);
-  const queue::QueueSource source =
+  queue::QueueSource source =
       parse_entry(config::with_variables(entry), flags.dry_run ? queue::Secrets::kLeaveOut : queue::Secrets::kResolve);
   queue::check_group_is_own(entry, root.at("sources"));
-  queue::QueueReport report{.run_id = random_hex(32)};
+  if (flags.replay) queue::turn_into_replay(source, *flags.replay);
+  queue::SourceReport report{.run_id = random_hex(32)};
   if (flags.dry_run) {
     std::puts((flags.json ? summary_json(source, report, true) : describe_plan(source)).c_str());
     return 0;
   }
-
+  if (flags.redoes_dead_letters || flags.dismissal) return close_dead_letters(flags, source, report.run_id);
   MetricsFile metrics(flags.metrics_file, source);
   try {
     run_job(flags, source, metrics, report);
   } catch (const std::exception& error) {
     metrics.finish(report, /*failed=*/true);
     if (flags.json) std::puts(summary_json(source, report, false, error.what()).c_str());
-    if (!flags.json && report.files > 0) std::puts(summary_text(source, report).c_str());
+    if (!flags.json && report.sum().files > 0) std::puts(summary_text(source, report).c_str());
     throw;
   }
-  metrics.finish(report, /*failed=*/!report.poisoned.empty());
-  const bool ended_well = report.poisoned.empty() && !report.interrupted;
+  const queue::QueueReport sum = report.sum();
+  const bool has_poison = !report.poison().empty();
+  metrics.finish(report, /*failed=*/has_poison);
   if (flags.json) std::puts(summary_json(source, report, false).c_str());
-  if (!flags.json && (ended_well || report.files > 0)) std::puts(summary_text(source, report).c_str());
-  if (!report.poisoned.empty()) return 1;
-  if (report.interrupted) throw Stopped();
+  if (!flags.json && (!(has_poison || sum.interrupted) || sum.files > 0))
+    std::puts(summary_text(source, report).c_str());
+  if (has_poison) return 1;
+  if (sum.interrupted) throw Stopped();
   return 0;
 }
 
@@ -135,8 +165,18 @@ std::vector<cli::Option> options_for(Flags& flags) {
        .help = "With --resolve-intent redo: a File that was loaded, and is not to land again.",
        .value_name = "NAME"},
   };
+  const std::vector<cli::Option> again = {
+      {"--replay", &flags.replay, "Read the topic again for a new table, into the folder WATCHED_DIRECTORY-NAME.",
+       "NAME"},
+      {"--from", &flags.from, "Where the replay begins: earliest (default), a time, an offset, or PARTITION:OFFSET,...",
+       "WHERE"},
+      {"--redo-dead-letters", &flags.redoes_dead_letters,
+       "Land the dead letters that were mended, or can now be decoded."},
+      {"--dismiss-dead-letters", &flags.dismissal, "Close all open dead letters without landing them.", "WHY"},
+  };
   auto options = flags.options("The kafka source to read.", "Check the source and say what would be done.");
   options.insert(options.end(), own.begin(), own.end());
+  options.insert(options.end(), again.begin(), again.end());
   return options;
 }
 

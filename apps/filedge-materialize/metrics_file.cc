@@ -11,32 +11,7 @@ namespace {
 
 constexpr double kUpdateEverySeconds = 1;
 
-}  // namespace
-
-MetricsFile::MetricsFile(std::string path, const queue::QueueSource& source) : path_(std::move(path)), source_(source) {
-  write({}, false);
-}
-
-void MetricsFile::update(const queue::QueueReport& report) {
-  const double now = steady_seconds();
-  if (updated_at_ && now - *updated_at_ < kUpdateEverySeconds) return;
-  updated_at_ = now;
-  finish(report, false);
-}
-
-void MetricsFile::finish(const queue::QueueReport& report, bool failed) {
-  try {
-    write(report, failed);
-    has_warned_ = false;
-  } catch (const std::runtime_error& error) {
-    if (!std::exchange(has_warned_, true)) log::warning("materialize.metrics", error.what());
-  }
-}
-
-void MetricsFile::write(const queue::QueueReport& report, bool failed) const {
-  if (path_.empty()) return;
-  Metrics metrics;
-  const Metrics::Labels labels{{"source", source_.name}, {"topic", source_.topic}};
+void add(Metrics& metrics, const Metrics::Labels& labels, const queue::QueueReport& report, bool failed) {
   for (const auto& [id, progress] : report.partitions) {
     Metrics::Labels of_partition = labels;
     of_partition.emplace_back("partition", std::to_string(id));
@@ -58,6 +33,36 @@ void MetricsFile::write(const queue::QueueReport& report, bool failed) const {
   metrics.gauge("filedge_materialize_failed", "1 if the process ended with an error.", failed ? 1 : 0, labels);
   metrics.gauge("filedge_materialize_updated_timestamp_seconds", "When this file was written.",
                 static_cast<double>(now_micros()) / kMicrosPerSecond, labels);
+}
+
+}  // namespace
+
+MetricsFile::MetricsFile(std::string path, const queue::QueueSource& source) : path_(std::move(path)), source_(source) {
+  write({}, false);
+}
+
+void MetricsFile::update(const queue::SourceReport& report) {
+  const double now = steady_seconds();
+  if (updated_at_ && now - *updated_at_ < kUpdateEverySeconds) return;
+  updated_at_ = now;
+  finish(report, false);
+}
+
+void MetricsFile::finish(const queue::SourceReport& report, bool failed) {
+  try {
+    write(report, failed);
+    has_warned_ = false;
+  } catch (const std::runtime_error& error) {
+    if (!std::exchange(has_warned_, true)) log::warning("materialize.metrics", error.what());
+  }
+}
+
+void MetricsFile::write(const queue::SourceReport& report, bool failed) const {
+  if (path_.empty()) return;
+  Metrics metrics;
+  for (const auto& [topic, own] : report.topics)
+    add(metrics, {{"source", source_.name}, {"topic", topic}}, own, failed);
+  if (report.topics.empty()) add(metrics, {{"source", source_.name}, {"topic", source_.topic}}, {}, failed);
   metrics.write(path_);
 }
 

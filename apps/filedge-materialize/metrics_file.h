@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "source/queue/materialize.h"
+#include "source/queue/topics.h"
 
 namespace filedge::app {
 
@@ -16,11 +16,11 @@ class MetricsFile {
 
   // These only warn of a failure: messages matter more than their metrics.
   // At most once a second.
-  void update(const queue::QueueReport& report);
-  void finish(const queue::QueueReport& report, bool failed);
+  void update(const queue::SourceReport& report);
+  void finish(const queue::SourceReport& report, bool failed);
 
  private:
-  void write(const queue::QueueReport& report, bool failed) const;
+  void write(const queue::SourceReport& report, bool failed) const;
 
   std::string path_;
   const queue::QueueSource& source_;

@@ -4,14 +4,17 @@
 #include <optional>
 #include <string>
 
-#include "source/queue/materialize.h"
+#include "source/queue/dead_letters.h"
+#include "source/queue/topics.h"
 
 namespace filedge::app {
 
 std::string describe_plan(const queue::QueueSource& source);
-std::string summary_text(const queue::QueueSource& source, const queue::QueueReport& report);
-std::string summary_json(const queue::QueueSource& source, const queue::QueueReport& report, bool dry_run,
+std::string summary_text(const queue::QueueSource& source, const queue::SourceReport& report);
+std::string summary_json(const queue::QueueSource& source, const queue::SourceReport& report, bool dry_run,
                          const std::optional<std::string>& error = std::nullopt);
+
+std::string summary_of(const queue::QueueSource& source, const queue::ClosedLetters& letters, bool as_json);
 
 // A line that is redrawn on a terminal, else a log line every few seconds.
 class ProgressDisplay {
@@ -21,7 +24,7 @@ class ProgressDisplay {
   ProgressDisplay& operator=(const ProgressDisplay&) = delete;
   ~ProgressDisplay();
 
-  void show(const queue::QueueReport& report);
+  void show(const queue::SourceReport& report);
 
  private:
   std::string source_name_;

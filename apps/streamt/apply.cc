@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "deploying.h"
+#include "streamt/deploy/breaking.h"
 #include "streamt/deploy/plan_file.h"
 
 namespace filedge::streamt {
@@ -46,6 +47,7 @@ void carry_out(const deploy::Deployment& deployment, const deploy::Plan& plan, I
     run.data["applied"].push_back(describe(deployment, change));
     run.say(line_for(change, name_of(change.action) + "d"));
   });
+  record_columns(deployment, plan);
   for (const deploy::Change& change : plan.changes) {
     if (change.action == Action::kSkip) run.say(line_for(change, "left"));
   }

@@ -25,5 +25,8 @@ cli::Command plan_command(const Common& common);
 cli::Command apply_command(const Common& common);
 cli::Command adopt_command(const Common& common);
 cli::Command test_command(const Common& common);
+cli::Command status_command(const Common& common);
+cli::Command list_command(const Common& common);
+cli::Command show_command(const Common& common);
 
 }  // namespace filedge::streamt

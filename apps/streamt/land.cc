@@ -32,6 +32,7 @@ struct Options {
   std::string output_dir;
   std::string connector = "sqlite";
   deploy::LandingKeys keys;
+  std::string envelope;
   bool no_schemas = false;
   bool dry_run = false;
 };
@@ -69,14 +70,19 @@ class Key {
     }
   }
 
-  std::string reference() const { return given_.empty() ? "secrets:" + path_ : given_; }
+  // From the pipeline's folder, so that the project can move.
+  std::string reference(const std::string& folder) const {
+    const std::string path = path_from(folder, path_);
+    return given_.empty() ? (path.starts_with("../") ? "secrets:" : "secrets:./") + path : given_;
+  }
   const std::string& path() const { return path_; }
 
   // A new key in the place of a lost one would let these pipelines go on, and mix two keys in their tables.
   void refuse_if_lost(const std::vector<std::string>& pipeline_files) const {
     if (!given_.empty() || path_exists(path_)) return;
     for (const std::string& file : pipeline_files) {
-      if (File::open(file).read_up_to(kLongestFile).find(reference()) == std::string::npos) continue;
+      if (File::open(file).read_up_to(kLongestFile).find(join_path(kKeyFolder, base_name(path_))) == std::string::npos)
+        continue;
       throw Refusal(code::kFile, fmt::format("{} uses the key {}, which is gone. Restore it, or name another with {}.",
                                              quote(file), printable(path_), flag_));
     }
@@ -124,8 +130,11 @@ class Lander {
     settings_ = {.name = name,
                  .project_folder = path_from(folder, root_),
                  .connector = options.connector,
-                 .keys = {hash_key_.reference(), encrypt_key_.reference()},
-                 .asks_registry = !options.no_schemas};
+                 .keys = {hash_key_.reference(folder), encrypt_key_.reference(folder)},
+                 .shape = {.asks_servers = !options.no_schemas}};
+    using enum pipeline::Envelope;
+    if (!options.envelope.empty())
+      settings_.shape.envelope = options.envelope == "none" ? kNone : options.envelope == "kafka" ? kKafka : kDebezium;
     if (!project::environment_names(project.folder).empty()) settings_.environment = project.environment.name;
   }
 
@@ -194,8 +203,11 @@ class Lander {
     note_created(sources_path_);
     refuse_if(!create_new_file(pipeline_path_, landing_.pipeline_yaml), pipeline_path_);
     note_created(pipeline_path_);
-    run_.say(fmt::format("Wrote {} and {}, for the table {} with {}.\n{}\n{}", sources_path_, pipeline_path_,
-                         settings_.name, count_of(std::ssize(landing_.columns), "column"), protections, next_steps()));
+    run_.say(fmt::format(
+        "Wrote {} and {}, for the table {} with {}.{}\n{}\n{}", sources_path_, pipeline_path_, settings_.name,
+        count_of(std::ssize(landing_.columns), "column"),
+        landing_.envelope == pipeline::Envelope::kNone ? "" : " It mirrors the topic: one row for each key.",
+        protections, next_steps()));
   }
 
   std::string next_steps() const {
@@ -243,7 +255,12 @@ cli::Command land_command(const Common& common) {
             .choices = {"sqlite", "postgres", "duckdb"}},
            {"--hash-key", &options->keys.hash, "env:NAME or secrets:/PATH (default: a key in .streamt/keys)", "REF"},
            {"--encrypt-key", &options->keys.encrypt, "Likewise, for highly sensitive columns", "REF"},
-           {"--no-schemas", &options->no_schemas, "Go by the listed columns, and do not ask the schema registry"},
+           {.names = "--envelope",
+            .target = &options->envelope,
+            .help =
+                "Mirror Debezium's changes or a compacted topic, or keep each message (default: as the topic shows)",
+            .choices = {"debezium", "kafka", "none"}},
+           {"--no-schemas", &options->no_schemas, "Go by the listed columns, and ask no server"},
            {"--dry-run", &options->dry_run, "Show the files, and write nothing"}},
       .examples = {"streamt land orders_raw", "streamt land orders_raw --connector postgres --hash-key env:HASH_KEY"},
       .run = Invocation::of(common, "land", [options](Invocation& run) { land(*options, run); }),

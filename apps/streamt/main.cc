@@ -17,7 +17,8 @@ int main(int argc, char** argv) {
       .examples = {"streamt init", "streamt validate", "streamt -o json plan --env prod"},
       .subcommands = {init_command(common), validate_command(common), compile_command(common), lineage_command(common),
                       import_command(common), land_command(common), plan_command(common), apply_command(common),
-                      adopt_command(common), test_command(common)},
+                      adopt_command(common), test_command(common), status_command(common), list_command(common),
+                      show_command(common)},
   };
   // So that each command's help shows them too.
   for (cli::Command& command : program.subcommands) {

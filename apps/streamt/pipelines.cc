@@ -7,6 +7,7 @@
 #include "base/config/variables.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "ingest/pipeline/sources.h"
 #include "ingest/pipeline/yaml/contract.h"
 #include "streamt/project/contract.h"
 
@@ -17,9 +18,29 @@ project::LandedTable table_of(const pipeline::Pipeline& pipeline, const std::str
   project::LandedTable table{.name = pipeline.dest_table, .source = source, .pipeline = pipeline.file};
   for (const pipeline::Column& column : pipeline.reading.columns) {
     const char* protection = column.hash ? "hashed" : column.encrypt ? "encrypted" : "";
-    table.columns.push_back({column.dest, column.stored_type().to_string(), column.source, protection});
+    if (column.comes_from(pipeline::Supplied::From::kEnvelope)) continue;
+    std::vector<std::string> paths;
+    for (const std::string& name : column.supplied ? std::vector<std::string>() : names_of(column)) {
+      if (!name.starts_with("_kafka")) paths.push_back(paths_in_line(pipeline.reading.envelope(), name)[0]);
+    }
+    table.columns.push_back({column.dest, column.stored_type().to_string(), paths.empty() ? column.source : paths[0],
+                             protection, paths, column.epoch || column.date_format || column.base64_scale});
   }
   return table;
+}
+
+// Throws ConfigError.
+std::vector<std::string> consumer_groups_beside(const std::string& pipeline_file, const std::string& source) {
+  const std::string path = join_path(parent_folder(pipeline_file), "sources.yaml");
+  if (!path_exists(path)) return {};
+  const config::Node root = config::load_yaml(path);
+  std::vector<std::string> groups;
+  for (const config::Node& entry : root.at("sources").as_list()) {
+    const config::Node* contract = entry.find("contract");
+    if (contract && contract->at("source").text == source)
+      groups.push_back(config::with_variables(entry.at("consumer_group")).as_name());
+  }
+  return groups;
 }
 
 // Throws ConfigError.
@@ -60,6 +81,7 @@ std::vector<project::LandedTable> find_tables(const project::Project& project,
     try {
       if (auto table = read_table(project, path)) {
         tables.push_back(std::move(*table));
+        tables.back().consumer_groups = consumer_groups_beside(path, tables.back().source);
       } else if (std::ranges::count(more_paths, path) > 0) {
         throw ConfigError({path}, "its contract is not a source of this project.");
       }

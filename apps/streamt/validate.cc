@@ -42,7 +42,7 @@ std::string validate_environment(const Options& options, Invocation& run,
                    {"sources", project.sources.size()},
                    {"models", project.models.size()},
                    {"tests", project.tests.size()},
-                   {"exposures", project.exposure_count}});
+                   {"exposures", project.exposures.size()}});
   if (!options.model.empty()) narrow_to(options.model, project);
   work_out_columns(project, project::ColumnFaults::kWarn, run.diagnostics);
   check_rules(project, run.diagnostics);

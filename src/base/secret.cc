@@ -64,8 +64,11 @@ std::string resolve_secret(std::string_view reference, const Location& where) {
   if (!reference.starts_with(kFile)) {
     throw ConfigError(where, "name the secret by reference, as env:NAME or secrets:/absolute/path.");
   }
-  const std::string path(reference.substr(kFile.size()));
-  if (!path.starts_with('/')) throw ConfigError(where, "the path after secrets: must be absolute.");
+  std::string path(reference.substr(kFile.size()));
+  if (starts_with_any(path, {"./", "../"}) && !where.file.empty())
+    path = join_path(parent_folder(canonical_path(where.file)), path);
+  if (!path.starts_with('/'))
+    throw ConfigError(where, "the path after secrets: must be absolute, or in a config file start with ./ or ../");
   try {
     std::string secret = File::open(path).read_up_to(1 << 20);
     if (secret.ends_with('\n')) secret.pop_back();

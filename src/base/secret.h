@@ -19,6 +19,7 @@ std::optional<std::string> environment_variable(const std::string& name);
 bool is_secret_reference(std::string_view text);
 
 // What a reference stands for: the variable's value, or the file's bytes less one final line feed.
+// A path that starts with ./ or ../ is from the folder of the file that holds it.
 // Throws ConfigError, which never repeats text that is not a reference.
 std::string resolve_secret(std::string_view reference, const Location& where);
 

@@ -23,6 +23,8 @@ void stop_on_signals() {
   ::sigaction(SIGINT, &action, nullptr);
 }
 
+void request_stop() { received_signal = SIGTERM; }
+
 bool stop_requested() { return stop_signal() != 0; }
 
 int stop_signal() { return received_signal.load(std::memory_order_relaxed); }

@@ -14,6 +14,9 @@ class Stopped : public std::runtime_error {
 // From now on SIGTERM or SIGINT only requests a stop. The same signal again ends the process at once.
 void stop_on_signals();
 
+// As SIGTERM would, for a thread that has failed.
+void request_stop();
+
 bool stop_requested();
 // The signal that asked for the stop, or 0.
 int stop_signal();

@@ -10,9 +10,9 @@
 #include "base/retry.h"
 #include "dest/delivery/facts.h"
 #include "dest/protocol/migrations.h"
+#include "dest/protocol/mirror.h"
 #include "dest/protocol/plan.h"
 #include "format/rows/file_reader.h"
-#include "dest/protocol/mirror.h"
 
 namespace filedge::dest {
 namespace {

@@ -70,8 +70,8 @@ class Connector {
   bool was_emptied(const HeadFile& head);
 
   // Writes the first of the Files, which come in order of position, and as many more as can share its commit: all or
-  // none. One receipt for each of those. Throws DataError, with the row if one File was given, Waiting, and whatever a RowSource
-  // throws.
+  // none. One receipt for each of those. Throws DataError, with the row if one File was given, Waiting, and whatever a
+  // RowSource throws.
   std::vector<Receipt> load(std::span<const Load> loads);
 
   // Append only. Deletes the File's rows and marks its entry undone, keeping its generation: both or neither. Does

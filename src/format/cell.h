@@ -20,7 +20,7 @@ enum class CellKind : uint16_t {
 
   kNull,
   kLeftOut,  // NULL, also in a required column: the change says nothing of this value
-  kAbsent,  // NULL because the record has no such key, or the File no such column
+  kAbsent,   // NULL because the record has no such key, or the File no such column
 
   kBoolean,         // `integer` is 0 or 1
   kInteger,         // `integer`

@@ -5,9 +5,9 @@
 #include "base/stop.h"
 #include "base/text.h"
 #include "format/container/joined_table.h"
+#include "format/envelope/envelope.h"
 #include "format/pgp/pgp.h"
 #include "format/supplied.h"
-#include "format/envelope/envelope.h"
 
 namespace filedge::format {
 namespace {

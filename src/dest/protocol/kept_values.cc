@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "base/text.h"
-#include <ranges>
 
 namespace filedge::dest {
 namespace {
@@ -106,7 +106,8 @@ void KeptValues::add_rival(const std::function<rows::Stored(size_t)>& value_at, 
       if (column && rival.texts.contains(*column)) rival.origins[*column] = LogPlace::from_json(origin);
     }
   } catch (const Json::exception&) {
-    throw ConfigError(fmt::format("a value in the table's column {} has been edited. Set it to NULL.", pipeline::kKeptColumn));
+    throw ConfigError(
+        fmt::format("a value in the table's column {} has been edited. Set it to NULL.", pipeline::kKeptColumn));
   }
   keys_[key].rival = std::move(rival);
 }
@@ -161,8 +162,11 @@ std::optional<Patch> KeptValues::patch_for(const Key& key, const Change& latest)
     return patch;
   };
   const std::optional<Rival>& rival = key.rival;
-  const bool row_stays = rival && (latest.place.is_before(rival->place) || (latest.place == rival->place && !rival->is_reloaded));
-  const auto is_outdated = [&](const auto& origin) { return value_of(key, origin.first, nullptr).place != origin.second; };
+  const bool row_stays =
+      rival && (latest.place.is_before(rival->place) || (latest.place == rival->place && !rival->is_reloaded));
+  const auto is_outdated = [&](const auto& origin) {
+    return value_of(key, origin.first, nullptr).place != origin.second;
+  };
   if (row_stays && std::ranges::any_of(rival->origins, is_outdated))
     return filled({Operation::kAmend, rival->texts, rival->place}, std::views::keys(rival->origins));
   if (latest.gaps.columns.empty()) return std::nullopt;

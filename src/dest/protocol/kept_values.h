@@ -4,6 +4,7 @@
 // row's kept column says where each came from, so that a change which arrives late can still supply a newer one.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <set>
@@ -16,7 +17,6 @@
 #include "dest/protocol/log_order.h"
 #include "format/envelope/gaps.h"
 #include "format/rows/digest/digest.h"
-#include <functional>
 
 namespace filedge::dest {
 

@@ -43,7 +43,8 @@ bool Truncates::has_taken(const LogPlace& change) const {
 std::string Truncates::condition(const std::vector<std::string>& sequence) const {
   std::vector<std::string> tests = {"FALSE"};
   for (const auto& [topic, at] : by_topic_) {
-    const std::vector<std::string> truncate = {"'" + at.log + "'", std::to_string(at.offset), std::to_string(at.micros)};
+    const std::vector<std::string> truncate = {"'" + at.log + "'", std::to_string(at.offset),
+                                               std::to_string(at.micros)};
     tests.push_back(fmt::format("(SUBSTR({}, 1, {}) = '{}/' AND {})", sequence[0], topic.size() + 1, topic,
                                 is_later_in_log(truncate, sequence)));
   }

@@ -42,8 +42,8 @@ std::string counting_repeated_keys(const std::string& table, const Texts& keys);
 // A key's latest change is found in rounds. Each keeps, of the changes that agree in its keys, the highest by sequence.
 std::vector<Side> rounds_for(const pipeline::Reading& reading, const Side& changes);
 
-// The rows of `table` that a Mirror must see: those that these changes may take a value from, or bring one to. `changes`
-// is known as `s` and `table` as `r`, whose columns `row` names. The result is in parentheses.
+// The rows of `table` that a Mirror must see: those that these changes may take a value from, or bring one to.
+// `changes` is known as `s` and `table` as `r`, whose columns `row` names. The result is in parentheses.
 std::string rivals_query(const pipeline::Reading& reading, const std::string& changes, const std::string& table,
                          const ColumnSpelling& row, const Comparable& comparable);
 // For dest::Waiting, of the changes that win, known as `s`.

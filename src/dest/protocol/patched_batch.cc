@@ -44,8 +44,9 @@ rows::ColumnView with_texts(const rows::ColumnView& column, size_t size, const C
 }
 
 // For a column without NULLs.
-rows::ColumnView with_integers(const rows::ColumnView& column, size_t size, const std::map<size_t, const Patch*>& patches,
-                               int64_t LogPlace::* part, Memory& memory) {
+rows::ColumnView with_integers(const rows::ColumnView& column, size_t size,
+                               const std::map<size_t, const Patch*>& patches, int64_t LogPlace::* part,
+                               Memory& memory) {
   std::vector<int64_t>& values = memory.integers.emplace_back(size);
   for (size_t row = 0; row < size; ++row) values[row] = column.integer(row);
   for (const auto& [row, patch] : patches) values[row] = patch->place.*part;

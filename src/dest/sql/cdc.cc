@@ -4,8 +4,8 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "dest/sql/merger.h"
 #include "dest/protocol/mirror.h"
+#include "dest/sql/merger.h"
 
 namespace filedge::dest {
 namespace {
@@ -98,7 +98,8 @@ class Cdc : public Merger {
 
   void apply_truncates(const Truncates& truncates) {
     if (truncates.by_topic().empty()) return;
-    database_.execute(fmt::format("DELETE FROM {} WHERE {}", table_.engine.table(), truncates.condition(sequence(live("")))));
+    database_.execute(
+        fmt::format("DELETE FROM {} WHERE {}", table_.engine.table(), truncates.condition(sequence(live("")))));
   }
 
   // Only the rows that there is a change for are touched.

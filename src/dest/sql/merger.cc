@@ -9,7 +9,8 @@ namespace filedge::dest {
 namespace {
 
 // `plain` and `order` are the same Side, the second as it compares.
-void play_round(const SqlTable& table, RowWriter& writer, const Side& plain, const Side& order, const std::string& ranks) {
+void play_round(const SqlTable& table, RowWriter& writer, const Side& plain, const Side& order,
+                const std::string& ranks) {
   const pipeline::Reading& reading = table.pipeline.reading;
   sql::Connection& database = table.engine.connection();
   const std::string repeats = "SELECT 1 FROM {} GROUP BY {} HAVING count(*) > 1 LIMIT 1";
@@ -24,9 +25,10 @@ void play_round(const SqlTable& table, RowWriter& writer, const Side& plain, con
   Texts next = rank;
   for (std::string& part : next) part = "lead(" + part + ") OVER w";
   writer.create_temporary(
-      ranks, fmt::format("AS SELECT * FROM (SELECT file_position, row_index, row_number() OVER w AS place, ({}) AS is_tied "
-                         "FROM {} {}) AS ranked WHERE place > 1 OR is_tied",
-                         refuses_ties ? pairs(next, rank) : "false", kStageTable, window(order.keys)));
+      ranks,
+      fmt::format("AS SELECT * FROM (SELECT file_position, row_index, row_number() OVER w AS place, ({}) AS is_tied "
+                  "FROM {} {}) AS ranked WHERE place > 1 OR is_tied",
+                  refuses_ties ? pairs(next, rank) : "false", kStageTable, window(order.keys)));
   if (refuses_ties && writer.count(ranks, "is_tied") > 0) {
     const TieSearch search{
         fmt::format("(SELECT * FROM (SELECT *, row_number() OVER w AS place FROM {} {}) AS ranked WHERE place = 1)",
@@ -47,7 +49,8 @@ void keep_latest_per_key(const SqlTable& table, RowWriter& writer) {
   const Side changes = staged_side(reading, "");
   const std::vector<Side> plain = rounds_for(reading, changes);
   const std::vector<Side> order = rounds_for(reading, compared(reading, changes, table.comparable()));
-  for (size_t i = 0; i < plain.size(); ++i) play_round(table, writer, plain[i], order[i], fmt::format("_filedge_ranks_{}", i));
+  for (size_t i = 0; i < plain.size(); ++i)
+    play_round(table, writer, plain[i], order[i], fmt::format("_filedge_ranks_{}", i));
 }
 
 }  // namespace filedge::dest

@@ -8,8 +8,8 @@
 #include "base/time.h"
 #include "dest/kinds.h"
 #include "dest/sql/merger.h"
-#include "format/rows/file_reader.h"
 #include "dest/sql/sql_census.h"
+#include "format/rows/file_reader.h"
 
 namespace filedge::dest {
 namespace {

@@ -50,7 +50,9 @@ class UnreliableBackend : public Backend {
     bool has_row_in_common(const Load& load, const KnownFile& earlier) override {
       return real_->has_row_in_common(load, earlier);
     }
-    void read_rivals(const std::vector<const Load*>& loads, const Scan& scan) override { real_->read_rivals(loads, scan); }
+    void read_rivals(const std::vector<const Load*>& loads, const Scan& scan) override {
+      real_->read_rivals(loads, scan);
+    }
     void write_rows(Change& change) override { real_->write_rows(change); }
     bool is_behind() override { return std::exchange(trouble_.stale, nullptr) != nullptr || real_->is_behind(); }
 

@@ -39,7 +39,8 @@ std::string above(const Texts& left, const Texts& right) {
 std::string later(const Target& target, const Texts& left, const Texts& right) {
   if (target.pipeline.reading.envelope() == pipeline::Envelope::kNone) return above(left, right);
   const bool has_position = left.size() > target.pipeline.reading.sequence.size();
-  const std::string tie = has_position ? fmt::format("{} AND {} > {}", pairs({left[0], left[1]}, {right[0], right[1]}), left.back(), right.back())
+  const std::string tie = has_position ? fmt::format("{} AND {} > {}", pairs({left[0], left[1]}, {right[0], right[1]}),
+                                                     left.back(), right.back())
                                        : "FALSE";
   return fmt::format("COALESCE({} OR ({}), FALSE)", is_later_in_log(left, right), tie);
 }
@@ -89,7 +90,7 @@ class Merges {
     return fmt::format(
         "MERGE INTO {0} AS t USING ({1}) AS s ON {2} WHEN MATCHED AND {3} AND s.operation = {4} THEN DELETE "
         "{9}WHEN MATCHED AND {3} THEN UPDATE SET {5} "
-        "WHEN NOT MATCHED AND s.operation < {4} THEN INSERT ({6}) VALUES ({7}){8}",
+        "WHEN NOT MATCHED AND s.operation <> {4} THEN INSERT ({6}) VALUES ({7}){8}",
         target_.table(), unbeaten(), pairs(row.keys, change.keys), wins, kDelete, pairs(columns, values, ", "),
         join(columns, ", "), join(values, ", "), deleting_the_rest(is_stale), amending(wins, columns, values));
   }
@@ -110,19 +111,23 @@ class Merges {
   }
 
   std::string finding_incomplete() const {
-    const std::string rows = fmt::format("(SELECT u.* FROM ({}) AS u LEFT JOIN {} AS t ON {} WHERE {} OR NOT {})", unbeaten(),
-                                         target_.table(), pairs(live(target_, "t.").keys, staged(target_, "u.").keys),
-                                         is_reloaded_row("t"),
-                                         later(target_, live(target_, "t.").sequence, staged(target_, "u.").sequence));
+    const std::string rows =
+        fmt::format("(SELECT u.* FROM ({}) AS u LEFT JOIN {} AS t ON {} WHERE {} OR NOT {})", unbeaten(),
+                    target_.table(), pairs(live(target_, "t.").keys, staged(target_, "u.").keys), is_reloaded_row("t"),
+                    later(target_, live(target_, "t.").sequence, staged(target_, "u.").sequence));
     return dest::finding_incomplete(rows);
   }
 
  private:
+  bool is_mirror() const { return target_.pipeline.reading.envelope() == pipeline::Envelope::kDebezium; }
+
   std::string amending(const std::string& wins, const Texts& columns, const Texts& values) const {
-    if (target_.pipeline.reading.envelope() != pipeline::Envelope::kDebezium) return "";
+    if (!is_mirror()) return "";
     Texts assignments = {columns.back() + " = " + values.back()};
-    for (const size_t at : amended_columns(target_.pipeline.reading)) assignments.push_back(columns[at] + " = " + values[at]);
-    return fmt::format("WHEN MATCHED AND {} AND s.operation = {} THEN UPDATE SET {} ", wins, kAmend, join(assignments, ", "));
+    for (const size_t at : amended_columns(target_.pipeline.reading))
+      assignments.push_back(columns[at] + " = " + values[at]);
+    return fmt::format("WHEN MATCHED AND {} AND s.operation = {} THEN UPDATE SET {} ", wins, kAmend,
+                       join(assignments, ", "));
   }
 
   std::string tombstones() const { return target_.dialect.table(head_.key_table); }
@@ -145,7 +150,8 @@ class Merges {
     const Side stone = tombstone(target_, "d.");
     std::string joins = fmt::format("LEFT JOIN {} AS d ON {}", tombstones(), pairs(stone.keys, change.keys));
     std::string condition = fmt::format(
-        "(NOT {} OR {})", later(target_, plus(stone.sequence, {"d.file_position"}), plus(change.sequence, {"w.file_position"})),
+        "(NOT {} OR {})",
+        later(target_, plus(stone.sequence, {"d.file_position"}), plus(change.sequence, {"w.file_position"})),
         is_reloaded_tombstone("d"));
 
     // Files nearly always come in order, and then there is no later one to look for.
@@ -154,8 +160,8 @@ class Merges {
       joins += fmt::format(" LEFT JOIN {} AS r ON {} AND {} LEFT JOIN {} AS l ON l.content_hash = r.{}",
                            target_.table(), pairs(row.keys, change.keys), pairs(row.sequence, change.sequence), ledger_,
                            pipeline::kHashColumn);
-      condition += fmt::format(" AND (COALESCE(l.file_position, 0) <= w.file_position OR {} OR w.operation > {})",
-                               is_reloaded_row("r"), kDelete);
+      condition += fmt::format(" AND (COALESCE(l.file_position, 0) <= w.file_position OR {}{})", is_reloaded_row("r"),
+                               is_mirror() ? fmt::format(" OR w.operation > {}", kDelete) : "");
     }
     return fmt::format("SELECT w.* FROM ({}) AS w {} WHERE {}", latest(target_, write_.stage, false), joins, condition);
   }
@@ -207,7 +213,8 @@ std::string finding_incomplete(const Target& target, const std::string& ledger, 
 
 std::string rivals_query(const Target& target, const Stage& stage) {
   const auto row = [&](size_t position) { return "r." + target.column(position); };
-  return dest::rivals_query(target.pipeline.reading, "(" + target.typed(stage) + ")", target.table(), row, target.comparable());
+  return dest::rivals_query(target.pipeline.reading, "(" + target.typed(stage) + ")", target.table(), row,
+                            target.comparable());
 }
 
 }  // namespace filedge::dest::warehouse

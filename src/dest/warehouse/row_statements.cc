@@ -113,7 +113,8 @@ Texts row_statements(const Target& target, const std::string& ledger, const Head
   if (steps.way == RowSteps::Way::kOverwrite)
     return write.overwriting ? overwrite_statements(target, ledger, head, write) : Texts();
   if (steps.way == RowSteps::Way::kMerge)
-    return cdc_statements(target, ledger, head, {.time = write.time, .files = steps.written, .facts = write.facts, .stage = write.stage});
+    return cdc_statements(target, ledger, head,
+                          {.time = write.time, .files = steps.written, .facts = write.facts, .stage = write.stage});
 
   Replacement replacement{.table = target.table(),
                           .expects_old_rows = steps.deletes_all || !steps.deleted.empty(),

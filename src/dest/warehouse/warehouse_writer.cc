@@ -8,11 +8,11 @@
 #include "base/random.h"
 #include "base/time.h"
 #include "dest/protocol/displacement.h"
+#include "dest/protocol/mirror.h"
 #include "dest/warehouse/cdc_statements.h"
 #include "dest/warehouse/contention.h"
 #include "dest/warehouse/overwrite_statements.h"
 #include "dest/warehouse/warehouse_census.h"
-#include "dest/protocol/mirror.h"
 
 namespace filedge::dest::warehouse {
 namespace {
@@ -78,7 +78,8 @@ class WarehouseWriter : public Writer {
 
   void write_rows(Change& change) override {
     // Another worker may have given up on the offer and removed its Stage, so only an atomic one is made again.
-    if (offer_ && (!committer_.is_atomic() || change.rests_on_table || !has_same_files(*offer_, change.entries))) withdraw();
+    if (offer_ && (!committer_.is_atomic() || change.rests_on_table || !has_same_files(*offer_, change.entries)))
+      withdraw();
     if (!offer_) {
       const double started = steady_seconds();
       offer_ = Write{.id = own_writes_.emplace_back(random_hex(32)), .matched_columns = change.matched_columns};

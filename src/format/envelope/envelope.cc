@@ -36,7 +36,8 @@ class Wrapper {
     for (size_t i = 0; i < columns_.size(); ++i) {
       fields_[i].reset();
       for (const std::string& name : pipeline::names_of(columns_[i])) {
-        if (described && !fields_[i] && described->contains(loose_key(name))) fields_[i] = described->at(loose_key(name));
+        if (described && !fields_[i] && described->contains(loose_key(name)))
+          fields_[i] = described->at(loose_key(name));
       }
     }
   }
@@ -87,7 +88,9 @@ class EnvelopePart : public Part {
 
  private:
   const Cell& at(size_t field) const { return lines_.at(row_, field); }
-  bool is_tombstone() const { return at(fields_.tombstone).kind == CellKind::kBoolean && at(fields_.tombstone).integer; }
+  bool is_tombstone() const {
+    return at(fields_.tombstone).kind == CellKind::kBoolean && at(fields_.tombstone).integer;
+  }
 
   std::optional<DataFault> fill_row(CellBlock& block) {
     if (!read_log(block)) {
@@ -96,8 +99,9 @@ class EnvelopePart : public Part {
     }
     const std::optional<Operation> operation = read_operation();
     if (!operation) {
-      return DataFault{.problem = "is not a change as Debezium sends it: its op is not c, r, u, d, t or m",
-                       .remedy = "For changes that a transform has flattened, set operation_column in place of envelope"};
+      return DataFault{
+          .problem = "is not a change as Debezium sends it: its op is not c, r, u, d, t or m",
+          .remedy = "For changes that a transform has flattened, set operation_column in place of envelope"};
     }
     gaps_.columns.clear();
     if (is_debezium_ && *operation <= Operation::kDelete && !is_tombstone()) value_wrapper_.read(at(fields_.schema));
@@ -109,9 +113,7 @@ class EnvelopePart : public Part {
         case Kind::kOffset: cell = at(fields_.offset); break;
         case Kind::kMicros: cell = micros(); break;
         case Kind::kKept: cell = gaps(*operation, block); break;
-        case Kind::kOfLine:
-          cell = *operation > Operation::kDelete ? kLeftOut : at(fields_.columns[i].value);
-          break;
+        case Kind::kOfLine: cell = *operation > Operation::kDelete ? kLeftOut : at(fields_.columns[i].value); break;
         case Kind::kOfRow:
           if (auto fault = read_value(i, *operation, cell, block)) return fault;
       }
@@ -129,8 +131,9 @@ class EnvelopePart : public Part {
     const std::string_view era = std::get<2>(parts);
     if (!is_topic_name(topic) || !number_from(partition.text()) || (!era.empty() && !number_from(era))) return false;
     log_parts_ = parts;
-    log_cell_ = Cell::of_text(block.keep(fmt::format("{}/{}{}{}", topic, partition.text(), era.empty() ? "" : "/", era)),
-                              CellKind::kJsonString);
+    log_cell_ =
+        Cell::of_text(block.keep(fmt::format("{}/{}{}{}", topic, partition.text(), era.empty() ? "" : "/", era)),
+                      CellKind::kJsonString);
     return true;
   }
 
@@ -184,17 +187,20 @@ class EnvelopePart : public Part {
       cell = kLeftOut;
       gaps_.columns.push_back(position);
     } else if (!settle(cell, column, wrapper->field(position), block)) {
-      return DataFault{.problem = "is text that may be a decimal in base64, and the message has no schema to give its scale",
-                       .remedy = "Set base64_scale on the column to the scale that it has in the source. If the connector "
-                                 "has decimal.handling.mode=string, set decimal_separator: \".\"",
-                       .column = column.source};
+      return DataFault{
+          .problem = "is text that may be a decimal in base64, and the message has no schema to give its scale",
+          .remedy =
+              "Set base64_scale on the column to the scale that it has in the source. If the connector "
+              "has decimal.handling.mode=string, set decimal_separator: \".\"",
+          .column = column.source};
     }
     return std::nullopt;
   }
 
   // It is the last of the declared columns, so all others have been read.
   Cell gaps(Operation operation, CellBlock& block) {
-    const bool may_link = operation == Operation::kDelete || (operation == Operation::kInsert && !gaps_.columns.empty());
+    const bool may_link =
+        operation == Operation::kDelete || (operation == Operation::kInsert && !gaps_.columns.empty());
     gaps_.link = may_link ? text_or_empty(at(fields_.lsn)) : "";
     if (gaps_.columns.empty() && gaps_.link.empty()) return Cell::null();
     return Cell::of_text(block.keep(gaps_.to_text()), CellKind::kJsonString);

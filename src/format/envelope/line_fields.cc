@@ -4,7 +4,6 @@
 #include <map>
 
 #include "format/layout.h"
-
 #include "ingest/pipeline/sources.h"
 
 namespace filedge::format {

@@ -49,7 +49,7 @@ std::optional<OffsetRange> range_in(const Json& facets, std::optional<int64_t> r
                      .last = last,
                      .record_count = record_count,
                      .dead_letters = count_in(dig(batch, {"dead_letters"})).value_or(0),
-.closed_letters = std::move(closed)};
+                     .closed_letters = std::move(closed)};
 }
 
 }  // namespace
@@ -85,7 +85,8 @@ std::vector<std::pair<std::string, std::string>> contracts_in(std::string_view p
   const Json root = Json::parse(payload, nullptr, /*allow_exceptions=*/false);
   for (const Json& input : dig(root, {"inputs"})) {
     const Json& contract = dig(input, {"facets", "_contract"});
-    if (contract.is_object()) contracts.emplace_back(text_in(dig(contract, {"project"})), text_in(dig(contract, {"source"})));
+    if (contract.is_object())
+      contracts.emplace_back(text_in(dig(contract, {"project"})), text_in(dig(contract, {"source"})));
   }
   return contracts;
 }

@@ -20,7 +20,7 @@ class JsonParser {
   struct Found {
     Cell cell;
     std::string_view token;  // of an object or an array, in the line
-    size_t rank = 0;  // of the key that gave it, the lower the better; 0 if the record lacks it
+    size_t rank = 0;         // of the key that gave it, the lower the better; 0 if the record lacks it
     bool is_doubtful = false;
   };
 

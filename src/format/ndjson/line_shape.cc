@@ -1,11 +1,11 @@
 #include "format/ndjson/line_shape.h"
 
+#include <algorithm>
 #include <bit>
 #include <cstring>
 
 #include "format/ndjson/json_text.h"
 #include "format/text/lines.h"
-#include <algorithm>
 
 namespace filedge::format {
 namespace {

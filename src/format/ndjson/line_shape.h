@@ -14,8 +14,8 @@ namespace filedge::format {
 // scalars is valid too, and has the same keys in the same places, so comparing can take the place of parsing.
 class LineShape {
  public:
-  // Of the line that `parser` has just read. Nothing if two columns share a path. An object or array that a column takes
-  // is compared whole, so a line fits only if it has the same one, as with a schema that each line repeats.
+  // Of the line that `parser` has just read. Nothing if two columns share a path. An object or array that a column
+  // takes is compared whole, so a line fits only if it has the same one, as with a schema that each line repeats.
   static std::optional<LineShape> learn(std::string_view line, const JsonParser& parser, const KeyPaths& paths);
 
   // If `text`, padded UTF-8, starts with a line of this shape, fills the row and returns that line's end.

@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
-#include "ingest/pipeline/column.h"
 #include "format/operation.h"
+#include "ingest/pipeline/column.h"
 
 namespace filedge::rows {
 

@@ -48,7 +48,8 @@ constexpr uint32_t bit_of(CellKind kind) { return uint32_t{1} << static_cast<int
 
 // The kinds that a string column takes as they are. One mask for many cells needs no branch on random NULLs.
 constexpr uint32_t kPlainKinds = bit_of(CellKind::kText) | bit_of(CellKind::kJsonString) | bit_of(CellKind::kNumber) |
-                                 bit_of(CellKind::kJson) | bit_of(CellKind::kNull) | bit_of(CellKind::kLeftOut) | bit_of(CellKind::kAbsent);
+                                 bit_of(CellKind::kJson) | bit_of(CellKind::kNull) | bit_of(CellKind::kLeftOut) |
+                                 bit_of(CellKind::kAbsent);
 
 constexpr char kNothing[format::kPadding] = {};
 
@@ -71,7 +72,7 @@ ColumnBuilder::ColumnBuilder(const ColumnRules& rules)
 void ColumnBuilder::add_null(const Input& input, size_t row) {
   valid_.data()[rows_ + row] = 0;
   if (rules_.column.required && (input.excused.empty() || !input.excused[row]) &&
- input.cells[row].kind != CellKind::kLeftOut) [[unlikely]] {
+      input.cells[row].kind != CellKind::kLeftOut) [[unlikely]] {
     input.faults.push_back({row, missing_value(input.cells[row])});
   }
 }

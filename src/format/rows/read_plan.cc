@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "format/envelope/connect_values.h"
 #include "format/layout.h"
 #include "format/ndjson/ndjson.h"
 #include "format/rows/conventions.h"
@@ -12,7 +13,6 @@
 #include "format/rows/null_markers.h"
 #include "format/rows/protection/ciphers.h"
 #include "format/secrecy.h"
-#include "format/envelope/connect_values.h"
 
 namespace filedge::rows {
 namespace {
@@ -66,10 +66,12 @@ Cell folder_cell(const std::string& value, format::CellBlock& block) {
 
 void refuse_placeholders(format::CellBlock& block, size_t position, const Column& column) {
   for (size_t row = 0; row < block.rows(); ++row) {
-    if (!format::is_placeholder(block.at(row, position))) [[likely]] continue;
-    block.refuse_value(row, {.problem = "holds Debezium's mark for a long value that has not changed, which would replace that value",
-                             .remedy = "Load the topic with `envelope: debezium`, or give the source's table REPLICA IDENTITY FULL",
-                             .column = column.source});
+    if (!format::is_placeholder(block.at(row, position))) [[likely]]
+      continue;
+    block.refuse_value(
+        row, {.problem = "holds Debezium's mark for a long value that has not changed, which would replace that value",
+              .remedy = "Load the topic with `envelope: debezium`, or give the source's table REPLICA IDENTITY FULL",
+              .column = column.source});
   }
 }
 

@@ -36,9 +36,10 @@ std::string problem_with(std::string_view text, simdjson::error_code error) {
 
 class JsonDecoder final : public Decoder {
  public:
-  explicit JsonDecoder(std::string reserved_key) : reserved_key_(std::move(reserved_key)) {}
+  explicit JsonDecoder(DecoderOptions options)
+      : reserved_key_(std::move(options.reserved_key)), takes_any_value_(options.takes_any_value) {}
 
-  void decode(const Payload& payload, std::string& out) override {
+  WrittenAs decode(const Payload& payload, std::string& out) override {
     std::string_view text = payload.value;
     while (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
     check_size(text.size());
@@ -52,6 +53,7 @@ class JsonDecoder final : public Decoder {
       throw BadMessage(problem_with(text, error));
     }
     out.append(minified_.data(), length);
+    return {};
   }
 
  private:
@@ -64,13 +66,14 @@ class JsonDecoder final : public Decoder {
     }
     if (error == simdjson::MEMALLOC) throw std::bad_alloc();
     if (error) throw BadMessage(problem_with(text, error));
-    if (!root.is_object()) throw BadMessage("it is not a JSON object");
+    if (!takes_any_value_ && !root.is_object()) throw BadMessage("it is not a JSON object");
     if (!reserved_key_.empty() && !root.at_key(reserved_key_).error()) {
       throw BadMessage(fmt::format("it has a key {} of its own", quote(reserved_key_)));
     }
   }
 
   std::string reserved_key_;
+  bool takes_any_value_;
   simdjson::dom::parser parser_;
   std::string minified_;
 };
@@ -79,8 +82,17 @@ class JsonDecoder final : public Decoder {
 
 bool is_utf8(std::string_view bytes) { return bytes.empty() || simdjson::validate_utf8(bytes); }
 
-std::unique_ptr<Decoder> json_decoder(std::string reserved_key) {
-  return std::make_unique<JsonDecoder>(std::move(reserved_key));
+std::unique_ptr<Decoder> json_decoder(DecoderOptions options) {
+  return std::make_unique<JsonDecoder>(std::move(options));
+}
+
+std::optional<std::string> raw_member(std::string_view object, std::string_view key) {
+  const simdjson::padded_string padded(object);
+  simdjson::ondemand::parser parser;
+  simdjson::ondemand::document document;
+  std::string_view text;
+  if (parser.iterate(padded).get(document) || document[key].raw_json().get(text)) return std::nullopt;
+  return std::string(text);
 }
 
 }  // namespace filedge::schema

@@ -8,7 +8,7 @@ namespace {
 std::string decoded(const std::string& text) {
   try {
     std::string out;
-    json_decoder("_k")->decode({text}, out);
+    json_decoder({"_k"})->decode({text}, out);
     return out;
   } catch (const BadMessage& error) {
     return error.what();

@@ -27,8 +27,9 @@ enum Kind : size_t {
   kQuarantined
 };
 
-constexpr ConcernKind kKinds[] = {{"run_stopped", true}, {"findings", true},    {"failed", true},  {"late", true},
-                                  {"stuck", true},       {"gap", true},         {"overlap", true}, {"dead_letters", true}, {"unproved", false},
+constexpr ConcernKind kKinds[] = {{"run_stopped", true}, {"findings", true},     {"failed", true},
+                                  {"late", true},        {"stuck", true},        {"gap", true},
+                                  {"overlap", true},     {"dead_letters", true}, {"unproved", false},
                                   {"retrying", false},   {"quarantined", false}};
 
 std::string in_words(const std::string& time) {

@@ -41,7 +41,7 @@ bool meet(const OffsetRange& left, const OffsetRange& right) {
 // A record has one manifest, but the same bytes may have come with others: every empty File has the same hash.
 void add_other_deliveries(sql::Connection& connection, const std::string& records_table, const std::string& filter,
                           const sql::Row& parameters, std::vector<HeldRange>& held) {
-  std::set<std::tuple<int64_t, std::string, std::string, int64_t, int64_t, int64_t>> seen;
+  std::set<std::tuple<int64_t, std::string, std::string, int64_t, int64_t, int64_t, std::vector<int64_t>>> seen;
   connection.run(
       fmt::format("SELECT {}, manifest_payload, path, delivered FROM {} JOIN (SELECT id AS event, path, "
                   "content_hash AS hash, pipeline AS name, manifest_payload AS delivered FROM etl_file_events) AS e "
@@ -57,7 +57,9 @@ void add_other_deliveries(sql::Connection& connection, const std::string& record
             return adds_no_rows ? other == range : meet(other, range);
           };
           if (std::ranges::any_of(own, is_same_delivery) ||
-              !seen.emplace(record.id, range.topic, range.topic_id, range.partition, range.first, range.last).second) {
+              !seen.emplace(record.id, range.topic, range.topic_id, range.partition, range.first, range.last,
+                            range.closed_letters)
+                   .second) {
             continue;
           }
           const Fate fate = adds_no_rows ? fate_of(record, range) : Fate::kTakenForDuplicate;
@@ -125,7 +127,8 @@ void close_letters(const std::vector<const HeldRange*>& closings, PartitionCover
     for (const int64_t offset : held->range.closed_letters) {
       const auto [first, is_first] = closers.emplace(offset, held);
       if (is_first || first->second->holder.hash == held->holder.hash) continue;
-      result.overlaps.push_back({{offset, offset}, first->second->holder, held->holder, held->range.closed_letters.size() == 1});
+      result.overlaps.push_back(
+          {{offset, offset}, first->second->holder, held->holder, held->range.closed_letters.size() == 1});
     }
   }
   result.dead_letters = std::max<int64_t>(0, result.dead_letters - std::ssize(closers));

@@ -69,7 +69,7 @@ struct PartitionCoverage {
   Offsets extent;  // from the lowest to the highest offset of any File seen
   int64_t loaded_ranges = 0;
   int64_t dead_letters = 0;  // that are still open
-  std::vector<Gap> gaps;  // in order, and within the extent
+  std::vector<Gap> gaps;     // in order, and within the extent
   std::vector<Overlap> overlaps;
 };
 

@@ -19,7 +19,7 @@ using Kind = Verdict::Kind;
 
 const char* event_for(Kind kind) {
   constexpr const char* kEvents[] = {"committed", "already_loaded", "superseded", "duplicate",
-                                     "failed",    "released",       "gone", "failed"};
+                                     "failed",    "released",       "gone",       "failed"};
   return kEvents[static_cast<int>(kind)];
 }
 

@@ -188,7 +188,8 @@ std::optional<size_t> Attempt::open(Item& item, SharedMemoryState memory_state) 
 // Where several are refused together, fewer are tried, until the one at fault is alone.
 void Attempt::load_group(std::vector<Item*> items) {
   const auto split_up = [](const std::exception& error) {
-    log::write(log::Level::kDebug, "pipeline.group", fmt::format("loading fewer Files together, after: {}", error.what()));
+    log::write(log::Level::kDebug, "pipeline.group",
+               fmt::format("loading fewer Files together, after: {}", error.what()));
   };
   for (size_t most = items.size(); !items.empty(); std::erase_if(items, std::mem_fn(&Item::is_decided))) {
     const auto some = std::span(items).first(std::min(most, items.size()));

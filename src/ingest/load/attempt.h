@@ -6,13 +6,13 @@
 #include <span>
 
 #include "dest/connector.h"
+#include "dest/protocol/mirror.h"
 #include "ingest/audit/worker.h"
 #include "ingest/discover/present.h"
 #include "ingest/erasure/recorded_erasures.h"
 #include "ingest/load/file_rows.h"
 #include "ingest/load/line.h"
 #include "ingest/run_context.h"
-#include "dest/protocol/mirror.h"
 
 namespace filedge::ingest {
 

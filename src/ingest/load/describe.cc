@@ -55,8 +55,9 @@ void check_contract(const manifest::Manifest& manifest, const pipeline::Contract
     throw DataError(
         {.problem = fmt::format("it was landed under the contract {} of the project {}, and the pipeline's is {} of {}",
                                 quote(source), quote(project), quote(contract.source), quote(contract.project)),
-         .remedy = "Give each source a Watched Directory of its own. If this one has only been renamed, change the name "
-                   "in the File's manifest"});
+         .remedy =
+             "Give each source a Watched Directory of its own. If this one has only been renamed, change the name "
+             "in the File's manifest"});
   }
 }
 
@@ -66,8 +67,8 @@ void check_tombstones(const manifest::Manifest& manifest, pipeline::Envelope env
   const int64_t lost = is_debezium ? tombstones.unread_after_gap : tombstones.skipped;
   if (lost == 0) return;
   throw DataError(
-      {.problem = fmt::format("it was landed without {}{}, so the table would keep deleted rows", count_of(lost, "tombstone"),
-                              is_debezium ? " whose deletes compaction has taken" : ""),
+      {.problem = fmt::format("it was landed without {}{}, so the table would keep deleted rows",
+                              count_of(lost, "tombstone"), is_debezium ? " whose deletes compaction has taken" : ""),
        .remedy = fmt::format("Give the source `on_tombstone: keep`{}, and land the topic again with --replay",
                              is_debezium ? " and a key_format" : "")});
 }

@@ -21,8 +21,8 @@ inline std::vector<std::string> names_of(const Column& column) {
   return names;
 }
 
-// Where a line may hold what a `source` names. Under Debezium's envelope that is a field of the row on one `side` of the
-// change, unless it starts with `_kafka` or `_debezium`.
+// Where a line may hold what a `source` names. Under Debezium's envelope that is a field of the row on one `side` of
+// the change, unless it starts with `_kafka` or `_debezium`.
 inline std::vector<std::string> paths_in_line(Envelope envelope, const std::string& name, const char* side = "after") {
   if (envelope != Envelope::kDebezium || name == "_kafka" || name.starts_with("_kafka.")) return {name};
   constexpr std::string_view kOwn = "_debezium.";

@@ -176,7 +176,8 @@ audit::Proof proof_of(const Verification& report, const VerifyOptions& options) 
   std::vector<Finding> findings = report.findings;
   // The list of what needs attention has these of its own accord, for just as long as they hold.
   const auto lasts = [](const Finding& finding) {
-    return finding.kind != "failed_for_good" && finding.kind != "dead_letters_open" && !finding.kind.starts_with("offset_");
+    return finding.kind != "failed_for_good" && finding.kind != "dead_letters_open" &&
+           !finding.kind.starts_with("offset_");
   };
   std::ranges::stable_partition(findings, lasts);
   for (const Finding& finding : findings) {

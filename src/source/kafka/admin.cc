@@ -36,6 +36,27 @@ std::map<std::string, TopicLayout> Admin::topics() {
   return topics;
 }
 
+Offsets Admin::committed(const std::string& group, const std::string& topic) {
+  const std::string action = "read the offsets of the group " + quote(group);
+  const Owned<rd_kafka_ListConsumerGroupOffsets_t, rd_kafka_ListConsumerGroupOffsets_destroy> wanted(
+      rd_kafka_ListConsumerGroupOffsets_new(group.c_str(), nullptr));
+  const Event event =
+      client_.administer(action, RD_KAFKA_ADMIN_OP_LISTCONSUMERGROUPOFFSETS, [&](auto* options, auto* results) {
+        rd_kafka_ListConsumerGroupOffsets_t* groups[] = {wanted.get()};
+        rd_kafka_ListConsumerGroupOffsets(client_.get(), groups, 1, options, results);
+      });
+  Offsets offsets;
+  for (const auto* answer : items_of(rd_kafka_ListConsumerGroupOffsets_result_groups, event.get())) {
+    client_.check(rd_kafka_error_code(rd_kafka_group_result_error(answer)), action);
+    const rd_kafka_topic_partition_list_t* partitions = rd_kafka_group_result_partitions(answer);
+    if (partitions == nullptr) continue;
+    for (const auto& entry : entries_of(*partitions)) {
+      if (entry.topic == topic && entry.offset >= 0) offsets[entry.partition] = entry.offset;
+    }
+  }
+  return offsets;
+}
+
 Properties Admin::config_of(const std::string& topic) {
   const std::string action = "read the settings of " + quote(topic);
   const ConfigResource resource = topic_resource(topic);

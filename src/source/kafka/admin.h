@@ -26,7 +26,11 @@ class Admin {
 
   explicit Admin(const Connection& connection) : client_(connection, {.type = RD_KAFKA_PRODUCER}) {}
 
+  void be_impatient() { client_.be_impatient(); }
+
   std::map<std::string, TopicLayout> topics();
+  // Of the partitions for which the group has one. Asking does not join it.
+  Offsets committed(const std::string& group, const std::string& topic);
   // Every setting in force, also those left at the brokers' defaults.
   Properties config_of(const std::string& topic);
 

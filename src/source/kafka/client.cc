@@ -162,7 +162,9 @@ Event Client::request(std::string_view action, const std::function<void(rd_kafka
       return event;
     }
     if (is_refusal(listener_->last_failure())) check(RD_KAFKA_RESP_ERR__AUTHENTICATION, action);
-    if (waited_ms > kRequestLimitMs) check(RD_KAFKA_RESP_ERR__TIMED_OUT, action);
+    const bool is_hopeless = is_impatient_ && brokers_.find(',') == std::string::npos &&
+                             contains_any(listener_->last_failure(), {"Connection refused", "Failed to resolve"});
+    if (is_hopeless || waited_ms > kRequestLimitMs) check(RD_KAFKA_RESP_ERR__TIMED_OUT, action);
     if (heeds_stop_) throw_if_stop_requested();
   }
 }
@@ -201,7 +203,11 @@ Offsets Client::end_offsets(const std::string& topic, const std::vector<int32_t>
   return offsets_at(topic, partitions, RD_KAFKA_OFFSET_END);
 }
 
-// The protocol takes these two positions in place of a time, and answers for all partitions at once.
+Offsets Client::offsets_from(const std::string& topic, const std::vector<int32_t>& partitions, int64_t timestamp_ms) {
+  return offsets_at(topic, partitions, timestamp_ms);
+}
+
+// The protocol takes the start and the end in place of a time, and answers for all partitions at once.
 Offsets Client::offsets_at(const std::string& topic, const std::vector<int32_t>& partitions, int64_t position) {
   if (partitions.empty()) return {};
   const std::string action = "list the offsets of " + quote(topic);
@@ -210,6 +216,7 @@ Offsets Client::offsets_at(const std::string& topic, const std::vector<int32_t>&
   Offsets offsets;
   for (const auto& entry : entries_of(*list)) {
     check(entry.err, action);
+    if (entry.offset < 0 && position >= 0) continue;
     if (entry.offset < 0) check(RD_KAFKA_RESP_ERR_OFFSET_NOT_AVAILABLE, action);
     offsets[entry.partition] = entry.offset;
   }

@@ -55,6 +55,9 @@ class Client {
   // One past the newest that can be read: an open transaction holds this back.
   Offsets end_offsets(const std::string& topic, const std::vector<int32_t>& partitions);
 
+  // Of the first messages from this time on. A partition that has none is left out.
+  Offsets offsets_from(const std::string& topic, const std::vector<int32_t>& partitions, int64_t timestamp_ms);
+
   // Has `start` send one request, and returns its successful result. Also throws Stopped. After a time-out the request
   // may still take effect.
   Event request(std::string_view action, const std::function<void(rd_kafka_queue_t*)>& start);
@@ -65,6 +68,9 @@ class Client {
   // From now on requests run to their end instead of throwing Stopped.
   void ignore_stop_requests() { heeds_stop_ = false; }
 
+  // From now on a request fails as soon as nobody is found at the address of the only broker.
+  void be_impatient() { is_impatient_ = true; }
+
   // Throws Unavailable for an error: "cannot ACTION on the Kafka brokers …".
   void check(rd_kafka_resp_err_t error, std::string_view action) const;
 
@@ -74,6 +80,7 @@ class Client {
 
   std::string brokers_;
   bool heeds_stop_ = true;
+  bool is_impatient_ = false;
   std::shared_ptr<Listener> listener_;  // lives as long as the handle, which may outlast this object
   rd_kafka_t* handle_ = nullptr;
 };

@@ -21,6 +21,18 @@ bool is_secret_property(const std::string& name) {
   return std::ranges::any_of(kEndings, [&](std::string_view ending) { return name.ends_with(ending); });
 }
 
+std::string sign_in_problem(const Connection& connection) {
+  const auto is_set = [&](const char* name) { return connection.properties.contains(name); };
+  const auto names_it = [&](const char* name) {
+    return is_set(name) && connection.properties.at(name) == "OAUTHBEARER";
+  };
+  const bool uses_tokens =
+      connection.sasl_mechanism == "OAUTHBEARER" || names_it("sasl.mechanism") || names_it("sasl.mechanisms");
+  if (!uses_tokens || is_set("sasl.oauthbearer.method") || is_set("enable.sasl.oauthbearer.unsecure.jwt")) return "";
+  return "OAUTHBEARER needs to know where its tokens come from. Under 'librdkafka', set sasl.oauthbearer.method: oidc, "
+         "sasl.oauthbearer.token.endpoint.url, sasl.oauthbearer.client.id and sasl.oauthbearer.client.secret.";
+}
+
 std::string property_problem(const std::string& name, const std::string& value) {
   const Conf conf(rd_kafka_conf_new());
   char problem[512];

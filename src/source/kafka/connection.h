@@ -30,6 +30,9 @@ std::vector<std::string> split_brokers(const std::string& list);
 // Whether the setting of this name holds a credential.
 bool is_secret_property(const std::string& name);
 
+// What its way of signing in lacks, as a sentence, or an empty string.
+std::string sign_in_problem(const Connection& connection);
+
 // Why librdkafka refuses this setting, or an empty string. Never repeats the value of a secret.
 std::string property_problem(const std::string& name, const std::string& value);
 

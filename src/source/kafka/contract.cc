@@ -37,8 +37,8 @@ void check_current_folder(const Node& watched, const std::string& project_folder
 
 Location take_from_contract(const Node& entry, queue::Secrets secrets, queue::QueueSource& source,
                             Connection& connection) {
-  for (const char* key : {"brokers", "topic", "schema_registry", "security_protocol", "sasl_mechanism",
-                          "ssl_ca_location", "ssl_certificate_location", "ssl_key_location"}) {
+  for (const char* key : {"brokers", "topic", "topics", "topic_pattern", "schema_registry", "security_protocol",
+                          "sasl_mechanism", "ssl_ca_location", "ssl_certificate_location", "ssl_key_location"}) {
     if (const Node* node = entry.find(key)) node->fail(quote(key) + " comes from the contract. Remove it here.");
   }
   const Node& block = entry.at("contract");
@@ -56,6 +56,7 @@ Location take_from_contract(const Node& entry, queue::Secrets secrets, queue::Qu
   if (declared.schema) {
     source.contract->subject = declared.subject();
     source.contract->schema_version = declared.schema->version;
+    source.encoding.message = declared.schema->message;
   }
 
   if (runtime.kafka) {
@@ -63,11 +64,14 @@ Location take_from_contract(const Node& entry, queue::Secrets secrets, queue::Qu
   } else if (will_connect) {
     block.fail("the project does not name its brokers. Set runtime.kafka.bootstrap_servers there.");
   }
-  if (!queue::registry_format(source.encoding.format)) return declared.location;
+  queue::parse_line_options(entry, /*has_registry=*/true, source);
+  const std::string& framed =
+      queue::registry_format(source.encoding.format) ? source.encoding.format : source.encoding.key_format;
+  if (!queue::registry_format(framed)) return declared.location;
   if (runtime.registry) {
     source.registry = project::registry_settings(*runtime.registry);
   } else if (will_connect) {
-    block.fail("the format " + source.encoding.format + " needs runtime.schema_registry.url in the project.");
+    block.fail("the format " + framed + " needs runtime.schema_registry.url in the project.");
   }
   return declared.location;
 }

@@ -64,6 +64,8 @@ Client::Options consumer_options(const std::string& group) {
                        // A killed member holds its partitions this long.
                        {"session.timeout.ms", "10000"},
                        {"heartbeat.interval.ms", "1000"},
+                       // A new partition is noticed this soon.
+                       {"topic.metadata.refresh.interval.ms", "10000"},
                        // These bound memory, however many partitions there are.
                        {"fetch.max.bytes", "4194304"},
                        {"queued.max.messages.kbytes", "16384"},

@@ -77,6 +77,13 @@ class GroupConsumer final : public Consumer {
     return client_.end_offsets(topic_, partitions);
   }
 
+  Offsets offsets_from(const std::vector<int32_t>& partitions, int64_t timestamp_ms) override {
+    Offsets ends = end_offsets(partitions);
+    Offsets found = client_.offsets_from(topic_, partitions, timestamp_ms);
+    found.merge(ends);
+    return found;
+  }
+
   std::optional<int64_t> known_end_offset(int32_t partition) const override {
     int64_t start = 0;
     int64_t end = -1;

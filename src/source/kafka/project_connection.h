@@ -5,7 +5,7 @@
 
 namespace filedge::kafka {
 
-// How to reach the cluster of a streamt project.
+// How to reach the cluster of a streamt project. Throws ConfigError.
 Connection connection_to(const project::KafkaRuntime& cluster);
 
 }  // namespace filedge::kafka

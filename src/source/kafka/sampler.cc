@@ -59,13 +59,18 @@ Sampler::Sampler(const Connection& connection, std::string schema_id_header)
                                       {"fetch.queue.backoff.ms", "10"}}}),
       schema_id_header_(std::move(schema_id_header)) {}
 
-std::optional<Sampler::Messages> Sampler::read(const std::string& topic, End end, size_t count) {
+std::optional<Sampler::Extent> Sampler::extent_of(const std::string& topic) {
   const std::optional<TopicInfo> info = client_.describe_topic(topic);
   if (!info) return std::nullopt;
   std::vector<int32_t> partitions(info->partitions);
   std::iota(partitions.begin(), partitions.end(), 0);
-  const Offsets starts = client_.start_offsets(topic, partitions);
-  Offsets ends = client_.end_offsets(topic, partitions);
+  return Extent{client_.start_offsets(topic, partitions), client_.end_offsets(topic, partitions)};
+}
+
+std::optional<Sampler::Messages> Sampler::read(const std::string& topic, End end, size_t count) {
+  const std::optional<Extent> extent = extent_of(topic);
+  if (!extent) return std::nullopt;
+  const auto& [starts, ends] = *extent;
 
   Messages messages;
   if (end == End::kOldest) {
@@ -116,6 +121,7 @@ SampledMessage Sampler::copy_of(const rd_kafka_message_t& message) const {
   SampledMessage copy{.partition = message.partition, .offset = message.offset};
   if (const int64_t time = rd_kafka_message_timestamp(&message, nullptr); time >= 0) copy.timestamp_ms = time;
   if (message.payload != nullptr) copy.value.emplace(static_cast<const char*>(message.payload), message.len);
+  if (message.key != nullptr) copy.key.emplace(static_cast<const char*>(message.key), message.key_len);
   rd_kafka_headers_t* headers = nullptr;
   const void* header = nullptr;
   size_t size = 0;

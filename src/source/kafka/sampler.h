@@ -13,6 +13,7 @@ struct SampledMessage {
   std::optional<int64_t> timestamp_ms;
   std::optional<std::string> value;  // absent for a tombstone
   std::optional<std::string> schema_id_header;
+  std::optional<std::string> key;
 };
 
 // Sees committed messages only. Throws Unavailable and Stopped.
@@ -27,6 +28,13 @@ class Sampler {
 
   // Up to `count` messages from one end of every partition. Nothing if there is no such topic.
   std::optional<Messages> read(const std::string& topic, End end, size_t count);
+
+  struct Extent {
+    Offsets starts;
+    Offsets ends;
+  };
+  // Nothing if there is no such topic.
+  std::optional<Extent> extent_of(const std::string& topic);
 
  private:
   // From each offset of `from` up to that of `to`; keeps the first or the last `count`.

@@ -4,6 +4,8 @@
 
 #include "base/secret.h"
 #include "base/text.h"
+#include "format/regex/regex.h"
+#include "source/kafka/admin.h"
 #include "source/kafka/contract.h"
 #include "source/kafka/group_consumer.h"
 
@@ -34,8 +36,8 @@ Properties parse_properties(const Node& block, Secrets secrets) {
       node.fail("name brokers under 'brokers'.");
     const bool by_reference = is_secret_property(node.key) || is_secret_reference(node.as_string());
     const std::string value = by_reference ? secret_in(node, secrets) : node.text;
-    if (by_reference && secrets == Secrets::kLeaveOut) continue;
-    if (const std::string problem = property_problem(node.key, value); !problem.empty()) {
+    const bool is_known = !by_reference || secrets == Secrets::kResolve;
+    if (const std::string problem = is_known ? property_problem(node.key, value) : ""; !problem.empty()) {
       node.fail(by_reference ? "librdkafka refuses " + quote(node.key) + " or its value." : problem + ".");
     }
     properties[node.key] = value;
@@ -74,15 +76,16 @@ void parse_client(const Node& entry, Secrets secrets, Connection& connection) {
                     {"sasl_password", &connection.sasl_password},
                     {"ssl_key_password", &connection.ssl_key_password}},
                    secrets);
-  if (const Node* block = entry.find("librdkafka")) connection.properties = parse_properties(*block, secrets);
+  if (const Node* block = entry.find("librdkafka")) {
+    for (auto& [name, value] : parse_properties(*block, secrets)) connection.properties[name] = std::move(value);
+  }
+  if (const std::string problem = sign_in_problem(connection); !problem.empty()) entry.fail(problem);
   // A dry run has no connection if the project names it by variables that are not set.
   if (!connection.brokers.empty()) check_sasl(entry, connection);
 }
 
 void check_topic_name(const std::string& topic, const Location& where) {
-  constexpr std::string_view kAllowed = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-";
-
-  if (topic.find_first_not_of(kAllowed) != std::string::npos) {
+  if (!is_topic_name(topic)) {
     throw ConfigError(where, quote(topic) + " is not a topic name: those have only letters, digits, '.', '_' and '-'.");
   }
   if (topic.size() > kLongestTopic || topic.starts_with('.')) {
@@ -91,26 +94,57 @@ void check_topic_name(const std::string& topic, const Location& where) {
   }
 }
 
+// `topic`, `topics` or `topic_pattern`.
+void parse_topics(const Node& entry, const std::shared_ptr<const Connection>& connection, queue::QueueSource& source) {
+  const Node* list = entry.find("topics");
+  const Node* pattern = entry.find("topic_pattern");
+  if ((list && pattern) || ((list || pattern) && entry.find("topic")))
+    (list ? list : pattern)->fail("a source has only one of 'topic', 'topics' and 'topic_pattern'.");
+  if (pattern) {
+    source.topic = pattern->as_name();
+    format::compile_regex(pattern->text, pattern->location);
+    source.has_topic = [matches = format::compile_regex("^(?:" + pattern->text + ")$").is_in](
+                           const std::string& topic) { return !topic.starts_with("__") && matches(topic); };
+    source.list_topics = [connection, has_topic = source.has_topic, where = pattern->location] {
+      std::vector<std::string> topics;
+      for (const auto& [topic, layout] : Admin(*connection).topics()) {
+        if (has_topic(topic)) check_topic_name(topics.emplace_back(topic), where);
+      }
+      return topics;
+    };
+    return;
+  }
+  std::vector<std::string> topics;
+  for (const Node* name : list ? list->as_one_or_more() : std::vector{&entry.at("topic")})
+    check_topic_name(topics.emplace_back(name->as_name()), name->location);
+  source.topic = join(topics, ", ");
+  if (!list) return;
+  source.list_topics = [topics] { return topics; };
+  source.has_topic = [topics](const std::string& topic) { return std::ranges::count(topics, topic) > 0; };
+}
+
 }  // namespace
 
 queue::QueueSource parse_kafka_source(const Node& entry, Secrets secrets) {
-  queue::QueueSource source = queue::parse_queue_source(
-      entry, {"brokers", "topic", "consumer_group", "security_protocol", "sasl_mechanism", "credentials",
-              "ssl_ca_location", "ssl_certificate_location", "ssl_key_location", "librdkafka", "contract"});
-  Connection connection;
+  queue::QueueSource source =
+      queue::parse_queue_source(entry, {"brokers", "topic", "topics", "topic_pattern", "consumer_group",
+                                        "security_protocol", "sasl_mechanism", "credentials", "ssl_ca_location",
+                                        "ssl_certificate_location", "ssl_key_location", "librdkafka", "contract"});
+  const auto shared = std::make_shared<Connection>();
+  Connection& connection = *shared;
   if (entry.find("contract") == nullptr) {
-    source.topic = entry.at("topic").as_name();
-    check_topic_name(source.topic, entry.at("topic").location);
+    parse_topics(entry, shared, source);
     connection = parse_connection(entry);
     parse_decoding(entry, secrets, source);
+    parse_line_options(entry, source.registry.has_value(), source);
   } else {
     const Location declared_at = take_from_contract(entry, secrets, source, connection);
     check_topic_name(source.topic, declared_at);
   }
   source.consumer_group = entry.at("consumer_group").as_name();
   parse_client(entry, secrets, connection);
-  source.connect = [connection, topic = source.topic, group = source.consumer_group] {
-    return join_group(connection, topic, group);
+  source.connect = [shared](const std::string& topic, const std::string& group) {
+    return join_group(*shared, topic, group);
   };
   return source;
 }

@@ -69,10 +69,10 @@ std::string parse_private_folder(const config::Node& node, const std::string& wa
   return node.text;
 }
 
-std::string default_dead_letter_dir(const std::string& watched_directory) {
-  const std::string watched = store::canonical_location(watched_directory);
-  const bool is_whole_bucket = store::is_remote(watched) && std::ranges::count(watched, '/') == 2;
-  return watched + (is_whole_bucket ? "/.dead-letters" : "-dead-letters");
+std::string folder_beside(const std::string& folder, const std::string& name) {
+  const std::string place = store::canonical_location(folder);
+  const bool is_whole_bucket = store::is_remote(place) && std::ranges::count(place, '/') == 2;
+  return place + (is_whole_bucket ? "/." : "-") + name;
 }
 
 Source parse_source(const config::Node& entry, std::vector<std::string> own_keys) {

@@ -34,7 +34,7 @@ Source parse_source(const config::Node& entry, std::vector<std::string> own_keys
 // A folder or URL for files that must not be mistaken for Files.
 std::string parse_private_folder(const config::Node& node, const std::string& watched_directory);
 
-// Beside the Watched Directory. Beside a whole bucket would be another bucket, so there it is a hidden prefix.
-std::string default_dead_letter_dir(const std::string& watched_directory);
+// FOLDER-NAME. Beside a whole bucket would be another bucket, so there it is a hidden prefix.
+std::string folder_beside(const std::string& folder, const std::string& name);
 
 }  // namespace filedge::landing

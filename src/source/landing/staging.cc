@@ -74,8 +74,8 @@ FileWriter Staging::begin(const std::string& name, FileWriter::Options options) 
   return {path_of(name), options, *worker_};
 }
 
-StagedFile Staging::stage(const std::string& name, std::string_view contents) const {
-  FileWriter writer = begin(name, {});
+StagedFile Staging::stage(const std::string& name, std::string_view contents, int mode) const {
+  FileWriter writer = begin(name, {.mode = mode});
   writer.buffer() = contents;
   return writer.finish(path_of(name));
 }

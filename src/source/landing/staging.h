@@ -42,7 +42,7 @@ class Staging {
 
   // `name` is provisional, and unique among the files being written.
   FileWriter begin(const std::string& name, FileWriter::Options options) const;
-  StagedFile stage(const std::string& name, std::string_view contents) const;
+  StagedFile stage(const std::string& name, std::string_view contents, int mode = 0666) const;
   // Finishes the writers. `describe` is given the hashes of the data and of any dead letters, and returns the sidecar.
   Parcel finish(const FileName& name, FileWriter& data, FileWriter& dead_letters,
                 const std::function<std::string(const std::string&, const std::string&)>& describe) const;

@@ -1,6 +1,7 @@
 // What the steps of a run share.
 #pragma once
 
+#include <deque>
 #include <map>
 #include <optional>
 #include <set>
@@ -18,9 +19,9 @@ class Materializer {
  public:
   Materializer(const Job& asked, QueueReport& progress);
 
-  LineWriter& lines_for(const std::string& format);
-  // Asks the registry, unless the contract pins a version or the answer is known. Throws Unavailable.
-  void find_schema_version();
+  LineWriter& lines_for(const Encoding& wanted);
+  // Asks the registry, once, for the version of the topic's schema that messages are read as. Throws Unavailable.
+  void choose_schema();
   Decisions decisions_for(int32_t partition) const {
     return open_to_decisions->contains(partition) ? job.decisions : Decisions();
   }
@@ -29,6 +30,7 @@ class Materializer {
   const QueueSource& source;
   QueueReport& report;
   landing::Folder watched;
+  Encoding encoding;  // the source's, with the chosen schema
   // Where a drain ends: the end of each partition when the run began.
   std::optional<std::map<int32_t, int64_t>> snapshot;
   std::string snapshot_topic_id;
@@ -39,7 +41,8 @@ class Materializer {
 
  private:
   std::optional<schema::Registry> registry_;
-  std::map<std::string, LineWriter> lines_;
+  bool has_chosen_schema_ = false;
+  std::deque<LineWriter> lines_;
 };
 
 // Lasts from one assignment of partitions until they are revoked or anything fails. Nothing read or staged in one
@@ -50,7 +53,7 @@ struct Assignment {
   std::string topic_id;
   landing::Outbox outbox;
 
-  BatchContext batch_context(const Encoding& encoding, bool dead_letter_poison) const;
+  BatchContext batch_context(const Encoding& encoding) const;
 };
 
 // One partition's share of a round: `batches` take it from `before` to `after`.

@@ -51,6 +51,12 @@ landing::FileName file_name(const std::string& topic, int32_t partition, const C
           gzip ? ".ndjson.gz" : ".ndjson"};
 }
 
+Json facets_of(const QueueSource& source, const Json& range, const Json& batch, std::optional<int64_t> schema_version) {
+  Json facets = {{"_sourceRange", range}, {source.origin_key() + "Batch", batch}};
+  if (source.contract) facets["_contract"] = contract_facet(*source.contract, schema_version);
+  return facets;
+}
+
 Counts counts_in(const std::string& sidecar) {
   const manifest::Recorded recorded = manifest::recorded_in(sidecar);
   const Json facet = batch_facet(recorded);
@@ -77,32 +83,33 @@ BatchWriter::BatchWriter(const BatchContext& context, int32_t partition, int64_t
       dead_letters_(context.staging.begin(provisional_name(context, partition, "open-dead-letters"),
                                           {.mode = landing::Staging::kDeadLetterMode})) {}
 
-void BatchWriter::add(const Message& message) {
-  if (message.value) {
-    add_value(message);
-  } else {
+bool BatchWriter::add(const Message& message, bool may_be_dead_letter) {
+  const bool is_dead = (message.value || context_.encoding.keep_tombstones) && !add_line(message, may_be_dead_letter);
+  if (!message.value && !is_dead) {
     ++counts_.tombstones;
-    if (context_.encoding.keep_tombstones) {
-      context_.lines.append_tombstone(message, data_.buffer());
-      ++counts_.records;
-    }
+    tombstones_after_gap_ += message.offset > next_offset_ ? 1 : 0;
   }
   if (message.timestamp_ms >= 0 && message.timestamp_ms < kYear10000Ms) {
     newest_timestamp_ms_ = std::max(newest_timestamp_ms_, message.timestamp_ms);
   }
+  next_offset_ = message.offset + 1;
   ++counts_.messages;
   data_.flush_if_full();
+  return is_dead;
 }
 
-void BatchWriter::add_value(const Message& message) {
+// False if it has become a dead letter instead.
+bool BatchWriter::add_line(const Message& message, bool may_be_dead_letter) {
   try {
-    context_.lines.append_record(message, data_.buffer());
+    context_.lines.append_record(message, truncations_, data_.buffer());
     ++counts_.records;
+    return true;
   } catch (const schema::BadMessage& poison) {
-    if (!context_.dead_letter_poison) throw;
-    context_.lines.append_dead_letter(message, poison.what(), dead_letters_.buffer());
+    if (!may_be_dead_letter) throw;
+    context_.lines.append_dead_letter(message, poison.what(), context_.topic_id, truncations_, dead_letters_.buffer());
     dead_letters_.flush_if_full();
     ++counts_.dead_letters;
+    return false;
   }
 }
 
@@ -134,8 +141,8 @@ std::string BatchWriter::describe(const Cut& cut, const std::string& name, const
       {"offsets_without_message", cut.end - cut.start + 1 - counts_.messages},
       {"newest_timestamp", newest_timestamp_ms_ ? Json(format_timestamp(*newest_timestamp_ms_ * 1000)) : Json()}};
   if (truncations_ > 0) batch["truncations"] = truncations_;
-  Json facets = {{"_sourceRange", range}, {source.origin_key() + "Batch", batch}};
-  if (source.contract) facets["_contract"] = contract_facet(*source.contract, context_.schema_version);
+  if (tombstones_after_gap_ > 0 && (kept == 0 || context_.encoding.key_format.empty()))
+    batch["tombstones_unread_after_gap"] = tombstones_after_gap_;
   return manifest::write({.source_type = source.type,
                           .source_name = source.name,
                           .producer = source.producer,
@@ -144,7 +151,7 @@ std::string BatchWriter::describe(const Cut& cut, const std::string& name, const
                           .started_at = started_at_,
                           .finished_at = now_micros(),
                           .record_count = counts_.records,
-                          .input_facets = std::move(facets),
+                          .input_facets = facets_of(source, range, batch, context_.schema_version),
                           .file_name = name,
                           .content_hash = cut.hash,
                           .dead_letter_hash = dead_letter_hash});

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "base/json.h"
 #include "source/landing/staging.h"
 #include "source/queue/checkpoint.h"
 #include "source/queue/lines.h"
@@ -31,7 +32,6 @@ struct BatchContext {
   const landing::Staging& staging;
   LineWriter& lines;
   Encoding encoding;
-  bool dead_letter_poison;
   std::string topic_id;
   std::string run_id;
   std::optional<int64_t> schema_version;  // of the contract
@@ -40,6 +40,9 @@ struct BatchContext {
 // "TOPIC.PARTITION.", which starts the name of each of that partition's files, staged or landed.
 std::string name_prefix(const std::string& topic, int32_t partition);
 landing::FileName file_name(const std::string& topic, int32_t partition, const Cut& cut, bool gzip);
+
+// The input facets of a manifest.
+Json facets_of(const QueueSource& source, const Json& range, const Json& batch, std::optional<int64_t> schema_version);
 
 // What the sidecar of one of our Files says.
 Counts counts_in(const std::string& sidecar);
@@ -50,9 +53,9 @@ class BatchWriter {
  public:
   BatchWriter(const BatchContext& context, int32_t partition, int64_t truncations, int64_t start);
 
-  // Throws BadMessage for poison, unless that is to be a dead letter. The batch is then as it was, as it is after
-  // Stopped.
-  void add(const Message& message);
+  // Throws BadMessage for poison, unless that may be a dead letter, and returns whether it is one. After BadMessage or
+  // Stopped the batch is as it was.
+  bool add(const Message& message, bool may_be_dead_letter);
 
   int64_t messages() const { return counts_.messages; }
   uint64_t bytes() const { return data_.size() + dead_letters_.size(); }
@@ -61,7 +64,7 @@ class BatchWriter {
   Batch finish(int64_t end);
 
  private:
-  void add_value(const Message& message);
+  bool add_line(const Message& message, bool may_be_dead_letter);
   std::string describe(const Cut& cut, const std::string& name, const std::string& dead_letter_hash) const;
 
   const BatchContext& context_;
@@ -69,7 +72,9 @@ class BatchWriter {
   int64_t truncations_;
   int64_t start_;
   int64_t started_at_;
+  int64_t next_offset_ = start_;
   Counts counts_;
+  int64_t tombstones_after_gap_ = 0;
   std::optional<int64_t> newest_timestamp_ms_;
   landing::FileWriter data_;
   landing::FileWriter dead_letters_;

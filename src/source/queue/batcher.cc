@@ -31,7 +31,7 @@ int64_t end_of_drain(const Materializer& run, int32_t partition) {
 
 Batcher::Batcher(Materializer& run, Consumer& consumer, const std::string& topic_id)
     : assignment_{run, consumer, topic_id, landing::Outbox(run.source, run.watched, {run.source.dead_letter_dir})},
-      context_(assignment_.batch_context(run.source.encoding, run.source.dead_letter_poison)),
+      context_(assignment_.batch_context(run.encoding)),
       reader_(consumer) {
   std::map<int32_t, int64_t> offsets;
   for (const auto& [id, start] : resume_partitions(assignment_)) {
@@ -41,6 +41,7 @@ Batcher::Batcher(Materializer& run, Consumer& consumer, const std::string& topic
     partition.position = start.offset;
     partition.range_start = start.range_start;
     partition.last_added = partition.last_cut = start.last_message;
+    partition.dead_in_a_row = partition.dead_in_a_row_at_cut = start.dead_in_a_row;
     partition.stop_at = end_of_drain(run, id);
     partition.is_reading = start.offset < partition.stop_at;
     if (partition.is_reading) offsets[id] = start.offset;
@@ -83,7 +84,13 @@ void Batcher::add(Partition& partition, const Message& message) {
   if (!partition.open)
     partition.open.emplace(context_, partition.id, partition.committed.truncations, partition.range_start);
   try {
-    partition.open->add(message);
+    const QueueSource& source = context_.source;
+    if (partition.open->add(message,
+                            source.dead_letter_poison && partition.dead_in_a_row < source.max_dead_letters_in_a_row)) {
+      ++partition.dead_in_a_row;
+    } else if (message.value) {
+      partition.dead_in_a_row = 0;
+    }
   } catch (const schema::BadMessage& poison) {
     return stop_at_poison(partition, message, poison.what());
   } catch (const Stopped&) {
@@ -99,10 +106,14 @@ void Batcher::add(Partition& partition, const Message& message) {
 }
 
 void Batcher::stop_at_poison(Partition& partition, const Message& message, const std::string& problem) {
-  const std::string text = fmt::format(
-      "partition {} of {} stops at offset {}, which cannot be decoded as {}: {}. Check 'format', or set "
-      "'on_poison: dead_letter' to put such messages aside.",
-      partition.id, quote(context_.source.topic), message.offset, context_.encoding.format, problem);
+  const std::string remedy =
+      context_.source.dead_letter_poison
+          ? fmt::format("It follows {} in a row. Check 'format', or raise 'max_dead_letters_in_a_row'.",
+                        count_of(partition.dead_in_a_row, "dead letter"))
+          : "Check 'format', or set 'on_poison: dead_letter' to put such messages aside.";
+  const std::string text =
+      fmt::format("partition {} of {} stops at offset {}, which cannot be decoded as {}: {}. {}", partition.id,
+                  quote(context_.source.topic), message.offset, context_.encoding.format, problem, remedy);
   if (assignment_.run.report.poisoned.insert_or_assign(partition.id, text).second) {
     log::error("materialize.poison", text, {{"partition", partition.id}, {"offset", message.offset}});
   }
@@ -121,6 +132,7 @@ void Batcher::cut(Partition& partition) {
     partition.ready.push_back(partition.open->finish(partition.last_added->offset));
     partition.range_start = partition.last_added->offset + 1;
     partition.last_cut = partition.last_added;
+    partition.dead_in_a_row_at_cut = partition.dead_in_a_row;
     ++ready_;
     round_is_full_ |= partition.ready.size() == kMostCutsPerIntent || ready_ == kMostBatchesPerRound;
   }
@@ -146,6 +158,7 @@ void Batcher::land() {
     Checkpoint after = partition.committed;
     after.range_start = partition.range_start;
     after.last_message = partition.last_cut;
+    after.dead_in_a_row = partition.dead_in_a_row_at_cut;
     after.offset = partition.open ? std::max(after.offset, partition.range_start) : partition.position;
     if (after == partition.committed) continue;
     steps[id] = {partition.committed, context_.encoding, std::exchange(partition.ready, {}), after};

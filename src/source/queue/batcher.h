@@ -32,6 +32,8 @@ class Batcher {
     int64_t range_start = 0;  // of the next File
     std::optional<MessageId> last_added;
     std::optional<MessageId> last_cut;
+    int64_t dead_in_a_row = 0;
+    int64_t dead_in_a_row_at_cut = 0;
     int64_t stop_at = 0;
     bool is_reading = true;
     std::optional<double> due_at;  // when what was read since the last cut must land

@@ -6,20 +6,36 @@
 namespace filedge::queue {
 namespace {
 
-// Covers the layout of a File's lines too: a change there would change the hashes of an intent.
-constexpr int kVersion = 1;
+// A new Encoding::spelling needs a new one too.
+constexpr int kVersion = 2;
 
 Json json_of_intent(const Checkpoint& checkpoint) {
   Json files = Json::array();
   for (const Cut& cut : checkpoint.intent) files.push_back({cut.start, cut.end, cut.hash});
-  return {{"format", checkpoint.encoding.format},
-          {"gzip", checkpoint.encoding.gzip},
-          {"keep_tombstones", checkpoint.encoding.keep_tombstones},
-          {"files", files}};
+  const Encoding& encoding = checkpoint.encoding;
+  Json intent = {{"format", encoding.format},
+                 {"gzip", encoding.gzip},
+                 {"keep_tombstones", encoding.keep_tombstones},
+                 {"spelling", encoding.spelling}};
+  if (!encoding.key_format.empty()) intent["key_format"] = encoding.key_format;
+  if (!encoding.headers.empty()) intent["headers"] = encoding.headers;
+  if (!encoding.message.empty()) intent["message"] = encoding.message;
+  if (encoding.reader_id) intent["reader_id"] = *encoding.reader_id;
+  if (encoding.keeps_other_names) intent["other_names"] = true;
+  intent["files"] = std::move(files);
+  return intent;
 }
 
 void read_intent(const Json& intent, Checkpoint& checkpoint) {
-  checkpoint.encoding = {intent.at("format"), intent.at("gzip"), intent.at("keep_tombstones")};
+  checkpoint.encoding = {.format = intent.at("format"),
+                         .gzip = intent.at("gzip"),
+                         .keep_tombstones = intent.at("keep_tombstones"),
+                         .spelling = intent.value("spelling", 1),
+                         .key_format = intent.value("key_format", ""),
+                         .headers = intent.value("headers", std::vector<std::string>()),
+                         .message = intent.value("message", ""),
+                         .keeps_other_names = intent.value("other_names", false)};
+  if (intent.contains("reader_id")) checkpoint.encoding.reader_id = intent["reader_id"].get<int32_t>();
   for (const Json& file : intent.at("files")) checkpoint.intent.push_back({file.at(0), file.at(1), file.at(2)});
 }
 
@@ -32,6 +48,7 @@ Commit commit_of(const Checkpoint& checkpoint) {
                    {"range_start", checkpoint.range_start}};
   if (const auto& last = checkpoint.last_message) metadata["last_message"] = {last->offset, last->epoch};
   if (checkpoint.truncations > 0) metadata["truncations"] = checkpoint.truncations;
+  if (checkpoint.dead_in_a_row > 0) metadata["dead_in_a_row"] = checkpoint.dead_in_a_row;
   if (!checkpoint.intent.empty()) metadata["intent"] = json_of_intent(checkpoint);
   return {checkpoint.offset, dump_json(metadata)};
 }
@@ -51,6 +68,7 @@ Checkpoint checkpoint_in(const Commit& commit) {
       checkpoint.last_message = MessageId{last->at(0), last->at(1)};
     }
     checkpoint.truncations = metadata.value("truncations", int64_t{0});
+    checkpoint.dead_in_a_row = metadata.value("dead_in_a_row", int64_t{0});
     if (metadata.contains("intent")) read_intent(metadata["intent"], checkpoint);
   } catch (const Json::exception&) {
     throw ConfigError("the metadata of a committed offset is damaged: " + quote(commit.metadata) + ".");

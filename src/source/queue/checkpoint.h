@@ -43,7 +43,8 @@ struct Checkpoint {
   Encoding encoding;                      // of the intent
   bool is_ours = true;                    // not when another program committed the offset
   std::optional<MessageId> last_message;  // of those that have landed or are in `intent`, if known
-  int64_t truncations = 0;                // accepted so far. Offsets compare only under the same count
+  int64_t truncations = 0;                // and new topics, accepted so far. Offsets compare only under one count
+  int64_t dead_in_a_row = 0;              // dead letters since the last message that was decoded, up to `last_message`
 
   bool operator==(const Checkpoint&) const = default;
 };

@@ -76,6 +76,8 @@ class Consumer : public MessageSource {
   virtual std::vector<int32_t> all_partitions() const = 0;
   virtual std::map<int32_t, int64_t> start_offsets(const std::vector<int32_t>& partitions) = 0;
   virtual std::map<int32_t, int64_t> end_offsets(const std::vector<int32_t>& partitions) = 0;
+  // Of the first messages from this time on, or else the ends.
+  virtual std::map<int32_t, int64_t> offsets_from(const std::vector<int32_t>& partitions, int64_t timestamp_ms) = 0;
   // As of the last fetch.
   virtual std::optional<int64_t> known_end_offset(int32_t partition) const = 0;
 

@@ -11,7 +11,10 @@ namespace filedge::queue {
 namespace {
 
 constexpr int kVersion = 1;
-constexpr const char* kStateSuffix = ".offsets.json";
+
+std::string state_path_of(const QueueSource& source) {
+  return source.state_path((source.list_topics ? "." + source.topic : "") + ".offsets.json");
+}
 
 // The END of "START-END.ndjson[.gz]" or "START-END.HASH.ndjson[.gz]".
 std::optional<int64_t> end_in(std::string_view rest) {
@@ -43,7 +46,7 @@ std::optional<Mark> mark_of_files(const landing::Folder& watched, const std::vec
 }  // namespace
 
 Marks load_marks(const QueueSource& source) {
-  const std::string path = source.state_path(kStateSuffix);
+  const std::string path = state_path_of(source);
   const auto file = File::open_if_exists(path);
   if (!file) return {};
   Marks marks;
@@ -76,7 +79,7 @@ void save_marks(const QueueSource& source, const Marks& marks, Saving saving) {
     if (mark.truncations > 0) partitions.back()["truncations"] = mark.truncations;
   }
   const Json state = {{"version", kVersion}, {"topic", source.topic}, {"partitions", partitions}};
-  replace_file(source.state_path(kStateSuffix), dump_json(state, 2) + "\n");
+  replace_file(state_path_of(source), dump_json(state, 2) + "\n");
 }
 
 Marks marks_of_files(const landing::Folder& watched, const std::string& topic, const std::string& topic_id,

@@ -14,15 +14,16 @@ namespace {
 constexpr double kHealthySeconds = 120;
 
 void work_through_outages(Materializer& run) {
+  const auto connect = [&] { return run.source.connect(run.source.topic, run.source.consumer_group); };
   // Only a broker that has answered once is waited for: a wrong address should fail in seconds.
-  std::unique_ptr<Consumer> consumer = run.source.connect();
+  std::unique_ptr<Consumer> consumer = connect();
   Backoff backoff(run.source.retry_seconds);
   while (true) {
     const int64_t rounds_before = run.rounds;
     const double began_at = steady_seconds();
     try {
-      if (!consumer) consumer = run.source.connect();
-      run.find_schema_version();
+      if (!consumer) consumer = connect();
+      run.choose_schema();
       return Session(run, *consumer).work();
     } catch (const Unavailable& failure) {
       // Once we have left the group, or joined it anew, the broker refuses any commit that is still on its way.
@@ -43,27 +44,42 @@ int64_t QueueReport::lag() const {
 }
 
 Materializer::Materializer(const Job& asked, QueueReport& progress)
-    : job(asked), source(asked.source), report(progress), watched(source.watched_directory) {
+    : job(asked), source(asked.source), report(progress), watched(source.watched_directory), encoding(source.encoding) {
   if (!source.registry) return;
   schema::RegistrySettings settings = *source.registry;
   settings.patience_seconds = std::min(settings.patience_seconds, source.retry_seconds);
   registry_.emplace(std::move(settings));
 }
 
-void Materializer::find_schema_version() {
-  if (!source.contract || schema_version) return;
-  schema_version = source.contract->schema_version;
-  if (schema_version || !registry_ || source.contract->subject.empty()) return;
-  if (const auto latest = registry_->version_of(source.contract->subject)) schema_version = latest->version;
+void Materializer::choose_schema() {
+  if (has_chosen_schema_) return;
+  const bool has_subject = source.contract && !source.contract->subject.empty();
+  const std::optional<int64_t> pinned = source.contract ? source.contract->schema_version : std::nullopt;
+  const bool resolves = encoding.format == "avro" || encoding.format == "protobuf";
+  std::optional<schema::SubjectVersion> version;
+  try {
+    if (registry_ && (resolves || (has_subject && !pinned)))
+      version = registry_->version_of(source.subject(), pinned ? std::optional<int32_t>(*pinned) : std::nullopt);
+  } catch (const Unavailable& failure) {
+    // Where subjects are named after records, the topic's own may be closed to us.
+    if (has_subject || failure.worth_retrying()) throw;
+  }
+  schema_version = version && has_subject ? version->version : pinned;
+  if (version && resolves) {
+    encoding.reader_id = version->id;
+    encoding.keeps_other_names = !pinned;
+  }
+  has_chosen_schema_ = true;
 }
 
-LineWriter& Materializer::lines_for(const std::string& format) {
-  return lines_.try_emplace(format, source, format, registry_ ? &*registry_ : nullptr).first->second;
+LineWriter& Materializer::lines_for(const Encoding& wanted) {
+  const auto known = std::ranges::find(lines_, wanted, &LineWriter::encoding);
+  return known != lines_.end() ? *known : lines_.emplace_back(source, wanted, registry_ ? &*registry_ : nullptr);
 }
 
-BatchContext Assignment::batch_context(const Encoding& encoding, bool dead_letter_poison) const {
-  return {run.source,        outbox.staging(),  run.lines_for(encoding.format), encoding, dead_letter_poison, topic_id,
-          run.report.run_id, run.schema_version};
+BatchContext Assignment::batch_context(const Encoding& encoding) const {
+  return {run.source, outbox.staging(),  run.lines_for(encoding), encoding,
+          topic_id,   run.report.run_id, run.schema_version};
 }
 
 void materialize(const Job& job, QueueReport& report) {

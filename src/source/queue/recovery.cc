@@ -43,13 +43,13 @@ std::optional<Batch> Recovery::rebuild(int32_t partition, const Cut& cut, int64_
   if (read_from > cut.end) return std::nullopt;
   reader_.begin({{partition, read_from}});
 
-  const BatchContext context = assignment_.batch_context(checkpoint.encoding, /*dead_letter_poison=*/true);
+  const BatchContext context = assignment_.batch_context(checkpoint.encoding);
   BatchWriter writer(context, partition, checkpoint.truncations, cut.start);
   while (true) {
     const Polled polled = reader_.next();
     if (polled.partition != partition || polled.offset < read_from) continue;
     if (polled.message == nullptr || polled.offset > cut.end) break;
-    writer.add(*polled.message);
+    writer.add(*polled.message, /*may_be_dead_letter=*/true);
     if (polled.offset == cut.end) break;
   }
   return writer.finish(cut.end);

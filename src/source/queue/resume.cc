@@ -27,11 +27,13 @@ class Resumption {
 
   std::map<int32_t, Checkpoint> run() {
     std::optional<std::set<int32_t>>& open = assignment_.run.open_to_decisions;
-    if (!open) {
+    const bool is_first = !open;
+    if (is_first) {
       const std::vector<int32_t> all = assignment_.consumer.all_partitions();
       open.emplace(all.begin(), all.end());
     }
     gather_facts();
+    if (is_first) refuse_needless_start();
     for (const auto& [partition, facts] : facts_)
       accept(partition, choose_start(facts, assignment_.run.decisions_for(partition)));
     stop_for_questions();
@@ -69,8 +71,35 @@ class Resumption {
     }
     const Marks files = marks_of_files(assignment_.run.watched, source_.topic, assignment_.topic_id, in_doubt);
     for (const auto& [partition, mark] : files) facts_[partition].files = mark;
+    find_beginnings();
     look_for_truncations();
     check_topic(assignment_.consumer, source_.topic, assignment_.topic_id);
+  }
+
+  void find_beginnings() {
+    const auto& [time, offsets] = assignment_.run.job.decisions.beginning;
+    const auto wanted = time ? assignment_.consumer.offsets_from(partitions_, *time) : offsets;
+    for (auto& [partition, facts] : facts_) {
+      facts.beginning = entry_of(wanted, wanted.contains(partition) ? partition : Beginning::kEveryPartition);
+      if (time) facts.beginning = std::min(*facts.beginning, facts.log_end);
+    }
+  }
+
+  // Whoever gives it expects to read the topic again.
+  void refuse_needless_start() {
+    Decisions without = assignment_.run.job.decisions;
+    if (std::exchange(without.start, Decisions::Start::kUnsaid) != Decisions::Start::kEarliest) return;
+    bool is_under_way = false;
+    for (const auto& [partition, facts] : facts_) {
+      const Start start = choose_start(facts, without);
+      if (std::holds_alternative<Question>(start)) return;
+      is_under_way |= std::get<Checkpoint>(start).offset > facts.log_start;
+    }
+    if (!is_under_way) return;
+    throw ConfigError(fmt::format(
+        "--start earliest would change nothing: the group {} has offsets for {}, and goes on from those. Leave it out, "
+        "or read the topic again for a new table with --replay NAME.",
+        quote(source_.consumer_group), quote(source_.topic)));
   }
 
   void look_for_truncations() {

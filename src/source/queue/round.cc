@@ -15,6 +15,7 @@ std::map<int32_t, Commit> intents_of(const std::map<int32_t, PartitionRound>& st
     Checkpoint checkpoint = step.before;
     checkpoint.encoding = step.encoding;
     checkpoint.last_message = step.after.last_message;
+    checkpoint.dead_in_a_row = step.after.dead_in_a_row;
     checkpoint.intent.clear();
     for (const Batch& batch : step.batches) checkpoint.intent.push_back(batch.cut);
     intents[partition] = commit_of(checkpoint);

@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "base/file.h"
+#include "base/json.h"
 #include "base/secret.h"
 #include "base/text.h"
 
@@ -95,9 +96,11 @@ void parse_batching(const Node& entry, QueueSource& source) {
 void parse_bad_messages(const Node& entry, QueueSource& source) {
   source.encoding.keep_tombstones = chooses(entry, "on_tombstone", "skip", "keep");
   source.dead_letter_poison = chooses(entry, "on_poison", "stop", "dead_letter");
+  if (const Node* node = entry.find("max_dead_letters_in_a_row"))
+    source.max_dead_letters_in_a_row = node->as_integer(1);
   const Node* folder = entry.find("dead_letter_dir");
   source.dead_letter_dir = folder != nullptr ? landing::parse_private_folder(*folder, source.watched_directory)
-                                             : landing::default_dead_letter_dir(source.watched_directory);
+                                             : landing::folder_beside(source.watched_directory, "dead-letters");
 }
 
 bool are_written_alike(const Node* left, const Node* right) {
@@ -111,7 +114,27 @@ bool are_written_alike(const Node* left, const Node* right) {
   return left->children.size() == right->children.size() && std::ranges::all_of(left->children, matches);
 }
 
+// What a pattern matches is not known here, so it may be any.
+bool may_share_a_topic(const Node& entry, const Node& other) {
+  if (entry.find("topic_pattern") || other.find("topic_pattern")) return true;
+  const auto topics_of = [](const Node& source) {
+    const Node* list = source.find("topics");
+    std::vector<std::string> names = {text_at(source, "topic")};
+    for (size_t i = 0; list && i < list->children.size(); ++i) names.push_back(list->children[i].text);
+    if (list) names.erase(names.begin());
+    return names;
+  };
+  const std::vector<std::string> own = topics_of(entry);
+  return std::ranges::find_first_of(own, topics_of(other)) != own.end();
+}
+
 }  // namespace
+
+QueueSource QueueSource::for_topic(const std::string& name) const {
+  QueueSource one = *this;
+  one.topic = name;
+  return one;
+}
 
 std::optional<schema::Format> registry_format(const std::string& format) {
   if (format == "avro") return schema::Format::kAvro;
@@ -147,7 +170,8 @@ void read_credentials(const Node& parent, const std::map<std::string, std::strin
 
 QueueSource parse_queue_source(const Node& entry, std::vector<std::string> own_keys) {
   own_keys.insert(own_keys.end(), {"trigger", "retry_seconds", "batch_size", "batch_bytes", "batch_timeout_seconds",
-                                   "format", "schema_registry", "on_poison", "dead_letter_dir", "on_tombstone"});
+                                   "format", "schema_registry", "on_poison", "dead_letter_dir", "on_tombstone",
+                                   "max_dead_letters_in_a_row", "key_format", "headers", "message"});
   QueueSource source{landing::parse_source(entry, std::move(own_keys))};
   if (source.producer.empty()) source.producer = "https://github.com/tongqqiu/filedge#reference-materializer";
   source.encoding.gzip = source.gzip;
@@ -167,10 +191,40 @@ void parse_decoding(const Node& entry, Secrets secrets, QueueSource& source) {
   }
 }
 
+void parse_line_options(const Node& entry, bool has_registry, QueueSource& source) {
+  // They must fit into an intent, beside its Files.
+  constexpr size_t kMostNameBytes = 300;
+  Encoding& encoding = source.encoding;
+  if (const Node* format = entry.find("key_format")) {
+    format->as_one_of({"json", "avro", "json_schema", "protobuf"});
+    encoding.key_format = format->text;
+    if (registry_format(format->text) && !has_registry)
+      format->fail(fmt::format("the key_format {} needs a schema registry.", format->text));
+  }
+  if (const Node* type = entry.find("message")) {
+    if (!encoding.message.empty()) type->fail("'message' comes from the contract. Remove it here.");
+    if (encoding.format != "avro" && encoding.format != "protobuf")
+      type->fail("'message' needs the format avro or protobuf.");
+    encoding.message = type->as_name();
+  }
+  if (const Node* names = entry.find("headers")) {
+    for (const Node* name : names->as_one_or_more()) {
+      if (std::ranges::count(encoding.headers, name->as_name()) > 0)
+        name->fail(quote(name->text) + " is listed twice.");
+      encoding.headers.push_back(name->text);
+    }
+  }
+  if (dump_json({encoding.message, encoding.headers}).size() > kMostNameBytes)
+    entry.fail(
+        fmt::format("the names in 'headers' and 'message' are over the limit of {} bytes in all.", kMostNameBytes));
+}
+
 void check_group_is_own(const Node& entry, const Node& sources) {
   for (const Node& other : sources.as_list()) {
     const auto shares = [&](const char* key) { return are_written_alike(entry.find(key), other.find(key)); };
-    if (!std::ranges::all_of(std::array{"consumer_group", "brokers", "topic", "contract"}, shares)) continue;
+    if (!std::ranges::all_of(std::array{"consumer_group", "brokers", "contract"}, shares) ||
+        !may_share_a_topic(entry, other))
+      continue;
     if (canonical_path(text_at(entry, "watched_directory")) == canonical_path(text_at(other, "watched_directory")))
       continue;
     entry.at("consumer_group")

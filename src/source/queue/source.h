@@ -19,6 +19,12 @@ struct Encoding {
   std::string format = "json";
   bool gzip = false;
   bool keep_tombstones = false;
+  int spelling = 2;  // 1 knows none of the rest, nor a line's type, schema_id and era
+  std::string key_format;
+  std::vector<std::string> headers;
+  std::string message;               // the one type that messages may have
+  std::optional<int32_t> reader_id;  // these two as in schema::DecoderOptions
+  bool keeps_other_names = false;
 
   bool operator==(const Encoding&) const = default;
 };
@@ -38,8 +44,11 @@ struct ContractLabel {
 struct QueueSource : landing::Source {
   std::optional<ContractLabel> contract;
   // Joins the group. Throws ConfigError if there is no such topic, Unavailable and Stopped.
-  std::function<std::unique_ptr<Consumer>()> connect;
-  std::string topic;
+  std::function<std::unique_ptr<Consumer>(const std::string& topic, const std::string& group)> connect;
+  std::string topic;  // of a source that has several: how to show them, until `for_topic`
+  // Both only for a source that has several. The first may ask the broker, and throws as `connect` does.
+  std::function<std::vector<std::string>()> list_topics;
+  std::function<bool(const std::string& topic)> has_topic;
   std::string consumer_group;
   bool continuous = false;
   double retry_seconds = 60;
@@ -51,7 +60,12 @@ struct QueueSource : landing::Source {
   Encoding encoding;
   std::optional<schema::RegistrySettings> registry;
   bool dead_letter_poison = false;
+  int64_t max_dead_letters_in_a_row = 10;
   std::string dead_letter_dir;
+
+  QueueSource for_topic(const std::string& name) const;
+  // Of the values' schemas.
+  std::string subject() const { return contract && !contract->subject.empty() ? contract->subject : topic + "-value"; }
 
   // The member of each line that says where its message was.
   std::string origin_key() const { return "_" + type; }
@@ -67,6 +81,8 @@ QueueSource parse_queue_source(const config::Node& entry, std::vector<std::strin
 // `format` and `schema_registry`.
 void parse_decoding(const config::Node& entry, Secrets secrets, QueueSource& source);
 
+// `key_format`, `headers` and `message`, once the format and the registry are known.
+void parse_line_options(const config::Node& entry, bool has_registry, QueueSource& source);
 // Empty if the key is not there.
 std::string text_at(const config::Node& parent, const char* key);
 std::string secret_in(const config::Node& node, Secrets secrets);

@@ -62,6 +62,10 @@ Start start_after_landed(const PartitionFacts& facts, Choice choice) {
 
 Start start_without_offset(const PartitionFacts& facts, Choice choice) {
   const auto landed = landed_until(facts);
+  if (facts.beginning > facts.log_end && !landed)
+    return Question{
+        fmt::format("it ends at offset {}, so a replay cannot begin at {}.", facts.log_end, *facts.beginning)};
+  if (facts.beginning && !landed) return at(*facts.beginning, facts.topic_id);
   if (choice == Choice::kLatest) return at(facts.log_end, facts.topic_id);
   if (choice == Choice::kEarliest || !landed) return at(facts.log_start, facts.topic_id);
   if (choice == Choice::kLanded) return start_after_landed(facts, choice);
@@ -100,9 +104,12 @@ bool needs_files(const PartitionFacts& facts) {
 }
 
 int64_t earlier_truncations(PartitionFacts facts) {
-  forget_earlier_topic(facts);
-  return std::max({facts.committed.value_or(Checkpoint()).truncations, facts.state.value_or(Mark()).truncations,
-                   facts.files.value_or(Mark()).truncations});
+  const auto highest = [&] {
+    return std::max({facts.committed.value_or(Checkpoint()).truncations, facts.state.value_or(Mark()).truncations,
+                     facts.files.value_or(Mark()).truncations});
+  };
+  const int64_t of_any_topic = highest();
+  return forget_earlier_topic(facts) ? of_any_topic + 1 : highest();
 }
 
 Start choose_start(PartitionFacts facts, const Decisions& decisions) {

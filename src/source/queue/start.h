@@ -11,6 +11,14 @@
 
 namespace filedge::queue {
 
+// Where a replay begins: at a time, or at these offsets, and otherwise at the oldest message.
+struct Beginning {
+  static constexpr int32_t kEveryPartition = -1;
+
+  std::optional<int64_t> timestamp_ms;
+  std::map<int32_t, int64_t> offsets;
+};
+
 // The operator's answers to what a run cannot decide. Each applies only to partitions that raise its question.
 struct Decisions {
   enum class Start { kUnsaid, kEarliest, kLatest, kLanded, kCommitted };
@@ -22,6 +30,7 @@ struct Decisions {
   bool accept_new_topic = false;
   bool accept_truncation = false;
   std::vector<std::string> landed_files;  // these count as landed whatever `intent` says
+  Beginning beginning;
 };
 
 struct PartitionFacts {
@@ -32,6 +41,7 @@ struct PartitionFacts {
   std::optional<Mark> state;
   std::optional<Mark> files;            // looked for only when `needs_files` says so
   std::optional<int64_t> truncated_at;  // from here on the broker has lost what `committed` had read
+  std::optional<int64_t> beginning;     // of a replay
 };
 
 // Why the run must stop, and the flag that lets it go on.
@@ -43,7 +53,7 @@ using Start = std::variant<Checkpoint, Question>;
 
 bool needs_files(const PartitionFacts& facts);
 
-// How many were accepted before this run, by all that is known of this topic.
+// How many were accepted before this run, by all that is known of this topic. A new topic counts as one more.
 int64_t earlier_truncations(PartitionFacts facts);
 
 // The checkpoint may hold an intent, and may lie below the start of the log or beyond an accepted truncation.

@@ -8,6 +8,8 @@
 
 #include "base/config/yaml_text.h"
 #include "base/text.h"
+#include "format/schema/protobuf/proto_schema.h"
+#include "streamt/deploy/message_type.h"
 #include "streamt/deploy/registered_schemas.h"
 #include "streamt/project/source_schema.h"
 
@@ -36,22 +38,32 @@ std::string name_for(std::string topic) {
   return topic;
 }
 
-// The types and flags that imported files have always had.
 Column imported(Column field, Format format) {
   project::sql::Type& type = *field.type;
-  if (!type.parts.empty()) type = {Kind::kString};
   if (format == Format::kJson && type.kind == Kind::kBigInt) type.kind = Kind::kInt;
   if (format == Format::kJson && type.is_timestamp()) type.precision = 3;
   field.required &= format == Format::kJson;
   return field;
 }
 
-void add_schema(schema::Registry& registry, Source& source, project::Diagnostics& diagnostics) {
+void add_message_type(const RegisteredSchema& registered, Services& services, Source& source,
+                      project::Diagnostics& diagnostics) {
+  const schema::Schema& schema = registered.version.schema;
+  if (!schema::protobuf::ProtoSchema(schema.text, registered.dependencies).has_several_messages()) return;
+  try {
+    source.schema->message = message_type_of(source, schema, registered.dependencies, &services);
+  } catch (const project::Refusal& doubt) {
+    diagnostics.warn(code::kSchemaSkipped, {}, doubt.what());
+  }
+}
+
+void add_schema(Services& services, Source& source, project::Diagnostics& diagnostics) {
   source.schema = project::SourceSchema{.subject = source.subject(), .in_registry = true};
   try {
-    const RegisteredSchema registered = fetch_schema(registry, source);
+    const RegisteredSchema registered = fetch_schema(services.registry(), source);
     source.schema->version = registered.version.version;
     source.schema->format = project::format_of(registered.version.schema);
+    if (source.format() == Format::kProtobuf) add_message_type(registered, services, source, diagnostics);
     for (const Column& field : registered.fields) {
       if (!field.name.empty()) source.columns.push_back(imported(field, source.format()));
     }
@@ -62,12 +74,12 @@ void add_schema(schema::Registry& registry, Source& source, project::Diagnostics
   }
 }
 
-void add_schemas(schema::Registry& registry, std::vector<Source>& sources, project::Diagnostics& diagnostics) {
+void add_schemas(Services& services, std::vector<Source>& sources, project::Diagnostics& diagnostics) {
   try {
-    const std::vector<std::string> listed = registry.subjects();
+    const std::vector<std::string> listed = services.registry().subjects();
     const std::set<std::string> subjects(listed.begin(), listed.end());
     for (Source& source : sources) {
-      if (subjects.contains(source.subject())) add_schema(registry, source, diagnostics);
+      if (subjects.contains(source.subject())) add_schema(services, source, diagnostics);
     }
   } catch (const Unavailable& outage) {
     for (Source& source : sources) {
@@ -104,7 +116,7 @@ Import discover(const project::Project& project, Services& services, const Impor
     result.sources.push_back({{.name = name, .topic = topic}});
   }
   if (options.with_schemas && project.environment.runtime.registry && !result.sources.empty()) {
-    add_schemas(services.registry(), result.sources, diagnostics);
+    add_schemas(services, result.sources, diagnostics);
   }
   return result;
 }
@@ -119,11 +131,13 @@ std::string to_yaml(const std::vector<Source>& sources) {
       yaml += fmt::format(
           "    schema:\n      registry: confluent\n      subject: {}\n      version: {}\n      format: {}\n",
           config::yaml_text(source.subject()), *source.schema->version, name_of(source.format()));
+      if (!source.schema->message.empty()) yaml += "      message: " + config::yaml_text(source.schema->message) + "\n";
     }
     if (!source.columns.empty()) yaml += "    columns:\n";
     for (const Column& column : source.columns) {
-      yaml +=
-          fmt::format("      - name: {}\n        type: {}\n", config::yaml_text(column.name), column.type->to_sql());
+      const std::string type = column.type->to_sql();
+      yaml += fmt::format("      - name: {}\n        type: {}\n", config::yaml_text(column.name),
+                          column.type->parts.empty() ? type : config::yaml_text(type));
       if (column.required) yaml += "        required: true\n";
       if (!column.description.empty()) yaml += "        description: " + config::yaml_text(column.description) + "\n";
     }

@@ -5,8 +5,6 @@
 #include "base/config/variables.h"
 #include "base/config/yaml_text.h"
 #include "base/text.h"
-#include "streamt/deploy/registered_schemas.h"
-#include "streamt/project/source_schema.h"
 
 namespace filedge::deploy {
 namespace {
@@ -23,24 +21,6 @@ void check_runtime(const Source& source, const project::Runtime& runtime) {
   }
 }
 
-std::optional<std::vector<project::Column>> fields_of(const Source& source, const project::Runtime& runtime,
-                                                      bool asks_registry) {
-  if (!source.schema) return std::nullopt;
-  if (!source.schema->definition.empty()) return project::decoded_columns_of(*project::own_schema(source), {});
-  const bool is_generated = !source.is_reference() && !source.columns.empty();
-  if (is_generated || !asks_registry) return std::nullopt;
-
-  Services services(runtime);
-  const RegisteredSchema registered = fetch_schema(services.registry(), source);
-  if (const project::Format format = project::format_of(registered.version.schema); format != source.format()) {
-    throw Refusal(code::kSchemaCheckFailed,
-                  fmt::format("{0} is {1}, not the avro that is assumed. Add 'format: {1}'.", quote(source.subject()),
-                              name_of(format)),
-                  source.schema->location);
-  }
-  return project::decoded_columns_of(registered.version.schema, registered.dependencies);
-}
-
 // Both files expand ${NAME}, and a field of a producer's schema may be named so.
 std::string value_text(const std::string& text) { return config::yaml_text(config::escape_variables(text)); }
 
@@ -50,7 +30,11 @@ std::string contract_yaml(const Source& source, const LandingOptions& options,
                      value_text(source.name), environment ? ", environment: " + value_text(*environment) : "");
 }
 
-std::string sources_yaml(const project::Contract& contract, const LandingOptions& options) {
+std::string sources_yaml(const project::Contract& contract, const TopicShape& shape, const LandingOptions& options) {
+  std::string more;
+  if (shape.envelope != pipeline::Envelope::kNone) more += "    on_tombstone: keep\n";
+  if (!shape.key_format.empty()) more += "    key_format: " + shape.key_format + "\n";
+  if (!shape.message.empty()) more += "    message: " + value_text(shape.message) + "\n";
   return fmt::format(R"(# For filedge-materialize. The brokers, topic, format and registry are those of the contract.
 version: 1
 sources:
@@ -62,8 +46,8 @@ sources:
     staging_dir: {staging}
     state_dir: {state}
     trigger: drain
-)",
-                     fmt::arg("name", value_text(contract.source.name)),
+{more})",
+                     fmt::arg("more", more), fmt::arg("name", value_text(contract.source.name)),
                      fmt::arg("contract", contract_yaml(contract.source, options, options.environment)),
                      fmt::arg("group", value_text("filedge." + contract.project_name + "." + options.name)),
                      fmt::arg("watched", value_text(options.watched_directory())),
@@ -83,14 +67,23 @@ std::string column_yaml(const pipeline::Column& column) {
   std::string yaml = fmt::format("  - source: {}\n    dest: {}\n    type: {}\n", value_text(column.source),
                                  value_text(column.dest), value_text(column.type.to_string()));
   if (!column.required) yaml += "    required: false\n";
-  if (column.epoch) yaml += "    epoch: ms\n";
+  if (column.epoch) yaml += column.epoch == pipeline::EpochUnit::kMicroseconds ? "    epoch: us\n" : "    epoch: ms\n";
+  if (column.base64_scale) yaml += fmt::format("    base64_scale: {}\n", *column.base64_scale);
   if (column.hash) yaml += "    hash: {algorithm: hmac-sha256, key: " + value_text(column.hash->reference) + "}\n";
   if (column.encrypt)
     yaml += "    encrypt: {algorithm: aes-256-gcm, key: " + value_text(column.encrypt->reference) + "}\n";
   return yaml;
 }
 
-std::string pipeline_yaml(const Source& source, const std::vector<pipeline::Column>& columns,
+std::string write_mode_yaml(const TopicShape& shape) {
+  if (shape.envelope == pipeline::Envelope::kNone) return "";
+  std::vector<std::string> keys = shape.keys;
+  std::ranges::transform(keys, keys.begin(), value_text);
+  return fmt::format("write_mode: cdc\ncdc: {{envelope: {}, keys: [{}]}}\n",
+                     shape.envelope == pipeline::Envelope::kKafka ? "kafka" : "debezium", join(keys, ", "));
+}
+
+std::string pipeline_yaml(const Source& source, const TopicShape& shape, const std::vector<pipeline::Column>& columns,
                           const LandingOptions& options) {
   std::string yaml =
       fmt::format(R"(# For filedge run, which refuses to store unprotected what the contract classifies as sensitive.
@@ -104,7 +97,8 @@ connector:
 
 columns:
 )",
-                  contract_yaml(source, options, std::nullopt), value_text(options.name), connector_yaml(options));
+                  contract_yaml(source, options, std::nullopt), value_text(options.name), write_mode_yaml(shape),
+                  connector_yaml(options));
   for (const pipeline::Column& column : columns) yaml += column_yaml(column);
   return yaml;
 }
@@ -115,13 +109,18 @@ Landing plan_landing(const project::Contract& contract, const project::Runtime& 
                      project::Diagnostics& diagnostics) {
   const Source& source = contract.source;
   check_runtime(source, runtime);
-  auto fields = fields_of(source, runtime, options.asks_registry);
-  // A JSON Schema need not name its properties.
-  if (fields && fields->empty()) fields.reset();
-  Landing landing{.columns = landing_columns(source, fields, options.keys, diagnostics)};
+  Services services(runtime);
+  const TopicShape shape = find_shape(source, services, options.shape, diagnostics);
+  if (shape.are_guessed) {
+    diagnostics.warn(
+        code::kNoColumns, source.location,
+        "these changes have no schema, so a decimal looks like text, and a date or time like an integer. Give "
+        "such columns their types in the source, or in the pipeline.");
+  }
+  Landing landing{shape.envelope, landing_columns(source, shape, options.keys, diagnostics)};
   diagnostics.stop_on_errors();
-  landing.sources_yaml = sources_yaml(contract, options);
-  landing.pipeline_yaml = pipeline_yaml(source, landing.columns, options);
+  landing.sources_yaml = sources_yaml(contract, shape, options);
+  landing.pipeline_yaml = pipeline_yaml(source, shape, landing.columns, options);
   return landing;
 }
 

@@ -15,7 +15,7 @@ struct LandingOptions {
   std::optional<std::string> environment;
   std::string connector = "sqlite";
   LandingKeys keys;
-  bool asks_registry = true;
+  ShapeRequest shape;
 
   // Where the Files and a local database go, from the folder that the programs run in.
   std::string data_folder() const { return "data/" + name; }
@@ -23,12 +23,13 @@ struct LandingOptions {
 };
 
 struct Landing {
+  pipeline::Envelope envelope = pipeline::Envelope::kNone;
   std::vector<pipeline::Column> columns;
   std::string sources_yaml;
   std::string pipeline_yaml;
 };
 
-// Only reads the registry. Throws project::Refusal.
+// Only reads the registry and the topic. Throws project::Refusal.
 Landing plan_landing(const project::Contract& contract, const project::Runtime& runtime, const LandingOptions& options,
                      project::Diagnostics& diagnostics);
 

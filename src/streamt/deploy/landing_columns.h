@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "ingest/pipeline/column.h"
+#include "streamt/deploy/topic_shape.h"
 #include "streamt/project/diagnostics.h"
 #include "streamt/project/source.h"
 
@@ -15,10 +16,9 @@ struct LandingKeys {
   std::string encrypt;
 };
 
-// `source` has only the columns that its YAML lists. `fields` are those of its schema as decoded, if it has one.
-// A classified column that the schema lacks is an error: the field that was meant would land in the clear.
-std::vector<pipeline::Column> landing_columns(const project::Source& source,
-                                              const std::optional<std::vector<project::Column>>& fields,
-                                              const LandingKeys& keys, project::Diagnostics& diagnostics);
+// `source` is as in a Contract. A classified column that the schema lacks is an error: the field that was meant would
+// land in the clear.
+std::vector<pipeline::Column> landing_columns(project::Source source, const TopicShape& shape, const LandingKeys& keys,
+                                              project::Diagnostics& diagnostics);
 
 }  // namespace filedge::deploy

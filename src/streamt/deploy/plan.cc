@@ -53,6 +53,7 @@ Change Planner::plan(const Artifact& artifact) {
   }
   if (options_.offline) return plan_offline(artifact);
   if (artifact.kind == ResourceKind::kSchema) return plan_schema(artifact);
+  if (artifact.kind == ResourceKind::kJob && options_.without_flink) return plan_job_by_state(artifact);
   if (artifact.kind == ResourceKind::kJob) return plan_job(artifact, *cluster);
   Change change = plan_topic(artifact);
   topic_actions_[artifact.physical_name] = change.action;
@@ -65,6 +66,16 @@ Change Planner::plan_offline(const Artifact& artifact) const {
   const bool awaits_adoption =
       artifact.stream().ownership == Ownership::kAdopted && artifact.kind != ResourceKind::kJob;
   return awaits_adoption ? not_ours(artifact) : Change{&artifact, Action::kCreate};
+}
+
+// A job that has changed is running, or has left rows behind. Either way it cannot just be started.
+Change Planner::plan_job_by_state(const Artifact& artifact) const {
+  Change change = plan_offline(artifact);
+  if (change.action != Action::kUpdate || options_.restarts.contains(artifact.model->name)) return change;
+  return {&artifact, Action::kBlocked,
+          fmt::format("its SQL or settings have changed. Stop it in Flink with a savepoint, then apply with --restart "
+                      "{}=SAVEPOINT.",
+                      shell_word(artifact.model->name))};
 }
 
 Change Planner::plan_absent(const Artifact& artifact, std::string detail) const {
@@ -121,7 +132,7 @@ Plan make_plan(const Deployment& deployment, const PlanOptions& options, project
   if (selected.empty() && !options.tag.empty()) {
     throw Refusal(code::kModelNotFound, "nothing that was selected has the tag " + quote(options.tag) + ".");
   }
-  Plan plan{options};
+  Plan plan{.options = options, .streams = selected};
   Planner planner(deployment, options, diagnostics);
   for (const Artifact& artifact : deployment.artifacts) {
     if (selected.contains(artifact.stream().name)) plan.changes.push_back(planner.plan(artifact));

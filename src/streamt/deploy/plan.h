@@ -3,6 +3,7 @@
 
 #include <map>
 #include <string>
+#include <unordered_set>
 #include <vector>
 
 #include "streamt/deploy/services.h"
@@ -40,10 +41,11 @@ struct Change {
 };
 
 struct PlanOptions {
-  bool offline = false;  // asks no server, and believes the state
-  bool force = false;    // allows settings that make Kafka discard messages
-  std::string target;    // only this source or model, with all that it reads
-  std::string tag;       // likewise, those with this tag
+  bool offline = false;        // asks no server, and believes the state
+  bool without_flink = false;  // believes the state about jobs
+  bool force = false;          // allows settings that make Kafka discard messages
+  std::string target;          // only this source or model, with all that it reads
+  std::string tag;             // likewise, those with this tag
   // Models whose job may start though their topic holds rows, each with its savepoint or an empty string.
   std::map<std::string, std::string> restarts;
 };
@@ -58,7 +60,8 @@ struct Deployment {
 
 struct Plan {
   PlanOptions options;
-  std::vector<Change> changes;  // in the order of applying
+  std::vector<Change> changes;              // in the order of applying
+  std::unordered_set<std::string> streams;  // the names of those that were selected
 
   size_t count(Action action) const;
   bool is_blocked() const { return count(Action::kRequiresAdoption) + count(Action::kBlocked) > 0; }

@@ -77,6 +77,8 @@ std::string Planner::obstacle_to_reading(const project::Input& input) {
 
 std::string Planner::obstacle_to_starting(const Artifact& artifact) {
   const project::Model& model = *artifact.model;
+  if (const auto& kafka = project_.environment.runtime.kafka; kafka && !kafka->signs_in_by_password())
+    return "a job can sign in to Kafka by PLAIN, SCRAM or a certificate, but not by " + kafka->sasl_mechanism + ".";
   // What was started before may have had another name, or another cluster.
   if (const Record* earlier = state_.intent(artifact) != nullptr ? state_.intent(artifact) : state_.entry(artifact)) {
     for (const auto& [name, cluster] : project_.environment.runtime.flink_clusters) {

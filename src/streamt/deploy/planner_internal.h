@@ -24,6 +24,7 @@ class Planner {
 
   // plan.cc
   Change plan_offline(const Artifact& artifact) const;
+  Change plan_job_by_state(const project::Artifact& artifact) const;
   Change plan_absent(const Artifact& artifact, std::string detail) const;
   Change not_ours(const Artifact& artifact) const;
   Change plan_schema(const Artifact& artifact);

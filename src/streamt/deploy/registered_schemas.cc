@@ -6,6 +6,7 @@
 #include <unordered_set>
 
 #include "base/text.h"
+#include "streamt/project/nested_columns.h"
 #include "streamt/project/source_schema.h"
 
 namespace filedge::deploy {
@@ -28,9 +29,10 @@ void warn_of_differences(const Source& source, const RegisteredSchema& registere
   if (format == Format::kProtobuf) return;
   std::vector<std::string> names(registered.fields.size());
   std::ranges::transform(registered.fields, names.begin(), &Column::name);
+  const auto paths = project::types_by_path(registered.fields);
   for (const Column& column : source.columns) {
     const auto field = std::ranges::find(registered.fields, column.name, &Column::name);
-    if (column.proctime) continue;
+    if (column.proctime || (field == registered.fields.end() && paths.contains(column.name))) continue;
     if (field == registered.fields.end()) {
       diagnostics.warn(
           code::kColumnMissing, column.location,

@@ -11,7 +11,10 @@ kafka::Connection Services::connection() const {
   if (!runtime_.kafka) {
     throw project::Refusal(project::code::kMissingConfig, "this needs Kafka. Set runtime.kafka.bootstrap_servers.");
   }
-  return kafka::connection_to(*runtime_.kafka);
+  kafka::Connection connection = kafka::connection_to(*runtime_.kafka);
+  if (const std::string problem = sign_in_problem(connection); !problem.empty())
+    throw project::Refusal(project::code::kMissingConfig, problem, runtime_.kafka->location);
+  return connection;
 }
 
 kafka::Admin& Services::admin() { return admin_ ? *admin_ : admin_.emplace(connection()); }

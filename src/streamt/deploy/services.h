@@ -17,6 +17,8 @@ class Services {
  public:
   explicit Services(const project::Runtime& runtime) : runtime_(runtime) {}
 
+  bool has_registry() const { return runtime_.registry.has_value(); }
+
   kafka::Admin& admin();
   kafka::Sampler& sampler();
   schema::Registry& registry();

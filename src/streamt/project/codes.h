@@ -20,6 +20,7 @@ constexpr std::string_view kColumnNotFound = "E124_COLUMN_NOT_FOUND";
 constexpr std::string_view kContractBroken = "E125_CONTRACT_VIOLATION";
 constexpr std::string_view kFormatUnreadable = "E126_FORMAT_UNREADABLE";
 
+constexpr std::string_view kBreakingChange = "E127_BREAKING_CHANGE";
 constexpr std::string_view kGatewayMissing = "E206_SQL_GATEWAY_NOT_CONFIGURED";
 constexpr std::string_view kMissingConfig = "E208_MISSING_CONFIG";
 constexpr std::string_view kUnknownCluster = "E209_INVALID_CLUSTER_REF";
@@ -54,6 +55,7 @@ constexpr std::string_view kImportInvalid = "E705_IMPORT_VALIDATION_FAILED";
 constexpr std::string_view kLandTargetExists = "E710_LAND_TARGET_EXISTS";
 
 constexpr std::string_view kTestFailed = "E801_TEST_FAILED";
+constexpr std::string_view kUnhealthy = "E802_UNHEALTHY";
 
 constexpr std::string_view kColumnMissing = "W102_MISSING_SOURCE_COLUMN";
 constexpr std::string_view kSchemaSkipped = "W107_SCHEMA_ENRICHMENT_SKIPPED";
@@ -64,6 +66,7 @@ constexpr std::string_view kUnmasked = "W132_SENSITIVE_COLUMN_UNMASKED";
 constexpr std::string_view kLeftUndone = "W133_LEFT_UNDEPLOYED";
 constexpr std::string_view kTestWarned = "W134_TEST_WARNING";
 constexpr std::string_view kPipelineSkipped = "W135_PIPELINE_UNREADABLE";
+constexpr std::string_view kTopicNotSeen = "W136_TOPIC_NOT_SEEN";
 constexpr std::string_view kSql = "W201_SQL_PARSE_WARNING";
 constexpr std::string_view kNoColumns = "W203_SOURCE_NO_COLUMNS";
 constexpr std::string_view kTypeMismatch = "W301_COLUMN_TYPE_MISMATCH";

@@ -8,12 +8,13 @@
 #include "base/file.h"
 #include "base/secret.h"
 #include "base/text.h"
+#include "streamt/project/nested_columns.h"
 #include "streamt/project/parse/parse.h"
 
 namespace filedge::project {
 namespace {
 
-using Way = Exposure::Way;
+using Way = Disclosure::Way;
 
 std::string shown_folder(const ContractReference& reference) {
   return "'" + printable(canonical_path(join_path(reference.folder, "."))) + "'";
@@ -72,11 +73,6 @@ Node find_declaration(const Node& root, const ContractReference& reference) {
                                                     quote(reference.source), did_you_mean(reference.source, names)));
 }
 
-bool lies_inside(std::string_view inner, std::string_view outer) {
-  return inner.size() > outer.size() && inner.starts_with(outer) &&
-         (inner[outer.size()] == '.' || inner[outer.size()] == '[');
-}
-
 // People also write paths as JSONPath does: $.items[*].email.
 std::string comparable(std::string_view path) { return ascii_lower(path.substr(path.starts_with("$.") ? 2 : 0)); }
 
@@ -93,8 +89,13 @@ std::optional<Way> overlap(const Source& source, const Column& column, std::stri
 std::optional<Way> way_to(const Source& source, const Column& column, std::string_view path) {
   if (const auto way = overlap(source, column, path)) return way;
   if (path == "_unknown_fields") return Way::kMaybe;
-  if (path != "_kafka" && path != "_kafka.key" && path != "_kafka.key_base64") return std::nullopt;
-  if (source.key.empty()) return Way::kMaybe;
+  const std::string name = comparable(path);
+  if (name != "_kafka" && !lies_inside(name, "_kafka")) return std::nullopt;
+  constexpr std::string_view kHarmless[] = {"topic", "partition", "offset", "timestamp",
+                                            "era",   "tombstone", "type",   "schema_id"};
+  const std::string member = name.substr(std::min(name.size(), std::string_view("_kafka.").size()));
+  if (std::ranges::count(kHarmless, member) > 0) return std::nullopt;
+  if (source.key.empty() || !member.starts_with("key")) return Way::kMaybe;
   const auto is_column = [&](const std::string& name) { return overlap(source, column, name).has_value(); };
   return std::ranges::any_of(source.key, is_column) ? std::optional(Way::kKey) : std::nullopt;
 }
@@ -119,6 +120,7 @@ Contract load_contract(const ContractReference& reference) {
   Contract contract{.project_name = root.at("project").at("name").as_name(),
                     .source = parse_source(reader, find_declaration(root, reference))};
   stop_at_first(diagnostics, reference);
+  spread_classifications(contract.source.columns, std::vector(contract.source.columns));
   return contract;
 }
 
@@ -150,8 +152,8 @@ bool is_framed(const Source& source) {
   return source.format() != Format::kJson || (source.schema && source.schema->in_registry);
 }
 
-std::optional<Exposure> exposure_of(const Source& source, std::string_view path) {
-  std::optional<Exposure> worst;
+std::optional<Disclosure> disclosure_of(const Source& source, std::string_view path) {
+  std::optional<Disclosure> worst;
   for (const Column& column : source.columns) {
     const std::optional<Way> way = column.is_sensitive() ? way_to(source, column, path) : std::nullopt;
     if (way && (!worst || column.classification > worst->column->classification)) worst = {&column, *way};

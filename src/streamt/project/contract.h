@@ -21,7 +21,7 @@ struct ContractReference {
 
 struct Contract {
   std::string project_name;
-  Source source;  // with only the columns that the YAML lists
+  Source source;  // with the columns that the YAML lists, and those that their classifications spread to
 };
 
 // These three throw ConfigError.
@@ -36,7 +36,7 @@ Runtime load_contract_runtime(const ContractReference& reference, bool needs_var
 bool is_framed(const Source& source);
 
 // A sensitive or highly sensitive column that a path into a landed line would reveal.
-struct Exposure {
+struct Disclosure {
   enum class Way {
     kSame,    // the path is the column, or lies inside it
     kInside,  // the column lies inside the path
@@ -49,6 +49,6 @@ struct Exposure {
 };
 
 // The most restricted of them.
-std::optional<Exposure> exposure_of(const Source& source, std::string_view path);
+std::optional<Disclosure> disclosure_of(const Source& source, std::string_view path);
 
 }  // namespace filedge::project

@@ -6,6 +6,7 @@
 
 #include "streamt/project/data_tests.h"
 #include "streamt/project/diagnostics.h"
+#include "streamt/project/exposure.h"
 #include "streamt/project/model.h"
 #include "streamt/project/rules.h"
 #include "streamt/project/runtime.h"
@@ -23,7 +24,7 @@ struct Project {
   std::vector<Source> sources;
   std::vector<Model> models;  // each after those that it reads
   std::vector<DataTest> tests;
-  size_t exposure_count = 0;
+  std::vector<Exposure> exposures;
 
   const Source* find_source(const std::string& stream_name) const;
   const Model* find_model(const std::string& stream_name) const;

@@ -1,5 +1,7 @@
 #include "streamt/project/runtime.h"
 
+#include "base/text.h"
+
 namespace filedge::project {
 
 const FlinkCluster* Runtime::find_flink_cluster(const std::string& name) const {
@@ -17,6 +19,9 @@ std::string Runtime::scrub(std::string text) const {
     }
   };
   if (kafka) hide({kafka->sasl_password, kafka->tls.key_password});
+  for (const auto& [name, value] : kafka ? kafka->properties : decltype(kafka->properties)()) {
+    if (contains_any(name, {"password", "passphrase", "secret", "key.pem", ".config"})) hide({value});
+  }
   if (registry) hide({registry->password, registry->tls.key_password});
   for (const auto& [name, cluster] : flink_clusters)
     hide({cluster.password, cluster.api_key, cluster.tls.key_password});

@@ -26,7 +26,10 @@ struct KafkaRuntime {
   std::string sasl_username;
   std::string sasl_password;
   TlsFiles tls;
+  std::map<std::string, std::string> properties;  // librdkafka's
   Location location;
+
+  bool signs_in_by_password() const { return sasl_mechanism != "OAUTHBEARER" && sasl_mechanism != "GSSAPI"; }
 };
 
 struct RegistryRuntime {

@@ -30,15 +30,6 @@ std::string text_in(const Json& object, const char* key) {
   return value.is_string() ? value.get<std::string>() : "";
 }
 
-// The parser keeps a decimal's scale but not its precision, which only the text has.
-int decimal_precision_in(const Json& type) {
-  if (const Json& precision = member(type, "precision"); precision.is_number_integer()) return precision.get<int>();
-  int precision = 0;
-  for (size_t i = 0; type.is_array() && i < type.size() && precision == 0; ++i)
-    precision = decimal_precision_in(type[i]);
-  return precision;
-}
-
 class AvroTypes {
  public:
   explicit AvroTypes(const avro::AvroSchema& parsed) : types_(parsed.types) {}
@@ -63,13 +54,24 @@ class AvroTypes {
       std::erase_if(branches, [&](size_t branch) { return types_[branch].kind == avro::Kind::kNull; });
       return branches.size() == 1 ? decoded_type(branches[0]) : sql::Type{Kind::kRow};
     }
+    if (type.logical == avro::Logical::kBigDecimal || type.name.name == "io.debezium.data.VariableScaleDecimal")
+      return sql::Type{Kind::kDecimal};
     if (!type.children.empty() || type.kind == avro::Kind::kRecord || type.logical == avro::Logical::kDuration) {
       return sql::Type{Kind::kRow};
     }
-    if (type.logical == avro::Logical::kBigDecimal) return sql::Type{Kind::kDecimal};
+    if (type.connect_name == "io.debezium.time.ZonedTimestamp") return sql::Type{Kind::kTimestamp, 6};
     // A timestamp column would drop nanoseconds.
-    const bool is_text = type.logical == avro::Logical::kTime || type.ticks_per_second > 1'000'000;
+    const bool is_text = type.clock.kind == schema::Clock::Kind::kTime || type.clock.ticks_per_second > 1'000'000;
     return is_text ? std::optional(sql::Type{Kind::kBytes}) : std::nullopt;
+  }
+
+  // The record that it is, or that it may be. Null if there is none.
+  const avro::Type* record_at(size_t position) const {
+    const avro::Type& type = types_[position];
+    for (const size_t branch : type.kind == avro::Kind::kUnion ? type.children : std::vector{position}) {
+      if (types_[branch].kind == avro::Kind::kRecord) return &types_[branch];
+    }
+    return nullptr;
   }
 
  private:
@@ -78,12 +80,14 @@ class AvroTypes {
     const avro::Type& type = types_[position];
     switch (type.logical) {
       case avro::Logical::kDecimal:
-        return type.scale <= 38 ? sql::Type{Kind::kDecimal, 38, static_cast<int>(type.scale)} : sql::Type{Kind::kBytes};
-      case avro::Logical::kDate: return {Kind::kDate};
-      case avro::Logical::kTimestamp:
-      case avro::Logical::kLocalTimestamp:
-        if (type.ticks_per_second > 1'000'000) return {Kind::kBigInt};
-        return {Kind::kTimestamp, type.ticks_per_second == 1000 ? 3 : 6};
+        return type.scale <= 38 ? sql::Type{Kind::kDecimal, static_cast<int>(std::min<int64_t>(type.precision, 38)),
+                                            static_cast<int>(type.scale)}
+                                : sql::Type{Kind::kBytes};
+      case avro::Logical::kClock:
+        if (type.clock.kind == schema::Clock::Kind::kDate) return {Kind::kDate};
+        if (type.clock.kind == schema::Clock::Kind::kTime) return convert_plain(type);
+        if (type.clock.ticks_per_second > 1'000'000) return {Kind::kBigInt};
+        return {Kind::kTimestamp, type.clock.ticks_per_second == 1000 ? 3 : 6};
       default: return convert_plain(type);
     }
   }
@@ -112,7 +116,7 @@ class AvroTypes {
   sql::Type convert_record(const avro::Type& record) {
     sql::Type row{record.children.empty() ? Kind::kString : Kind::kRow};
     for (size_t i = 0; i < record.children.size(); ++i) {
-      row.part_names.push_back(record.labels[i].substr(1, record.labels[i].size() - 3));
+      row.part_names.push_back(record.fields[i].name);
       row.parts.push_back(convert(record.children[i]));
     }
     return row;
@@ -125,23 +129,28 @@ class AvroTypes {
 enum class Typing { kAsWritten, kAsDecoded };
 
 std::vector<Column> avro_columns(const std::string& text, const std::vector<schema::Dependency>& dependencies,
-                                 Typing typing) {
-  const avro::AvroSchema parsed = avro::parse_schema(text, dependencies);
-  const avro::Type& root = parsed.types[parsed.root];
-  const Json document = parse_schema_json(text);
-  const Json& fields = member(document, "fields");
-  std::vector<Column> columns;
-  if (root.kind != avro::Kind::kRecord || fields.size() != root.children.size()) return columns;
-
+                                 Typing typing, const std::string& within = "") {
+  avro::AvroSchema parsed = avro::parse_schema(text, dependencies);
+  if (typing == Typing::kAsDecoded) avro::apply_connect_types(parsed);
   AvroTypes types(parsed);
-  for (size_t i = 0; i < fields.size(); ++i) {
-    Column column{.name = text_in(fields[i], "name"),
-                  .type = types.column_type(root.children[i]),
-                  .required = !types.is_nullable(root.children[i]) && !fields[i].contains("default"),
-                  .description = text_in(fields[i], "doc")};
-    const int precision = decimal_precision_in(member(fields[i], "type"));
-    if (column.type->kind == Kind::kDecimal && precision > 0 && precision <= 38) column.type->precision = precision;
-    if (typing == Typing::kAsDecoded) column.type = types.decoded_type(root.children[i]).value_or(*column.type);
+  const avro::Type* record =
+      parsed.types[parsed.root].kind == avro::Kind::kRecord ? &parsed.types[parsed.root] : nullptr;
+  if (record && !within.empty()) {
+    const auto field = std::ranges::find(record->fields, within, &avro::Name::name);
+    record =
+        field == record->fields.end() ? nullptr : types.record_at(record->children[field - record->fields.begin()]);
+  }
+  const Json document = parse_schema_json(text);
+  const Json& described = member(document, "fields");
+  std::vector<Column> columns;
+  for (size_t i = 0; record && i < record->fields.size(); ++i) {
+    const size_t position = record->children[i];
+    Column column{.name = record->fields[i].name,
+                  .type = types.column_type(position),
+                  .required = !types.is_nullable(position) && !record->fields[i].default_json,
+                  .description = within.empty() && i < described.size() ? text_in(described[i], "doc") : "",
+                  .aliases = record->fields[i].aliases};
+    if (typing == Typing::kAsDecoded) column.type = types.decoded_type(position).value_or(*column.type);
     columns.push_back(std::move(column));
   }
   return columns;
@@ -239,11 +248,11 @@ sql::Type decoded_type(schema::protobuf::DecodedField::Kind kind) {
 }  // namespace
 
 std::vector<Column> decoded_columns_of(const schema::Schema& schema,
-                                       const std::vector<schema::Dependency>& dependencies) {
-  if (schema.format == schema::Format::kAvro) return avro_columns(schema.text, dependencies, Typing::kAsDecoded);
+                                       const std::vector<schema::Dependency>& dependencies, const std::string& part) {
+  if (schema.format == schema::Format::kAvro) return avro_columns(schema.text, dependencies, Typing::kAsDecoded, part);
   if (schema.format == schema::Format::kJsonSchema) return json_schema_columns(schema.text, Typing::kAsDecoded);
   std::vector<Column> columns;
-  for (const auto& field : schema::protobuf::ProtoSchema(schema.text, dependencies).fields()) {
+  for (const auto& field : schema::protobuf::ProtoSchema(schema.text, dependencies).fields(part)) {
     columns.push_back({.name = field.name, .type = decoded_type(field.kind)});
   }
   return columns;

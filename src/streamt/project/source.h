@@ -11,6 +11,7 @@ struct SourceSchema {
   std::optional<Format> format;    // as declared
   bool in_registry = false;        // `registry` is set, so nothing is generated
   std::string definition;
+  std::string message;  // the one type that messages have
   Location location;
 };
 

@@ -78,7 +78,7 @@ void complete_columns(Source& source, const std::vector<Column>& fields) {
       source.columns.back().location = source.location;
       continue;
     }
-    // An import writes STRING for whatever is nested.
+    // STRING may stand for whatever is nested.
     if (!column->type || (column->type->kind == Kind::kString && field.type && !field.type->parts.empty())) {
       column->type = field.type;
     }

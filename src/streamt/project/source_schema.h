@@ -18,8 +18,9 @@ std::vector<Column> columns_of(const schema::Schema& schema, const std::vector<s
 
 // The same fields, in every format, typed by the JSON that a message is decoded to: ROW for whatever is nested or of
 // several types, BYTES for text that holds no other type, and a DECIMAL of precision 0 when the scale is not fixed.
+// `part` names the message of a Protobuf file; for Avro it may name a field, whose record then counts.
 std::vector<Column> decoded_columns_of(const schema::Schema& schema,
-                                       const std::vector<schema::Dependency>& dependencies);
+                                       const std::vector<schema::Dependency>& dependencies, const std::string& part);
 
 // Adds the fields that `source` does not list, and the types that it leaves open.
 void complete_columns(Source& source, const std::vector<Column>& fields);

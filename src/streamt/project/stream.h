@@ -36,6 +36,7 @@ struct Column {
   bool proctime = false;  // computed by Flink; not in the messages
   bool implied = false;   // by the schema, and not listed in the YAML
   std::string description;
+  std::vector<std::string> aliases;  // of a schema's field
   Location location;
 
   // Of a model's column only.

@@ -10,7 +10,6 @@ namespace filedge::schema::avro {
 namespace {
 
 constexpr int kDeepest = 1000;
-constexpr int64_t kNanosPerSecond = 1'000'000'000;
 
 class ValueWriter {
  public:
@@ -65,19 +64,7 @@ class ValueWriter {
   void write_integer(const Type& type) {
     const int64_t value = in_.zigzag();
     if (type.kind == Kind::kInt && !std::in_range<int32_t>(value)) throw BadMessage("an int in it has over 32 bits");
-    if (type.logical == Logical::kNone || !write_temporal(type, value)) append_integer(out_, value);
-  }
-
-  bool write_temporal(const Type& type, int64_t value) {
-    if (type.logical == Logical::kDate) return append_date(out_, value);
-    int64_t seconds = value / type.ticks_per_second;
-    int64_t nanos = value % type.ticks_per_second * (kNanosPerSecond / type.ticks_per_second);
-    if (nanos < 0) {
-      nanos += kNanosPerSecond;
-      --seconds;
-    }
-    if (type.logical == Logical::kTime) return append_time(out_, seconds, nanos);
-    return append_timestamp(out_, seconds, nanos, type.logical == Logical::kTimestamp);
+    if (type.logical == Logical::kNone || !append_reading(out_, type.clock, value)) append_integer(out_, value);
   }
 
   void write_bytes(const Type& type, std::string_view bytes) {
@@ -113,10 +100,17 @@ class ValueWriter {
     out_ += '{';
     for (size_t field = 0; field < type.children.size(); ++field) {
       out_ += type.labels[field];
+      const size_t start = out_.size();
       write(type.children[field], depth);
       end_item();
+      if (depth == 1 && !type.other_labels.empty()) repeat(out_.substr(start), type.other_labels[field]);
     }
+    out_ += type.defaults;
     close_list(out_, '}');
+  }
+
+  void repeat(const std::string& value, const std::vector<std::string>& labels) {
+    for (const std::string& label : labels) out_.append(label).append(value);
   }
 
   // A negative count is followed by the block's size in bytes.
@@ -154,6 +148,11 @@ class ValueWriter {
 
 void decode(const AvroSchema& schema, std::string_view bytes, std::string& out, size_t largest_json) {
   ValueWriter(schema, bytes, out, largest_json).write_whole(schema.root);
+}
+
+std::string_view name_of_record(const AvroSchema& schema, std::string_view bytes) {
+  const Type& root = schema.types[schema.root];
+  return root.kind == Kind::kUnion ? schema.types[root.children[ByteReader(bytes).zigzag()]].name.name : root.name.name;
 }
 
 }  // namespace filedge::schema::avro

@@ -22,20 +22,20 @@ struct LogicalRule {
   std::string_view name;
   Kind kind;
   Logical logical;
-  int64_t ticks_per_second = 1;
+  Clock clock;
   int64_t size = 0;
 };
 
 constexpr LogicalRule kLogicalRules[] = {
-    {"date", Kind::kInt, Logical::kDate},
-    {"time-millis", Kind::kInt, Logical::kTime, 1'000},
-    {"time-micros", Kind::kLong, Logical::kTime, 1'000'000},
-    {"timestamp-millis", Kind::kLong, Logical::kTimestamp, 1'000},
-    {"timestamp-micros", Kind::kLong, Logical::kTimestamp, 1'000'000},
-    {"timestamp-nanos", Kind::kLong, Logical::kTimestamp, 1'000'000'000},
-    {"local-timestamp-millis", Kind::kLong, Logical::kLocalTimestamp, 1'000},
-    {"local-timestamp-micros", Kind::kLong, Logical::kLocalTimestamp, 1'000'000},
-    {"local-timestamp-nanos", Kind::kLong, Logical::kLocalTimestamp, 1'000'000'000},
+    {"date", Kind::kInt, Logical::kClock, {Clock::Kind::kDate}},
+    {"time-millis", Kind::kInt, Logical::kClock, {Clock::Kind::kTime, 1'000}},
+    {"time-micros", Kind::kLong, Logical::kClock, {Clock::Kind::kTime, 1'000'000}},
+    {"timestamp-millis", Kind::kLong, Logical::kClock, {Clock::Kind::kTimestamp, 1'000}},
+    {"timestamp-micros", Kind::kLong, Logical::kClock, {Clock::Kind::kTimestamp, 1'000'000}},
+    {"timestamp-nanos", Kind::kLong, Logical::kClock, {Clock::Kind::kTimestamp, 1'000'000'000}},
+    {"local-timestamp-millis", Kind::kLong, Logical::kClock, {Clock::Kind::kLocalTimestamp, 1'000}},
+    {"local-timestamp-micros", Kind::kLong, Logical::kClock, {Clock::Kind::kLocalTimestamp, 1'000'000}},
+    {"local-timestamp-nanos", Kind::kLong, Logical::kClock, {Clock::Kind::kLocalTimestamp, 1'000'000'000}},
     {"big-decimal", Kind::kBytes, Logical::kBigDecimal},
     {.name = "uuid", .kind = Kind::kFixed, .logical = Logical::kUuid, .size = 16},
     {.name = "duration", .kind = Kind::kFixed, .logical = Logical::kDuration, .size = 12},
@@ -78,19 +78,29 @@ std::string quoted(const std::string& name) {
   return label;
 }
 
+Name name_of(std::string name, const Json& definition) {
+  Name named{std::move(name)};
+  for (const Json& alias : definition.value("aliases", Json())) {
+    if (alias.is_string()) named.aliases.push_back(alias);
+  }
+  if (definition.contains("default")) named.default_json = dump_json(definition["default"]);
+  return named;
+}
+
 void apply_logical_type(const Json& definition, Type& type) {
+  if (const Json name = definition.value("connect.name", Json()); name.is_string()) type.connect_name = name;
   const auto found = definition.find("logicalType");
   if (found == definition.end() || !found->is_string()) return;
   const std::string& name = name_in(*found);
   if (name == "decimal" && (type.kind == Kind::kBytes || type.kind == Kind::kFixed)) {
-    const int64_t precision = count_member(definition, "precision", -1);
+    type.precision = count_member(definition, "precision", -1);
     type.scale = count_member(definition, "scale", 0);
-    if (precision > 0 && type.scale >= 0 && type.scale <= precision) type.logical = Logical::kDecimal;
+    if (type.precision > 0 && type.scale >= 0 && type.scale <= type.precision) type.logical = Logical::kDecimal;
   }
   for (const LogicalRule& rule : kLogicalRules) {
     if (rule.name != name || rule.kind != type.kind || rule.size != type.size) continue;
     type.logical = rule.logical;
-    type.ticks_per_second = rule.ticks_per_second;
+    type.clock = rule.clock;
   }
 }
 
@@ -166,6 +176,7 @@ class Parser {
     Type type = word == "enum"    ? parse_enum(definition)
                 : word == "fixed" ? parse_fixed(definition)
                                   : parse_record(definition, space);
+    type.name = name_of(full_name, definition);
     types_[position] = std::move(type);
     return position;
   }
@@ -176,6 +187,7 @@ class Parser {
     for (const Json& field : list_member(definition, "fields")) {
       const std::string& name = name_in(member(field, "name"));
       if (!names.insert(name).second) throw BadSchema(fmt::format("the field {} is declared twice", quote(name)));
+      type.fields.push_back(name_of(name, field));
       type.labels.push_back(quoted(name) + ":");
       type.children.push_back(parse(member(field, "type"), space));
     }
@@ -207,6 +219,15 @@ AvroSchema parse_schema(std::string_view text, const std::vector<Dependency>& de
   for (const Dependency& dependency : dependencies) parser.parse_text(dependency.text);
   const size_t root = parser.parse_text(text);
   return {parser.take_types(), root};
+}
+
+void apply_connect_types(AvroSchema& schema) {
+  for (Type& type : schema.types) {
+    const Clock* clock = connect_clock(type.connect_name);
+    if (!clock || type.logical != Logical::kNone || (type.kind != Kind::kInt && type.kind != Kind::kLong)) continue;
+    type.logical = Logical::kClock;
+    type.clock = *clock;
+  }
 }
 
 }  // namespace filedge::schema::avro

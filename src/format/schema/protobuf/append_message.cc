@@ -21,6 +21,7 @@ struct Slot {
   const pb::Message& message;
   const Field* field;
   std::optional<int> element;
+  const pb::Message* reader = nullptr;  // for a value that is a message
 
   template <typename Singular, typename Repeated>
   decltype(auto) get(Singular singular, Repeated repeated) const {
@@ -42,17 +43,42 @@ class MessageWriter {
  public:
   explicit MessageWriter(std::string& out) : out_(out), start_(out.size()) {}
 
-  void write_message(const pb::Message& message) {
+  void write_message(const pb::Message& message, const pb::Message* reader, bool keeps_other_names = false) {
     const bool is_plain = message.GetReflection()->GetUnknownFields(message).empty();
-    if (!is_plain || !write_well_known(message)) write_object(message);
+    if (!is_plain || !write_well_known(message)) write_object(message, reader, keeps_other_names);
     check_size(out_.size() - start_);
   }
 
  private:
-  void write_object(const pb::Message& message) {
+  // An empty message of the field's type, if that is a message.
+  static const pb::Message* prototype_of(const pb::Message* reader, const Field* field) {
+    if (!reader || !field || field->cpp_type() != Field::CPPTYPE_MESSAGE) return nullptr;
+    return reader->GetReflection()->GetMessageFactory()->GetPrototype(field->message_type());
+  }
+
+  // Fields are the same by their numbers. No name is written twice, also where it has passed to another number.
+  void write_fields_as(const pb::Message& reader, const pb::Message& message, bool keeps_other_names) {
+    const pb::Descriptor& type = *message.GetDescriptor();
+    const pb::Descriptor& wanted = *reader.GetDescriptor();
+    for (int i = 0; i < wanted.field_count(); ++i) {
+      const Field* field = wanted.field(i);
+      const Field* own = type.FindFieldByNumber(field->number());
+      if (!own && (own = type.FindFieldByName(field->name())) && wanted.FindFieldByNumber(own->number())) own = nullptr;
+      write_member(field->name(), own ? message : reader, own ? own : field, prototype_of(&reader, field));
+    }
+    for (int i = 0; i < type.field_count(); ++i) {
+      const Field* own = type.field(i);
+      const Field* same = wanted.FindFieldByNumber(own->number());
+      if (!wanted.FindFieldByName(own->name()) && (!same || keeps_other_names))
+        write_member(own->name(), message, own, prototype_of(&reader, same));
+    }
+  }
+
+  void write_object(const pb::Message& message, const pb::Message* reader, bool keeps_other_names) {
     const pb::Descriptor& type = *message.GetDescriptor();
     out_ += '{';
-    for (int i = 0; i < type.field_count(); ++i) write_member(type.field(i)->name(), message, type.field(i));
+    if (reader) write_fields_as(*reader, message, keeps_other_names);
+    for (int i = 0; !reader && i < type.field_count(); ++i) write_member(type.field(i)->name(), message, type.field(i));
     if (type.extension_range_count() > 0) {
       for (const Field* field : fields_set_in(message)) {
         if (field->is_extension()) write_member(fmt::format("[{}]", field->full_name()), message, field);
@@ -73,33 +99,36 @@ class MessageWriter {
     return fields;
   }
 
-  void write_member(std::string_view name, const pb::Message& message, const Field* field) {
+  void write_member(std::string_view name, const pb::Message& message, const Field* field,
+                    const pb::Message* reader = nullptr) {
     append_string(out_, name);
     out_ += ':';
-    write_field(message, field);
+    write_field(message, field, reader);
     out_ += ',';
   }
 
-  void write_field(const pb::Message& message, const Field* field) {
-    if (field->is_map()) return write_map(message, field);
-    if (field->is_repeated()) return write_list(message, field);
+  void write_field(const pb::Message& message, const Field* field, const pb::Message* reader = nullptr) {
+    if (field->is_map()) return write_map(message, field, reader);
+    if (field->is_repeated()) return write_list(message, field, reader);
     if (field->has_presence() && !field->has_default_value() && !message.GetReflection()->HasField(message, field)) {
       out_ += "null";
     } else {
-      write_value({message, field});
+      write_value({message, field, std::nullopt, reader});
     }
   }
 
-  void write_list(const pb::Message& message, const Field* field) {
+  void write_list(const pb::Message& message, const Field* field, const pb::Message* reader) {
     out_ += '[';
     for (int i = 0, count = message.GetReflection()->FieldSize(message, field); i < count; ++i) {
-      write_value({message, field, i});
+      write_value({message, field, i, reader});
       out_ += ',';
     }
     close_list(out_, ']');
   }
 
-  void write_map(const pb::Message& message, const Field* field) {
+  void write_map(const pb::Message& message, const Field* field, const pb::Message* entry_reader) {
+    const pb::Message* reader =
+        prototype_of(entry_reader, entry_reader ? entry_reader->GetDescriptor()->map_value() : nullptr);
     std::map<std::string, const pb::Message*> entries;
     for (int i = 0, count = message.GetReflection()->FieldSize(message, field); i < count; ++i) {
       const pb::Message& entry = message.GetReflection()->GetRepeatedMessage(message, field, i);
@@ -110,7 +139,7 @@ class MessageWriter {
     out_ += '{';
     for (const auto& [key, entry] : entries) {
       out_ += key + ':';
-      write_value({*entry, field->message_type()->map_value()});
+      write_value({*entry, field->message_type()->map_value(), std::nullopt, reader});
       out_ += ',';
     }
     close_list(out_, '}');
@@ -134,7 +163,8 @@ class MessageWriter {
       case Field::CPPTYPE_MESSAGE: {
         const R& reflection = *slot.message.GetReflection();
         return write_message(slot.element ? reflection.GetRepeatedMessage(slot.message, slot.field, *slot.element)
-                                          : reflection.GetMessage(slot.message, slot.field));
+                                          : reflection.GetMessage(slot.message, slot.field),
+                             slot.reader);
       }
     }
   }
@@ -195,6 +225,8 @@ class MessageWriter {
 
 }  // namespace
 
-void append_message(std::string& out, const pb::Message& message) { MessageWriter(out).write_message(message); }
+void append_message(std::string& out, const pb::Message& message, const pb::Message* reader, bool keeps_other_names) {
+  MessageWriter(out).write_message(message, reader, keeps_other_names);
+}
 
 }  // namespace filedge::schema::protobuf

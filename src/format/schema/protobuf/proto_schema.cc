@@ -8,6 +8,7 @@
 #include <google/protobuf/io/tokenizer.h>
 #include <google/protobuf/io/zero_copy_stream_impl_lite.h>
 
+#include <functional>
 #include <map>
 #include <set>
 
@@ -87,6 +88,12 @@ class ProtoSchema::Types {
 
   const pb::FileDescriptor& root() const { return *root_; }
 
+  // Null if there is no such type.
+  const pb::Message* prototype(std::string_view full_name) {
+    const pb::Descriptor* type = pool_.FindMessageTypeByName(full_name);
+    return type ? factory_.GetPrototype(type) : nullptr;
+  }
+
   pb::Message& scratch_message(const std::vector<int64_t>& indexes) {
     const pb::Descriptor* type = nullptr;
     for (const int64_t index : indexes) {
@@ -136,10 +143,13 @@ ProtoSchema::ProtoSchema(std::string_view text, const std::vector<Dependency>& d
 
 ProtoSchema::~ProtoSchema() = default;
 
-std::vector<DecodedField> ProtoSchema::fields() const {
+std::vector<DecodedField> ProtoSchema::fields(const std::string& message) const {
+  const pb::Message* found = types_->prototype(message);
+  if (!found) found = types_->prototype(fmt::format("{}.{}", types_->root().package(), message));
+  if (!found)
+    throw BadSchema("it has no message " + quote(message) + "." + did_you_mean(message, outermost_messages()));
+  const pb::Descriptor& type = *found->GetDescriptor();
   std::vector<DecodedField> fields;
-  if (types_->root().message_type_count() == 0) return fields;
-  const pb::Descriptor& type = *types_->root().message_type(0);
   fields.reserve(type.field_count());
   for (int i = 0; i < type.field_count(); ++i) {
     fields.push_back({std::string(type.field(i)->name()), kind_of(*type.field(i))});
@@ -147,12 +157,39 @@ std::vector<DecodedField> ProtoSchema::fields() const {
   return fields;
 }
 
-void ProtoSchema::decode(const std::vector<int64_t>& indexes, std::string_view bytes, std::string& out) {
+bool ProtoSchema::has_several_messages() const { return types_->root().message_type_count() > 1; }
+
+std::vector<std::string> ProtoSchema::outermost_messages() const {
+  const pb::FileDescriptor& file = types_->root();
+  std::set<const pb::Descriptor*> held;
+  const std::function<void(const pb::Descriptor&, const pb::Descriptor&)> note = [&](const auto& type,
+                                                                                     const auto& top) {
+    for (int i = 0; i < type.field_count(); ++i) {
+      if (type.field(i)->message_type() != &top) held.insert(type.field(i)->message_type());
+    }
+    for (int i = 0; i < type.nested_type_count(); ++i) note(*type.nested_type(i), top);
+  };
+  for (int i = 0; i < file.message_type_count(); ++i) note(*file.message_type(i), *file.message_type(i));
+  std::vector<std::string> names;
+  for (int i = 0; i < file.message_type_count(); ++i) {
+    if (!held.contains(file.message_type(i))) names.emplace_back(file.message_type(i)->full_name());
+  }
+  return names;
+}
+
+void ProtoSchema::read_as(std::shared_ptr<ProtoSchema> reader, bool keeps_other_names) {
+  reader_ = std::move(reader);
+  keeps_other_names_ = keeps_other_names;
+}
+
+std::string_view ProtoSchema::decode(const std::vector<int64_t>& indexes, std::string_view bytes, std::string& out) {
   pb::Message& message = types_->scratch_message(indexes);
   if (!message.ParseFromString(bytes)) {
     throw BadMessage(fmt::format("it is not a valid {}", quote(message.GetDescriptor()->full_name())));
   }
-  append_message(out, message);
+  const std::string_view type = message.GetDescriptor()->full_name();
+  append_message(out, message, reader_ ? reader_->types_->prototype(type) : nullptr, keeps_other_names_);
+  return type;
 }
 
 }  // namespace filedge::schema::protobuf

@@ -12,25 +12,25 @@
 namespace filedge::pipeline {
 namespace {
 
-using project::Exposure;
+using project::Disclosure;
 
-std::string describe_breach(const Column& column, const std::string& name, const Exposure& exposure,
+std::string describe_breach(const Column& column, const std::string& name, const Disclosure& disclosure,
                             const project::Source& source) {
-  const project::Column& classified = *exposure.column;
+  const project::Column& classified = *disclosure.column;
   const std::string what = fmt::format("{}, which {} classifies as {}", quote(classified.name),
                                        classified.location.to_string(), name_of(*classified.classification));
   const std::string remedy = column.type.id == TypeId::kJson
                                  ? "Make it a string with an encrypt: or hash: block, or leave it out"
                                  : "Give it an encrypt: or hash: block, or leave it out";
   const std::string start = fmt::format("the column {} would store", quote(column.dest));
-  switch (exposure.way) {
-    case Exposure::Way::kSame: return fmt::format("{} {}, unprotected. {}.", start, what, remedy);
-    case Exposure::Way::kInside:
+  switch (disclosure.way) {
+    case Disclosure::Way::kSame: return fmt::format("{} {}, unprotected. {}.", start, what, remedy);
+    case Disclosure::Way::kInside:
       return fmt::format("{} {}, unprotected, inside {}. {} and load the other fields by their own paths.", start, what,
                          quote(name), remedy);
-    case Exposure::Way::kKey:
+    case Disclosure::Way::kKey:
       return fmt::format("{} the messages' keys unprotected, and they hold {}. {}.", start, what, remedy);
-    case Exposure::Way::kMaybe: break;
+    case Disclosure::Way::kMaybe: break;
   }
   const bool is_key = name.starts_with("_kafka.key");
   return fmt::format("{} {} unprotected, and that may hold {}. {}.{}", start, quote(name), what, remedy,
@@ -38,11 +38,13 @@ std::string describe_breach(const Column& column, const std::string& name, const
 }
 
 // A contract may name a field of a change's row by itself, or on either side of the change.
-std::optional<Exposure> exposure_in_line(const project::Source& source, Envelope envelope, const std::string& name) {
+std::optional<Disclosure> disclosure_in_line(const project::Source& source, Envelope envelope,
+                                             const std::string& name) {
   std::vector<std::string> paths = {name};
-  for (const char* side : {"after", "before"}) std::ranges::copy(paths_in_line(envelope, name, side), std::back_inserter(paths));
+  for (const char* side : {"after", "before"})
+    std::ranges::copy(paths_in_line(envelope, name, side), std::back_inserter(paths));
   for (const std::string& path : paths) {
-    if (const auto exposure = project::exposure_of(source, path)) return exposure;
+    if (const auto disclosure = project::disclosure_of(source, path)) return disclosure;
   }
   return std::nullopt;
 }
@@ -56,14 +58,14 @@ void hold_to_contract(const config::Node& block, Pipeline& pipeline) {
   for (const Column& column : pipeline.reading.columns) {
     if (column.is_protected() || column.supplied) continue;
     for (const std::string& name : names_of(column)) {
-      const auto exposure = exposure_in_line(source, pipeline.reading.envelope(), name);
-      if (exposure) throw ConfigError(column.location, describe_breach(column, name, *exposure, source));
+      const auto disclosure = disclosure_in_line(source, pipeline.reading.envelope(), name);
+      if (disclosure) throw ConfigError(column.location, describe_breach(column, name, *disclosure, source));
     }
   }
   pipeline.reading.may_hold_sensitive_fields = std::ranges::any_of(source.columns, &project::Column::is_sensitive);
   const project::Freshness freshness = source.freshness.value_or(project::Freshness());
   pipeline.contract = {.project = project_name,
-.source = source.name,
+                       .source = source.name,
                        .owner = source.owner.empty() ? std::nullopt : std::optional(source.owner),
                        .warn_after_seconds = freshness.warn_after_seconds,
                        .max_lag_seconds = freshness.max_lag_seconds};

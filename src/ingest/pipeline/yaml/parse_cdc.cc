@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "ingest/pipeline/yaml/parse_internal.h"
 #include "format/ndjson/ndjson.h"
+#include "ingest/pipeline/yaml/parse_internal.h"
 
 namespace filedge::pipeline {
 namespace {
@@ -48,7 +48,8 @@ size_t add_own_column(const char* name, TypeId type, const Node& block, Reading&
 
 void parse_envelope(const Node& block, Reading& reading) {
   for (const char* key : {"operation_column", "sequence_by", "operations", "ties"}) {
-    if (const Node* node = block.find(key)) node->fail("the envelope says what each change is, and in what order. Remove " + quote(key) + ".");
+    if (const Node* node = block.find(key))
+      node->fail("the envelope says what each change is, and in what order. Remove " + quote(key) + ".");
   }
   const Node& word = block.at("envelope");
   const auto envelope = word.as_choice<Envelope>({{"debezium", Envelope::kDebezium}, {"kafka", Envelope::kKafka}});

@@ -194,30 +194,12 @@ void parse_extent(const Node& root, const Node& entry, const Format* format, Col
 Column parse_column(const Node& root, const Node& entry, const Format* format) {
   // Inside {…}, YAML cuts an unquoted decimal(12,2) at the comma; that message beats "unknown key '2)'".
   if (const Node* type = entry.find("type")) parse_type(*type);
-  entry.allow_keys({"source",
-                    "position",
-                    "dest",
-                    "type",
-                    "required",
-                    "trim",
-                    "null_values",
-                    "decimal_separator",
-                    "percent",
-                    "round",
-                    "leading_zeros",
-                    "binary",
-                    "base64_scale",
-                    "date_format",
-                    "epoch",
-                    "start",
-                    "width",
-                    "encrypt",
-                    "hash",
-                    "from",
-                    "pattern",
-                    "value",
-                    "check",
-                    "implied_decimals",
+  entry.allow_keys({"source",       "position",    "dest",          "type",
+                    "required",     "trim",        "null_values",   "decimal_separator",
+                    "percent",      "round",       "leading_zeros", "binary",
+                    "base64_scale", "date_format", "epoch",         "start",
+                    "width",        "encrypt",     "hash",          "from",
+                    "pattern",      "value",       "check",         "implied_decimals",
                     "sign"});
 
   Column column{.dest = entry.at("dest").as_name(), .type = parse_type(entry.at("type")), .location = entry.location};

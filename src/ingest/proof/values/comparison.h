@@ -3,9 +3,9 @@
 #pragma once
 
 #include "base/sql/sqlite.h"
+#include "ingest/proof/values/log_replay.h"
 #include "ingest/proof/values/rereader.h"
 #include "ingest/proof/verify.h"
-#include "ingest/proof/values/log_replay.h"
 
 namespace filedge::proof {
 

@@ -32,8 +32,9 @@ void LogReplay::add(int64_t rowid, int64_t file, const FileRow& change, const La
     gaps = format::Gaps::parse(change.batch.columns[*kept].string(change.index));
   Json lacks = Json::array();
   for (const size_t column : gaps.columns) lacks.push_back(ascii_lower(change.reading.columns[column].dest));
-  database_.execute(statement, {rowid, place.log, place.offset, place.micros, static_cast<int64_t>(operation),
-                                lacks.empty() ? sql::Value() : dump_json(lacks), gaps.link.empty() ? sql::Value() : gaps.link});
+  database_.execute(statement,
+                    {rowid, place.log, place.offset, place.micros, static_cast<int64_t>(operation),
+                     lacks.empty() ? sql::Value() : dump_json(lacks), gaps.link.empty() ? sql::Value() : gaps.link});
 }
 
 std::optional<size_t> LogReplay::place_of(int64_t file, const std::string& column) const {
@@ -43,8 +44,8 @@ std::optional<size_t> LogReplay::place_of(int64_t file, const std::string& colum
 }
 
 // Of the column's value as the key's latest change up to this place has it.
-std::optional<std::string> LogReplay::mark_before(int64_t change, const dest::LogPlace& place, const std::string& column,
-                                                  int depth) {
+std::optional<std::string> LogReplay::mark_before(int64_t change, const dest::LogPlace& place,
+                                                  const std::string& column, int depth) {
   std::optional<sql::Row> latest;
   const auto lacks_it = [&](const sql::Row& row) {
     return !row[4].is_null() && std::ranges::count(Json::parse(row[4].text()), Json(column)) > 0;
@@ -54,24 +55,26 @@ std::optional<std::string> LogReplay::mark_before(int64_t change, const dest::Lo
       "WHERE change = $1 AND NOT deletes",
       {change}, [&](const sql::Row& row) {
         const bool gives_it = row[3].integer() == static_cast<int>(Operation::kInsert) || !lacks_it(row);
-        if (gives_it && !place.is_before(place_in(row)) && (!latest || place_in(*latest).is_before(place_in(row)))) latest = row;
+        if (gives_it && !place.is_before(place_in(row)) && (!latest || place_in(*latest).is_before(place_in(row))))
+          latest = row;
       });
   if (!latest || depth == kMostKeyChanges) return std::nullopt;
   if (!lacks_it(*latest)) {
     const std::optional<size_t> at = place_of((*latest)[6].integer(), column);
     return at ? std::optional((*latest)[7].stored_text().substr(*at, kMarkBytes)) : std::nullopt;
   }
-  for (const sql::Row& old : database_.query(
-           "SELECT log, at, micros, change FROM logged JOIN expected ON id = expected.rowid WHERE link = $1 AND deletes",
-           {(*latest)[5]})) {
+  for (const sql::Row& old : database_.query("SELECT log, at, micros, change FROM logged JOIN expected ON id = "
+                                             "expected.rowid WHERE link = $1 AND deletes",
+                                             {(*latest)[5]})) {
     if (auto mark = mark_before(old[3].integer(), place_in(old), column, depth + 1)) return mark;
   }
   return std::nullopt;
 }
 
 void LogReplay::reduce(bool is_partial, RowKeys& keys) {
-  database_.execute(fmt::format("DELETE FROM expected WHERE rowid IN (SELECT id FROM logged WHERE operation > {} OR {})",
-                                static_cast<int>(Operation::kDelete), truncates_.condition({"log", "at", "micros"})));
+  database_.execute(
+      fmt::format("DELETE FROM expected WHERE rowid IN (SELECT id FROM logged WHERE operation > {} OR {})",
+                  static_cast<int>(Operation::kDelete), truncates_.condition({"log", "at", "micros"})));
   // Beside max(), SQLite takes the other columns from the row that has it.
   database_.execute(
       "CREATE TABLE lasts AS SELECT id, file, key, marks, row, line, member, change, deletes, log, at, micros, lacks, "
@@ -95,7 +98,8 @@ void LogReplay::reduce(bool is_partial, RowKeys& keys) {
                 });
   database_.execute("DROP TABLE expected");
   database_.execute(
-      "CREATE TABLE expected AS SELECT file, coalesce(filled.key, lasts.key) AS key, coalesce(filled.marks, lasts.marks) "
+      "CREATE TABLE expected AS SELECT file, coalesce(filled.key, lasts.key) AS key, coalesce(filled.marks, "
+      "lasts.marks) "
       "AS marks, row, line, member, change, row_number() OVER (ORDER BY micros, log) AS rank, deletes FROM lasts "
       "LEFT JOIN filled USING (id)");
 }

@@ -1,14 +1,14 @@
 // Replays changes that came in an envelope, in a Comparison's database.
 #pragma once
 
+#include <map>
+#include <optional>
+#include <string>
 #include <vector>
 
 #include "base/sql/sqlite.h"
 #include "dest/protocol/log_order.h"
 #include "ingest/proof/values/rereader.h"
-#include <map>
-#include <optional>
-#include <string>
 
 namespace filedge::proof {
 
@@ -23,7 +23,8 @@ class LogReplay {
   void reduce(bool is_partial, RowKeys& keys);
 
  private:
-  std::optional<std::string> mark_before(int64_t change, const dest::LogPlace& place, const std::string& column, int depth);
+  std::optional<std::string> mark_before(int64_t change, const dest::LogPlace& place, const std::string& column,
+                                         int depth);
   std::optional<size_t> place_of(int64_t file, const std::string& column) const;
 
   sql::Sqlite& database_;

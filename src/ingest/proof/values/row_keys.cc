@@ -23,8 +23,8 @@ uint32_t mark_of(std::string_view bytes) {
 
 }  // namespace
 
-RowKeys::RowKeys(const pipeline::Reading& reading) 
-: is_by_marks_(reading.envelope() == pipeline::Envelope::kDebezium), hmac_(secret()), clear_(reading.columns) {}
+RowKeys::RowKeys(const pipeline::Reading& reading)
+    : is_by_marks_(reading.envelope() == pipeline::Envelope::kDebezium), hmac_(secret()), clear_(reading.columns) {}
 
 uint64_t RowKeys::key(std::string_view bytes) {
   uint64_t key = 0;

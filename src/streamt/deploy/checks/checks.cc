@@ -17,8 +17,6 @@ using project::Source;
 using project::Stream;
 using Status = CheckResult::Status;
 
-// Producers set the times, so the last message of a partition need not be its newest.
-constexpr size_t kMessagesForFreshness = 16;
 constexpr int64_t kMessagesForContract = 100;
 
 void conclude(CheckResult& result, Status status, std::string summary) {
@@ -47,34 +45,21 @@ class Checker {
   void freshness(const Source& source, CheckResult& result) {
     const auto partitions = services_.sampler().read(source.topic, kafka::Sampler::End::kNewest, kMessagesForFreshness);
     if (!partitions) return fail_for_missing_topic(result);
-    std::optional<int64_t> newest_ms;
-    for (const auto& [partition, messages] : *partitions) {
-      for (const kafka::SampledMessage& message : messages) newest_ms = std::max(newest_ms, message.timestamp_ms);
-    }
-    const project::Freshness& limits = *source.freshness;
-    if (!newest_ms)
-      return conclude(result, limits.max_lag_seconds ? Status::kFailed : Status::kWarned, "the topic is empty");
-
-    const int64_t lag = std::max<int64_t>(0, now_micros() / 1000 - *newest_ms) / 1000;
-    result.lag_seconds = lag;
-    const std::string age = "the newest message is " + count_of(lag, "second") + " old";
-    if (lag > limits.max_lag_seconds.value_or(lag)) {
-      return conclude(result, Status::kFailed, fmt::format("{}; max_lag_seconds is {}", age, *limits.max_lag_seconds));
-    }
-    if (lag > limits.warn_after_seconds.value_or(lag)) {
-      return conclude(result, Status::kWarned,
-                      fmt::format("{}; warn_after_seconds is {}", age, *limits.warn_after_seconds));
-    }
-    conclude(result, Status::kPassed, age);
+    judge_freshness(*partitions, *source.freshness, result);
   }
 
   void contract(Source source, CheckResult& result) {
     const std::optional<RegisteredSchema> registered = complete(source);
-    const std::optional<Sample> sample = sample_of(source, &source, kMessagesForContract, result);
+    const std::optional<Sample> sample = sample_of(source, &source, registered, kMessagesForContract, result);
     if (!sample) return;
     if (sample->size() == 0) return conclude(result, Status::kSkipped, "the topic is empty");
     add_violations(result, check_contract(source, registered, sample->rows, services_));
     conclude_from_violations(result, count_of(sample->size(), "message"));
+    const std::vector<std::string> added = added_fields(source, registered, sample->rows);
+    if (added.empty() || result.status != Status::kPassed) return;
+    conclude(result, Status::kWarned,
+             fmt::format("{}, with {} that the contract lacks: {}", result.summary,
+                         count_of(std::ssize(added), "field"), join(added, ", ")));
   }
 
   void declared(const DataTest& test, CheckResult& result) {
@@ -99,14 +84,18 @@ class Checker {
   }
 
   // `source` is null for a model. Notes what could not be decoded, or that there is no topic.
-  std::optional<Sample> sample_of(const Stream& stream, const Source* source, int64_t size, CheckResult& result) {
+  std::optional<Sample> sample_of(const Stream& stream, const Source* source,
+                                  const std::optional<RegisteredSchema>& registered, int64_t size,
+                                  CheckResult& result) {
     std::optional<Sample> sample =
         take_sample(services_, {.topic = stream.topic,
                                 .subject = source != nullptr ? source->subject() : "",
                                 .format = source != nullptr ? source->format() : project::Format::kJson,
                                 .may_be_framed = source != nullptr && source->schema,
                                 .size = size,
-                                .newest = options_.newest});
+                                .newest = options_.newest,
+                                .message = source != nullptr && source->schema ? source->schema->message : "",
+                                .reader_id = registered ? std::optional(registered->version.id) : std::nullopt});
     if (sample) {
       result.messages = sample->size();
       add_violations(result, sample->undecodable);
@@ -118,9 +107,11 @@ class Checker {
 
   void sampled(const DataTest& test, CheckResult& result) {
     std::optional<Source> source;
-    if (const Source* declared = project_.find_source(test.stream)) complete(source.emplace(*declared));
+    std::optional<RegisteredSchema> registered;
+    if (const Source* declared = project_.find_source(test.stream)) registered = complete(source.emplace(*declared));
     const Stream& stream = source ? *source : *result.stream;
-    const std::optional<Sample> sample = sample_of(stream, source ? &*source : nullptr, test.sample_size, result);
+    const std::optional<Sample> sample =
+        sample_of(stream, source ? &*source : nullptr, registered, test.sample_size, result);
     if (!sample) return;
     if (sample->size() == 0) return conclude(result, Status::kFailed, "the topic is empty");
     for (const project::Assertion& assertion : test.assertions)
@@ -134,6 +125,31 @@ class Checker {
 };
 
 }  // namespace
+
+void judge_freshness(const kafka::Sampler::Messages& partitions, const project::Freshness& limits,
+                     CheckResult& result) {
+  std::optional<int64_t> newest_ms;
+  for (const auto& [partition, messages] : partitions) {
+    for (const kafka::SampledMessage& message : messages) newest_ms = std::max(newest_ms, message.timestamp_ms);
+  }
+  if (!newest_ms) {
+    const Status status = limits.max_lag_seconds      ? Status::kFailed
+                          : limits.warn_after_seconds ? Status::kWarned
+                                                      : Status::kPassed;
+    return conclude(result, status, "the topic is empty");
+  }
+  const int64_t lag = std::max<int64_t>(0, now_micros() / 1000 - *newest_ms) / 1000;
+  result.lag_seconds = lag;
+  const std::string age = "the newest message is " + count_of(lag, "second") + " old";
+  if (lag > limits.max_lag_seconds.value_or(lag)) {
+    return conclude(result, Status::kFailed, fmt::format("{}; max_lag_seconds is {}", age, *limits.max_lag_seconds));
+  }
+  if (lag > limits.warn_after_seconds.value_or(lag)) {
+    return conclude(result, Status::kWarned,
+                    fmt::format("{}; warn_after_seconds is {}", age, *limits.warn_after_seconds));
+  }
+  conclude(result, Status::kPassed, age);
+}
 
 const std::string& name_of(Status status) {
   static const std::vector<std::string> names{"passed", "warned", "failed", "skipped"};

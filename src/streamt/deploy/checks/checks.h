@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "source/kafka/sampler.h"
 #include "streamt/project/project.h"
 
 namespace filedge::deploy {
@@ -40,6 +41,11 @@ struct CheckResult {
 
 const std::string& name_of(CheckResult::Status status);
 const std::vector<std::string>& check_types();
+
+// Producers set the times, so the last message of a partition need not be its newest.
+constexpr size_t kMessagesForFreshness = 16;
+// By so many of each partition's last messages.
+void judge_freshness(const kafka::Sampler::Messages& partitions, const project::Freshness& limits, CheckResult& result);
 
 struct CheckOptions {
   std::string stream;  // empty for all, as is the type

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "base/text.h"
 #include "format/schema/json_text.h"
@@ -59,8 +60,11 @@ class ContractCheck {
     for (const Column& column : source_.columns) {
       if (std::string problem = problem_with(column, row.value); !problem.empty()) add(column.name, std::move(problem));
     }
-    if (const auto fault = json_schema_ ? json_schema_->check(row.value) : std::nullopt) {
-      add(fault->path, "it breaks the schema's " + quote(fault->keyword));
+    try {
+      if (const auto fault = json_schema_ ? json_schema_->check(row.value) : std::nullopt)
+        add(fault->path, "it breaks the schema's " + quote(fault->keyword));
+    } catch (const NotCheckable& obstacle) {
+      add("", std::string("it cannot be checked, because ") + obstacle.what());
     }
   }
 
@@ -117,6 +121,26 @@ std::vector<Violation> check_contract(const Source& source, const std::optional<
   std::vector<Violation> violations;
   for (const Row& row : rows) contract.check(row, violations);
   return violations;
+}
+
+std::vector<std::string> added_fields(const Source& source, const std::optional<RegisteredSchema>& registered,
+                                      const std::vector<Row>& rows) {
+  if (!registered || source.format() == Format::kJson) return {};
+  std::set<std::string> added;
+  std::map<std::string, std::vector<Column>> fields;  // by the type of message
+  for (const Row& row : rows) {
+    const auto [known, is_new] = fields.try_emplace(source.format() == Format::kAvro ? "" : row.type);
+    try {
+      if (is_new)
+        known->second = project::decoded_columns_of(registered->version.schema, registered->dependencies, known->first);
+    } catch (const schema::BadSchema&) {
+      continue;  // a type that a later version has brought: all of its fields are new
+    }
+    for (const auto& [name, value] : row.value.items()) {
+      if (std::ranges::count(known->second, name, &Column::name) == 0) added.insert(quote(name));
+    }
+  }
+  return {added.begin(), added.end()};
 }
 
 }  // namespace filedge::deploy

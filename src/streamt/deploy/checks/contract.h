@@ -16,4 +16,8 @@ bool has_contract(const project::Source& source);
 std::vector<Violation> check_contract(const project::Source& source, const std::optional<RegisteredSchema>& registered,
                                       const std::vector<Row>& rows, Services& services);
 
+// In quotes: what newer Avro or Protobuf messages have besides the fields of that schema.
+std::vector<std::string> added_fields(const project::Source& source, const std::optional<RegisteredSchema>& registered,
+                                      const std::vector<Row>& rows);
+
 }  // namespace filedge::deploy

@@ -1,4 +1,4 @@
-// Checks values against a JSON Schema. Keywords that it does not know hold for every value.
+// Checks values against a JSON Schema, of draft 4 to 2020-12. `format` and keywords of no draft only annotate.
 #pragma once
 
 #include <map>
@@ -6,9 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "base/json.h"
-#include "format/schema/schema.h"
-#include "streamt/project/pattern.h"
+#include "format/regex/regex.h"
+#include "streamt/deploy/checks/schema_documents.h"
 
 namespace filedge::deploy {
 
@@ -24,29 +23,26 @@ class JsonSchema {
   };
 
   // Throws schema::BadSchema.
-  JsonSchema(const std::string& text, const std::vector<schema::Dependency>& dependencies);
+  JsonSchema(const std::string& text, const std::vector<schema::Dependency>& dependencies)
+      : documents_(text, dependencies) {}
 
-  // The first fault, if there is one.
-  std::optional<Fault> check(const Json& value) { return check(value, {root_, root_, 0}); }
+  // The first fault, if there is one. Throws NotCheckable.
+  std::optional<Fault> check(const Json& value);
 
  private:
-  struct Rule {
-    const Json& schema;
-    const Json& document;
-    int depth;
-
-    Rule inner(const Json& part) const { return {part, document, depth + 1}; }
-  };
-
-  std::optional<Fault> check(const Json& value, const Rule& rule);
-  std::optional<Fault> check_reference(const Json& value, const std::string& reference, const Rule& rule);
-  std::optional<Fault> check_properties(const Json& object, const Rule& rule);
-  bool holds(const std::string& keyword, const Json& argument, const Json& value, const Rule& rule);
+  std::optional<Fault> check(const Json& value, const Json& schema);
+  std::optional<Fault> check_keywords(const Json& value, const Json& schema);
+  std::optional<Fault> check_properties(const Json& object, const Json& schema);
+  bool passes(const Json& value, const Json& schema) { return !check(value, schema); }
+  bool holds(const std::string& keyword, const Json& value, const Json& schema);
+  bool holds_of_array(const std::string& keyword, const Json& array, const Json& schema);
+  bool holds_of_object(const std::string& keyword, const Json& object, const Json& schema);
   bool matches(const std::string& pattern, const std::string& text);
 
-  Json root_;
-  std::map<std::string, Json> dependencies_;
-  std::map<std::string, project::Pattern> patterns_;
+  SchemaDocuments documents_;
+  std::map<std::string, format::Regex> patterns_;
+  int depth_ = 0;
+  int64_t steps_ = 0;
 };
 
 }  // namespace filedge::deploy

@@ -46,7 +46,8 @@ Row decode(schema::Decoder& decoder, const SampledMessage& message, const Sample
     payload.value.remove_prefix(1 + key.size());
   }
   std::string text;
-  decoder.decode(payload, text);
+  row.type = decoder.decode(payload, text).type;
+  row.key = message.key;
   row.value = Json::parse(text, nullptr, /*allow_exceptions=*/false);
   if (!row.value.is_object()) throw schema::BadMessage("it holds a number or a string that is out of range");
   return row;
@@ -61,7 +62,11 @@ std::optional<Sample> take_sample(Services& services, const SampleRequest& reque
   const std::unique_ptr<schema::Decoder> decoder =
       request.format == project::Format::kJson
           ? schema::json_decoder()
-          : registry_decoder(project::registry_format(request.format), services.registry(), request.subject);
+          : registry_decoder(project::registry_format(request.format), services.registry(),
+                             {.subject = request.subject,
+                              .type = request.message,
+                              .reader_id = request.reader_id,
+                              .applies_connect_types = false});
   Sample sample;
   for (const SampledMessage* message : choose(*partitions, request)) {
     try {

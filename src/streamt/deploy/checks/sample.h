@@ -15,6 +15,8 @@ struct Row {
   int64_t timestamp_ms = 0;
   Json value;              // an object
   std::string schema_key;  // the id or GUID of the writer's schema, as on the wire; empty for JSON
+  std::string type;        // as in schema::WrittenAs
+  std::optional<std::string> key;
 };
 
 struct Sample {
@@ -31,6 +33,8 @@ struct SampleRequest {
   bool may_be_framed = false;  // JSON may come with a schema registry's prefix
   int64_t size = 100;
   bool newest = false;
+  std::string message;  // these two as `type` and `reader_id` in schema::DecoderOptions
+  std::optional<int32_t> reader_id;
 };
 
 // Spread evenly over the partitions. Nothing if there is no such topic.

@@ -50,7 +50,7 @@ Options kafka_options(const Runtime& runtime, Secrets secrets) {
   const std::string& internal = kafka.bootstrap_servers_internal;
   Options options{{"properties.bootstrap.servers", internal.empty() ? kafka.bootstrap_servers : internal}};
   if (!kafka.security_protocol.empty()) options.emplace_back("properties.security.protocol", kafka.security_protocol);
-  if (kafka.security_protocol.starts_with("SASL")) {
+  if (kafka.security_protocol.starts_with("SASL") && kafka.signs_in_by_password()) {
     options.emplace_back("properties.sasl.mechanism", kafka.sasl_mechanism);
     options.emplace_back(
         "properties.sasl.jaas.config",

@@ -62,17 +62,23 @@ class RuntimeReader {
 
   void kafka(const Node& node) {
     KafkaRuntime& kafka = runtime_.kafka.emplace(KafkaRuntime{.location = node.location});
-    reader_.read(node, {{"bootstrap_servers", as_name(kafka.bootstrap_servers), Key::kRequired},
-                        {"bootstrap_servers_internal", as_text(kafka.bootstrap_servers_internal)},
-                        {"security_protocol",
-                         as_word(kafka.security_protocol, {"PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL"})},
-                        {"sasl_mechanism", as_word(kafka.sasl_mechanism, {"PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"})},
-                        {"sasl_username", as_text(kafka.sasl_username)},
-                        {"sasl_password", as_text(kafka.sasl_password)},
-                        {"ssl_ca_location", as_path(kafka.tls.ca)},
-                        {"ssl_certificate_location", as_path(kafka.tls.certificate)},
-                        {"ssl_key_location", as_path(kafka.tls.key)},
-                        {"ssl_key_password", as_text(kafka.tls.key_password)}});
+    const auto read_properties = [&](const Node& block) {
+      for (const Node& property : block.as_map()) kafka.properties[property.key] = property.as_string();
+    };
+    reader_.read(
+        node,
+        {{"bootstrap_servers", as_name(kafka.bootstrap_servers), Key::kRequired},
+         {"bootstrap_servers_internal", as_text(kafka.bootstrap_servers_internal)},
+         {"security_protocol", as_word(kafka.security_protocol, {"PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL"})},
+         {"sasl_mechanism",
+          as_word(kafka.sasl_mechanism, {"PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512", "OAUTHBEARER", "GSSAPI"})},
+         {"sasl_username", as_text(kafka.sasl_username)},
+         {"sasl_password", as_text(kafka.sasl_password)},
+         {"ssl_ca_location", as_path(kafka.tls.ca)},
+         {"ssl_certificate_location", as_path(kafka.tls.certificate)},
+         {"ssl_key_location", as_path(kafka.tls.key)},
+         {"ssl_key_password", as_text(kafka.tls.key_password)},
+         {"librdkafka", read_properties}});
     if (kafka.security_protocol.starts_with("SASL") && kafka.sasl_mechanism.empty()) kafka.sasl_mechanism = "PLAIN";
   }
 

@@ -63,10 +63,7 @@ class Loader {
     return list_of(project_.tests, [this](const Node& node) { return parse_data_test(reader_, node); });
   }
   Read exposures() {
-    return [this](const Node& list) {
-      project_.exposure_count += list.as_list().size();
-      if (!list.children.empty()) reader_.not_acted_on("they are neither checked nor shown in the lineage")(list);
-    };
+    return list_of(project_.exposures, [this](const Node& node) { return parse_exposure(reader_, node); });
   }
 
   void read_root(const Node& root) {

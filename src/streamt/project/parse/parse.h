@@ -6,6 +6,7 @@
 
 namespace filedge::project {
 
+Exposure parse_exposure(Reader& reader, const Node& node);
 Source parse_source(Reader& reader, const Node& node);
 Model parse_model(Reader& reader, const Node& node, const TopicSettings& defaults);
 DataTest parse_data_test(Reader& reader, const Node& node);

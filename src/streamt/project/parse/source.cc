@@ -21,6 +21,7 @@ void parse_schema(Reader& reader, const Node& node, Source& source) {
                      {"version", read_version},
                      {"format", read_format},
                      {"definition", as_name(schema.definition)},
+                     {"message", as_name(schema.message)},
                      {"fields", read_fields}});
 }
 

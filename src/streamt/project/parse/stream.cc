@@ -60,8 +60,7 @@ Read as_stream_name(std::string& target) {
 Read as_topic_name(std::string& target) {
   return [&target](const Node& node) {
     const std::string& topic = node.as_name();
-    if (topic.size() > kLongestName || topic == "." || topic == ".." ||
-        !is_topic_name(topic)) {
+    if (topic.size() > kLongestName || topic == "." || topic == ".." || !is_topic_name(topic)) {
       node.fail(quote(topic) + " cannot name a topic: Kafka takes up to 249 letters, digits, '.', '_' and '-'.");
     }
     target = topic;

@@ -1,0 +1,53 @@
+#include "source/queue/replay.h"
+
+#include <fmt/format.h>
+
+#include "base/file.h"
+#include "base/new_file.h"
+#include "base/text.h"
+#include "base/time.h"
+
+namespace filedge::queue {
+
+void turn_into_replay(QueueSource& source, const std::string& name) {
+  if (!is_topic_name(name) || name.starts_with('.') || name == "dead-letters")
+    throw ConfigError("--replay takes a name of letters, digits, '_' and '-', such as that of the new table.");
+  source.consumer_group += "." + name;
+  source.watched_directory = landing::folder_beside(source.watched_directory, name);
+  source.dead_letter_dir = landing::folder_beside(source.dead_letter_dir, name);
+  source.state_dir = join_path(source.state_dir, "replay-" + name);
+  source.staging_dir = join_path(source.staging_dir, "replay-" + name);
+}
+
+Beginning parse_beginning(const std::string& text) {
+  if (text == "earliest") return {};
+  const bool is_date = text.size() == kDateChars && text[4] == '-';
+  if (const auto micros = parse_timestamp(is_date ? text + "T00:00:00" : text))
+    return {std::max<int64_t>(*micros / 1000, 0)};
+  Beginning beginning;
+  for (const std::string& item : split(text, ',')) {
+    const size_t colon = item.find(':');
+    const auto partition =
+        colon == std::string::npos ? Beginning::kEveryPartition : number_from<int32_t>(item.substr(0, colon));
+    const auto offset = number_from(item.substr(colon + 1));
+    if (!partition || offset.value_or(-1) < 0) {
+      throw ConfigError(
+          "--from takes earliest, a time such as 2026-03-01T12:00:00Z, an offset, or offsets by partition such "
+          "as 0:1500,1:1720.");
+    }
+    beginning.offsets[*partition] = *offset;
+  }
+  return beginning;
+}
+
+void note_beginning(const QueueSource& replay, const std::string& text) {
+  const std::string path = replay.state_path(".from");
+  if (create_new_file(path, text)) return;
+  if (const std::string earlier = File::open(path).read_up_to(1 << 16); earlier != text) {
+    throw ConfigError(
+        fmt::format("a replay of this name was begun with --from {}. Repeat that to go on, or choose another name.",
+                    shell_word(earlier)));
+  }
+}
+
+}  // namespace filedge::queue

@@ -1,0 +1,46 @@
+#include "source/queue/stored_letter.h"
+
+#include "base/base64.h"
+#include "base/json.h"
+#include "base/time.h"
+#include "format/schema/decoder.h"
+
+namespace filedge::queue {
+namespace {
+
+// Of NAME_base64, or else of NAME.
+std::optional<std::string> bytes_in(const Json& object, const std::string& name) {
+  if (const Json encoded = object.value(name + "_base64", Json()); !encoded.is_null())
+    return from_base64(encoded.get<std::string>()).value();
+  const Json text = object.value(name, Json());
+  return text.is_string() ? std::optional(text.get<std::string>()) : std::nullopt;
+}
+
+}  // namespace
+
+StoredLetter::StoredLetter(std::string_view line, const std::string& origin_key)
+    : mended(schema::raw_member(line, "value")) {
+  const Json letter = Json::parse(line);
+  const Json& origin = letter.at(origin_key);
+  topic = origin.at("topic");
+  topic_id = letter.value("topic_id", "");
+  era = origin.value("era", int64_t{0});
+  partition = origin.at("partition");
+  offset = origin.at("offset");
+  const Json& time = origin.at("timestamp");
+  if (time.is_number()) timestamp_ms = time.get<int64_t>();
+  if (time.is_string()) timestamp_ms = parse_timestamp(time.get<std::string>()).value() / 1000;
+  key = key_ = bytes_in(origin, "key");
+  value = value_ = bytes_in(letter, "value");
+  for (const Json& header : letter.at("headers"))
+    headers_.emplace_back(bytes_in(header, "name").value(), bytes_in(header, "value"));
+}
+
+std::vector<Message::Header> StoredLetter::headers() const {
+  std::vector<Header> all;
+  all.reserve(headers_.size());
+  for (const auto& [name, bytes] : headers_) all.push_back({name, bytes});
+  return all;
+}
+
+}  // namespace filedge::queue

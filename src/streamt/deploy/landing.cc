@@ -91,7 +91,7 @@ std::string pipeline_yaml(const Source& source, const TopicShape& shape, const s
 format: ndjson
 source_manifest: required
 dest_table: {}
-
+{}
 connector:
   {}
 

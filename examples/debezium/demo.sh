@@ -1,7 +1,11 @@
-# shellcheck shell=bash
+#!/usr/bin/env bash
+# Debezium follows a PostgreSQL table, and Filedge keeps a mirror of it, through kills.
 source examples/demo.sh
-start_demo debezium
 
-say "The last File holds older changes. They neither overwrite customer 1 nor bring back customer 2."
-show filedge run --dir incoming --config pipeline.yaml --log-format text
-show sqlite3 -box customers.db "SELECT id, plan, joined_on, updated_at FROM customers"
+# The servers come with the test tools.
+[[ ${1:-} == --has-tools ]] || exec ./dev exec bash examples/debezium/demo.sh --has-tools
+root=$PWD
+start_demo debezium
+echo "Starting PostgreSQL, Apache Kafka and Debezium on loopback..."
+PYTHONPATH=${PYTHONPATH:-$root} PROGRAMS=${PROGRAMS:-$root/build/release/bin} DEMO=$root/examples/demo.sh \
+  python shop.py serve bash mirror.sh

@@ -184,11 +184,6 @@ std::string did_you_mean(std::string_view word, const std::vector<std::string>& 
   return best ? " Did you mean " + quote(*best) + "?" : "";
 }
 
-bool is_topic_name(std::string_view text) {
-  constexpr std::string_view kAllowed = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-";
-  return !text.empty() && text.find_first_not_of(kAllowed) == std::string_view::npos;
-}
-
 bool natural_less(std::string_view left, std::string_view right) {
   std::string_view a = left;
   std::string_view b = right;

@@ -18,9 +18,6 @@ std::string to_hex(std::string_view bytes);
 bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> prefixes);
 bool contains_any(std::string_view text, std::initializer_list<std::string_view> phrases);
 
-// Whether it has only what Kafka allows in one: letters, digits, '.', '_' and '-'. Those are safe in any SQL's quotes.
-bool is_topic_name(std::string_view text);
-
 // Nothing unless all of the text is such a number.
 template <typename Number = int64_t>
 std::optional<Number> number_from(std::string_view text) {

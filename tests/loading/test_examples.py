@@ -3,6 +3,8 @@ import re
 import shutil
 import subprocess
 
+import pytest
+
 from tests.support.databases import Sqlite
 from tests.support.programs import BUILD, INHERITED, ROOT
 
@@ -32,13 +34,12 @@ def test_orders(tmp_path):
     assert [amount for (amount,) in amounts] == ["39.90", "1250.00", "7.20", "1089.50", "15.00", "64.00", "18.50"]
 
 
+@pytest.mark.heavy
+@pytest.mark.timeout(900)
 def test_debezium(tmp_path):
-    run_demo("debezium", tmp_path)
-    database = Sqlite(tmp_path / "build/demo/debezium/customers.db")
-    assert database.query("SELECT id, plan, joined_on, updated_at FROM customers ORDER BY id") == [
-        (1, "business", "2026-01-01", "2026-01-10T00:00:00+00:00"),
-        (3, "team", "2026-01-07", "2026-01-07T00:00:00+00:00"),
-    ]
+    output = run_demo("debezium", tmp_path, "--has-tools")
+    assert "Killed filedge-materialize." in output
+    assert "The mirror equals its source" in output
 
 
 def test_bank(tmp_path):

@@ -37,6 +37,7 @@ def test_poison_stops_its_own_partition_after_what_came_before(new_scene, kafka)
 
     scene.configure(on_poison="dead_letter")
     scene.run()
+    scene.run("--dismiss-dead-letters", "cut short")
     scene.assert_ranges_join_up()
     scene.assert_each_message_once()
 
@@ -70,6 +71,7 @@ def test_dead_letters_are_kept_raw_outside_the_watched_directory(new_scene, kafk
     ]
     assert letters[0]["headers"] == [{"name": "h", "value_base64": "/w=="}]
     assert facets_of(scene.files()[0])[2]["dead_letters"] == 7
+    scene.run("--dismiss-dead-letters", "no orders")
     scene.assert_ranges_join_up()
     scene.assert_each_message_once()
 

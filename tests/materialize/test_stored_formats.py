@@ -50,13 +50,13 @@ def test_a_state_of_version_1_says_where_to_go_on(new_scene):
 
 
 @pytest.mark.parametrize(
-    "store", [lambda s: commit(s, '{"filedge":2}'), lambda s: write_state(s, version=2)], ids=["intent", "state"]
+    "store", [lambda s: commit(s, '{"filedge":3}'), lambda s: write_state(s, version=3)], ids=["intent", "state"]
 )
 def test_a_newer_version_is_refused(new_scene, store):
     scene = new_scene()
     scene.send(1)
     store(scene)
     error = scene.run(expect=1).stderr
-    assert "has format 2" in error
+    assert "has format 3" in error
     assert "Upgrade" in error
     assert scene.files() == []

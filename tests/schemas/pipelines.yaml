@@ -44,6 +44,13 @@ columns:
   - {source: id, dest: id, type: integer}
   - {source: lsn, dest: lsn, type: integer}
 ---
+format: ndjson
+dest_table: t
+connector: {type: duckdb, path: t.duckdb}
+write_mode: cdc
+cdc: {envelope: debezium, keys: [id]}
+columns: [{source: id, dest: id, type: integer, base64_scale: 0}]
+---
 format: excel
 dest_table: t
 connector: {type: duckdb, path: t.duckdb}

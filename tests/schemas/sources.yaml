@@ -35,7 +35,11 @@ sources:
       ssl_key_location: me.key
     on_poison: dead_letter
     dead_letter_dir: dead
+    max_dead_letters_in_a_row: 100
     on_tombstone: keep
+    key_format: json
+    headers: [ce_type]
+    message: Order
     security_protocol: SASL_SSL
     sasl_mechanism: PLAIN
     credentials: {sasl_username: "env:A", sasl_password: "env:B", ssl_key_password: "env:C"}
@@ -43,6 +47,28 @@ sources:
     ssl_certificate_location: me.pem
     ssl_key_location: me.key
     librdkafka: {session.timeout.ms: 30000}
+---
+version: 1
+sources:
+  - name: it
+    type: kafka
+    watched_directory: landing
+    staging_dir: staging
+    state_dir: state
+    brokers: ["127.0.0.1:1"]
+    topics: [a, b]
+    consumer_group: g
+---
+version: 1
+sources:
+  - name: it
+    type: kafka
+    watched_directory: landing
+    staging_dir: staging
+    state_dir: state
+    brokers: ["127.0.0.1:1"]
+    topic_pattern: a.*
+    consumer_group: g
 ---
 version: 1
 sources:

@@ -228,3 +228,33 @@ def test_protobuf_messages_against_their_subject(streamt, kafka, registry, runti
     kafka.produce(topic, [*messages, messages[0][:-1]])
     schema = {"registry": "confluent", "format": "protobuf"}
     assert contract_of(streamt, runtime, topic, schema=schema, columns=columns(value="BIGINT")) == [(1, ""), (2, "")]
+
+
+KEYWORDS = {
+    "either": ({"oneOf": [{"multipleOf": 3}, {"multipleOf": 5}]}, [9, 15, 7]),
+    "even": ({"multipleOf": 2}, [3, 4, 4.0]),
+    "three": ({"pattern": "^.{3}$"}, ["äöü", "ab"]),
+    "long": ({"pattern": "^a+$"}, ["a" * 2001, "a" * 2000 + "b"]),
+    "set": ({"uniqueItems": True, "contains": {"const": 1}}, [[1, 2], [1, 1.0], [2]]),
+    "named": ({"propertyNames": {"maxLength": 1}, "dependencies": {"a": ["b"]}}, [{"a": 1}, {"b": 1}, {"cc": 1}]),
+    "pair": ({"items": [{"type": "string"}], "additionalItems": False}, [["a"], ["a", 1], [1]]),
+}
+
+
+def test_json_schema_keywords_agree_with_another_validator(streamt, kafka, runtime):
+    schema = {"type": "object", "properties": {name: rule for name, (rule, _) in KEYWORDS.items()}}
+    rows = [{name: value} for name, (_, values) in KEYWORDS.items() for value in values]
+    topic = kafka.create_topic()
+    kafka.produce(topic, as_json(*rows))
+    found = contract_of(streamt, runtime, topic, schema={"format": "json", "definition": json.dumps(schema)})
+    validator = jsonschema.Draft7Validator(schema)
+    assert [offset for offset, _ in found] == [offset for offset, row in enumerate(rows) if not validator.is_valid(row)]
+
+
+@pytest.mark.parametrize("rule", [{"pattern": "(?=a)"}, {"$ref": "elsewhere.json"}])
+def test_what_cannot_be_checked_does_not_pass(streamt, kafka, runtime, rule):
+    topic = kafka.create_topic()
+    kafka.produce(topic, as_json({"a": "a"}))
+    schema = {"format": "json", "definition": json.dumps({"properties": {"a": {"not": rule}}})}
+    streamt.project(runtime=runtime, sources=[{"name": "orders", "topic": topic, "schema": schema}])
+    assert "cannot be checked" in streamt("test", expect=1).stdout

@@ -63,7 +63,7 @@ def test_import_pins_versions_and_takes_columns(streamt, kafka, registry, runtim
             price="DECIMAL(9, 2)",
             at="TIMESTAMP(6)",
             opens="INT",
-            address="STRING",
+            address="ROW<`city` STRING>",
             no="BOOLEAN",
         ),
     }

@@ -18,13 +18,14 @@ COLUMNS = [
     column("customer.phone", classification="sensitive"),
     column("amount", "DECIMAL(10, 2)", "confidential"),
 ]
+LAND = ("land", "orders", "--envelope", "none")  # which spares it a look at the topic
 HASH = {"hash": {"algorithm": "hmac-sha256", "key": "env:KEY"}}
 
 
 @pytest.fixture
 def orders(landed):
     landed.declare(*COLUMNS)
-    landed.streamt("land", "orders")
+    landed.streamt(*LAND)
     landed.filedge.env["KEY"] = "A" * 43 + "="
     return landed
 
@@ -65,11 +66,11 @@ def test_columns_are_typed_and_protected(orders):
 def test_nothing_is_replaced(orders):
     (orders.folder / SOURCES).unlink()
     before = orders.streamt.files()
-    assert_lines(orders.streamt.errors("land", "orders"), ("E710", PIPELINE))
-    assert "dest_table: orders" in orders.streamt("land", "orders", "--dry-run").stdout
+    assert_lines(orders.streamt.errors(*LAND), ("E710", PIPELINE))
+    assert "dest_table: orders" in orders.streamt(*LAND, "--dry-run").stdout
     assert orders.streamt.files() == before
 
-    created = orders.streamt.data("land", "orders", "--name", "again")["created_files"]
+    created = orders.streamt.data(*LAND, "--name", "again")["created_files"]
     assert created == ["pipelines/again/sources.yaml", "pipelines/again/pipeline.yaml"]
     assert before.items() <= orders.streamt.files().items()
     assert orders.read(created[0])["sources"][0]["consumer_group"] == "filedge.shop.again"
@@ -87,8 +88,8 @@ def test_keys_and_data_stay_out_of_git(orders):
 
 def test_keys_of_ones_own(landed):
     landed.declare(*COLUMNS)
-    assert "hunter2" not in landed.streamt("land", "orders", "--hash-key", "hunter2", expect=2).stderr
-    landed.streamt("land", "orders", "--hash-key", "env:HASHING", "--encrypt-key", "env:SEALING")
+    assert "hunter2" not in landed.streamt(*LAND, "--hash-key", "hunter2", expect=2).stderr
+    landed.streamt(*LAND, "--hash-key", "env:HASHING", "--encrypt-key", "env:SEALING")
     assert not (landed.folder / ".streamt").exists()
     assert "'HASHING' is not set" in landed.run(expect=1).stderr
 
@@ -96,13 +97,13 @@ def test_keys_of_ones_own(landed):
 def test_a_lost_key_is_not_replaced(orders):
     (orders.folder / ".streamt/keys/encrypt.key").unlink()
     before = orders.streamt.files()
-    assert_lines(orders.streamt.errors("land", "orders", "--name", "again"), (PIPELINE, "Restore it", "--encrypt-key"))
+    assert_lines(orders.streamt.errors(*LAND, "--name", "again"), (PIPELINE, "Restore it", "--encrypt-key"))
     assert orders.streamt.files() == before
 
 
 def test_two_sources_cannot_share_a_watched_directory(orders):
     orders.streamt.write("sources/more.yml", {"sources": [{"name": "more", "topic": "more", "columns": [column("a")]}]})
-    errors = orders.streamt.errors("land", "more", "--name", "orders", "--output-dir", "other")
+    errors = orders.streamt.errors("land", "more", "--envelope", "none", "--name", "orders", "--output-dir", "other")
     assert_lines(errors, ("E710", "holds another source"))
     assert not (orders.folder / "other").exists()
 
@@ -110,7 +111,7 @@ def test_two_sources_cannot_share_a_watched_directory(orders):
 @pytest.mark.parametrize("path", ["items[0]", "items[].email", "$.items[*].email", "$.items"])
 def test_other_ways_of_writing_a_path_protect_too(landed, path):
     landed.declare(column("items", "ARRAY<STRING>"), column(path, classification="sensitive"))
-    landed.streamt("land", "orders")
+    landed.streamt(*LAND)
     assert landed.types()["items"] == ("string#" if path == "$.items" else "string*")
     with_column(landed, "items", type="json")
     assert "classifies as sensitive" in landed.run(expect=1).stderr
@@ -135,7 +136,7 @@ def test_a_sensitive_column_that_is_left_out_stays_out_of_errors_and_quarantine(
 
 def test_duckdb_and_a_folder_elsewhere(landed):
     landed.declare(column("Order, Id: #1"), column("_id"), column("ID"), column("kafka_offset"))
-    landed.streamt("land", "orders", "--connector", "duckdb", "--output-dir", "a b/c/d")
+    landed.streamt(*LAND, "--connector", "duckdb", "--output-dir", "a b/c/d")
     config = "a b/c/d/pipeline.yaml"
     assert [entry["dest"] for entry in landed.read(config)["columns"]][:4] == [
         "order_id_num_1",
@@ -152,13 +153,13 @@ def test_what_cannot_be_landed(landed):
     streamt = landed.streamt
     landed.declare()
     assert_lines(streamt.errors("land", "order"), ("E101", "Did you mean 'orders'?"))
-    assert_lines(streamt.errors("land", "orders"), ("E123", "no columns"))
+    assert_lines(streamt.errors(*LAND), ("E123", "no columns"))
     definition = json.dumps(avro_record(email="string"))
     landed.declare(column("emial", classification="sensitive"), schema={"definition": definition})
-    assert_lines(streamt.errors("land", "orders"), ("E124", "would protect nothing", "Did you mean 'email'?"))
+    assert_lines(streamt.errors(*LAND), ("E124", "would protect nothing", "Did you mean 'email'?"))
     landed.declare(schema={"definition": definition})
     streamt.project(runtime={"kafka": NOWHERE["kafka"]})
-    assert_lines(streamt.errors("land", "orders"), ("E208", "schema_registry"))
+    assert_lines(streamt.errors(*LAND), ("E208", "schema_registry"))
     assert set(streamt.files()) == {"sources/orders.yml", "stream_project.yml"}
 
 
@@ -173,7 +174,7 @@ def test_types_from_a_json_schema(landed):
     }
     schema = {"format": "json", "definition": json.dumps({"type": "object", "properties": properties})}
     landed.declare(column("price", "DECIMAL(8, 2)"), column("day", "DATE"), schema=schema)
-    landed.streamt("land", "orders")
+    landed.streamt(*LAND)
     expected = {"n": "integer", "price": "decimal(8,2)", "day": "date", "at": "timestamp"}
     assert landed.types() == expected | {"tags": "json", "either": "json"}
 
@@ -187,7 +188,7 @@ def test_types_from_protobuf(landed):
           google.protobuf.Timestamp at = 6; google.protobuf.BoolValue paid = 7; double rate = 8;
         }"""
     landed.declare(column("email", classification="sensitive"), schema={"format": "protobuf", "definition": definition})
-    landed.streamt("land", "orders")
+    landed.streamt(*LAND)
     assert list(landed.types().values()) == [
         *("integer", "decimal(20,0)", "string#", "json", "json", "timestamp", "boolean", "float"),
     ]
@@ -206,6 +207,8 @@ def test_types_from_protobuf(landed):
         ("_kafka.key", {}, "say what the keys hold"),
         ("_kafka.key_base64", {}, "say what the keys hold"),
         ("_kafka", {"type": "json"}, "say what the keys hold"),
+        ("_kafka.key_json.id", {}, "say what the keys hold"),
+        ("_kafka.headers.trace", {}, "may hold 'card'"),
         ("_unknown_fields", {}, "may hold 'card'"),
     ],
 )
@@ -219,7 +222,7 @@ def test_run_refuses_to_store_a_sensitive_column_unprotected(orders, source, key
     orders.run()
 
 
-@pytest.mark.parametrize("source", ["customer.name", "emails", "amount", "_kafka.timestamp"])
+@pytest.mark.parametrize("source", ["customer.name", "emails", "amount", "_kafka.timestamp", "_kafka.type"])
 def test_run_takes_what_lies_beside_one(orders, source):
     with_column(orders, source)
     assert "Failed: 0" in orders.run().stdout
@@ -291,7 +294,7 @@ def test_environments_and_their_variables(landed):
     flink = {"clusters": {"main": {"rest_url": "${FLINK_URL}"}}}
     runtime = {"kafka": {"bootstrap_servers": "${BROKERS}"}, "flink": flink}
     landed.streamt.write("environments/prod.yml", {"runtime": runtime})
-    landed.streamt("land", "orders", "-e", "prod", env={"BROKERS": "127.0.0.1:1", "FLINK_URL": "http://127.0.0.1:1"})
+    landed.streamt(*LAND, "-e", "prod", env={"BROKERS": "127.0.0.1:1", "FLINK_URL": "http://127.0.0.1:1"})
     assert landed.read(SOURCES)["sources"][0]["contract"]["environment"] == "prod"
     landed.run()
     landed.materialize("--dry-run")
@@ -325,5 +328,12 @@ def test_lineage_continues_to_the_table(orders):
 def test_a_field_that_is_named_like_a_variable_stays_text(landed):
     definition = '{"type": "object", "properties": {"${UNSET}": {"type": "string"}}}'
     landed.declare(schema={"format": "json", "definition": definition})
-    landed.streamt("land", "orders")
+    landed.streamt(*LAND)
     assert landed.types() == {"$${UNSET}": "string"}
+
+
+def test_a_project_that_is_moved_still_finds_its_keys(orders, tmp_path_factory):
+    assert str(orders.folder) not in (orders.folder / PIPELINE).read_text()
+    orders.filedge.folder = tmp_path_factory.mktemp("elsewhere") / "shop"
+    orders.folder.rename(orders.filedge.folder)
+    assert "Failed: 0" in orders.run().stdout

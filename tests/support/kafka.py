@@ -30,7 +30,7 @@ class Kafka:
         self.ca_file, key_file = certificates.self_signed(folder, "broker")
         (folder / "keystore.pem").write_text(key_file.read_text() + self.ca_file.read_text())
         login = f'org.apache.kafka.common.security.plain.PlainLoginModule required user_{USER}="{PASSWORD}";'
-        properties = {
+        self.properties = {
             "process.roles": "broker,controller",
             "node.id": 1,
             "controller.quorum.voters": f"1@{controller}",
@@ -55,10 +55,16 @@ class Kafka:
             "log.index.size.max.bytes": 1 << 20,
             # A busy machine must not fence the only broker.
             "broker.session.timeout.ms": 60_000,
-        } | (settings or {})
-        (folder / "server.properties").write_text("".join(f"{key}={value}\n" for key, value in properties.items()))
+        }
+        self.configure(settings or {})
         jars = java.jars(f"kafka-{VERSION}", f"org.apache.kafka:kafka_2.13:{VERSION}")
         self.java = [*java_options, "-cp", f"{jars}/*"]
+
+    def configure(self, settings):
+        """For the next start."""
+        self.properties |= settings
+        lines = (f"{key}={value}\n" for key, value in self.properties.items())
+        (self.folder / "server.properties").write_text("".join(lines))
 
     def __enter__(self):
         cluster_id = base64.urlsafe_b64encode(b"\1" + uuid.uuid4().bytes[1:]).decode().rstrip("=")

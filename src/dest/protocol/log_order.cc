@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "base/text.h"
+#include "base/topic_name.h"
 
 namespace filedge::dest {
 

@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "base/time.h"
+#include "base/topic_name.h"
 #include "format/envelope/connect_values.h"
 #include "format/envelope/gaps.h"
 #include "format/envelope/line_fields.h"

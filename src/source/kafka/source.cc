@@ -4,6 +4,7 @@
 
 #include "base/secret.h"
 #include "base/text.h"
+#include "base/topic_name.h"
 #include "format/regex/regex.h"
 #include "source/kafka/admin.h"
 #include "source/kafka/contract.h"

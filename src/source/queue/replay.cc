@@ -6,6 +6,7 @@
 #include "base/new_file.h"
 #include "base/text.h"
 #include "base/time.h"
+#include "base/topic_name.h"
 
 namespace filedge::queue {
 

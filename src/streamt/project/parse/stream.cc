@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "base/topic_name.h"
 #include "streamt/project/parse/parse.h"
 
 namespace filedge::project {

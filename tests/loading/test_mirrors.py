@@ -13,10 +13,10 @@ from tests.loading.topics import UNCHANGED, People, Topic, mirror_people
 PEOPLE = "id, name, bio"
 
 
-def random_history(rng, steps):
+def random_history(rng, steps, changes_keys=False):
     people = People(partitions=2)
     for step in range(steps):
-        key, kind = rng.randrange(12), rng.random()
+        key, kind = rng.randrange(14), rng.random()
         if step == steps // 2:
             people.partitions = 3
         if key not in people.table:
@@ -25,6 +25,8 @@ def random_history(rng, steps):
             people.truncate()
         elif kind < 0.2:
             people.delete(key)
+        elif kind < 0.3 and changes_keys:
+            people.move(key, rng.choice([other for other in range(20) if other not in people.table]))
         else:
             people.update(key, **rng.choice([{"name": f"n{step}"}] * 3 + [{"bio": f"b{step}"}, {"bio": None}]))
     return people
@@ -108,6 +110,65 @@ def test_a_changed_key_keeps_its_long_value(every_site, together):
     every_site.load("2.ndjson", people.take())
     assert every_site.rows(PEOPLE) == [(5, "b", "long")]
     assert every_site.verify()["findings"] == []
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_changed_keys_whose_halves_are_in_different_commits(site, seed):
+    rng = random.Random(seed)
+    mirror_people(site)
+    site.configure(checks={"rows": {"max_drop": 0.99}})  # so that each File commits alone
+    people = random_history(rng, 150, changes_keys=True)
+    for number, file in enumerate(people.files(rng, 10)):
+        site.drop(f"{number}.ndjson", file)
+    site.run()
+    assert site.rows(PEOPLE) == people.rows()
+    assert site.verify()["findings"] == []
+
+
+def test_a_changed_key_whose_delete_has_loaded_in_an_earlier_run(any_site):
+    mirror_people(any_site)
+    people = People()
+    people.insert(1, "a", "long")
+    people.move(1, 2)
+    for number, line in enumerate(people.take().splitlines(keepends=True)):
+        any_site.load(f"{number}.ndjson", line)
+    assert any_site.rows(PEOPLE) == [(2, "a", "long")]
+    assert any_site.verify()["findings"] == []
+
+
+def test_a_reload_fills_a_column_that_was_added(site):
+    mirror_people(site)
+    columns = site.settings["columns"]
+    site.configure(columns=columns[:2])
+    people = People()
+    people.insert(1, "a", "long")
+    site.load("1.ndjson", people.take())
+    people.update(1, name="b")
+    site.load("2.ndjson", people.take())
+    site.configure(columns=columns)
+    site.program("migrate", "--config", "pipeline.yaml", "--yes")
+    for name in ("1.ndjson", "2.ndjson"):
+        site.program("requeue", name, "--reload")
+        site.run()
+    assert site.rows(PEOPLE) == [(1, "b", "long")]
+
+
+def test_erase_lists_every_file_and_no_later_change_brings_a_value_back(site):
+    mirror_people(site)
+    people = People()
+    people.insert(1, "ada", "private")
+    site.load("created.ndjson", people.take())
+    people.change("d", 2, before={"id": 2, "name": "ada"})
+    site.load("before.ndjson", people.take())
+    erased = site.program("erase", "--config", "pipeline.yaml", "--where", "name=ada", "--reason", "asked", "--yes")
+    assert all(f"in/{name}.ndjson" in erased.stdout for name in ("created", "before"))
+    people.update(1, name="anonymous")
+    site.load("updated.ndjson", people.take())
+    assert site.rows(PEOPLE) == [(1, "anonymous", None)]
+    people.move(1, 3)
+    site.load("moved.ndjson", people.take())
+    assert site.rows(PEOPLE) == [(3, "anonymous", None)]
+    assert site.verify()["findings"] == []
 
 
 def test_a_kept_value_stays_protected_and_is_proved(site):

@@ -139,7 +139,7 @@ def test_start_earliest_is_refused_where_it_would_do_nothing(new_scene):
 
 @pytest.mark.parametrize(
     ("start", "ids"),
-    [("earliest", range(8)), ("2", range(4, 8)), ("0:3", [1, 3, 5, 6, 7]), ("1970-01-01T00:00:06Z", [5, 6, 7])],
+    [("earliest", range(8)), ("0:2,1:2", range(4, 8)), ("3", [1, 3, 5, 6, 7]), ("1970-01-01T00:00:06Z", [5, 6, 7])],
 )
 def test_a_replay_fills_a_new_table_and_leaves_the_usual_run_alone(new_scene, kafka, start, ids):
     scene = new_scene(partitions=2, topic_config={"retention_ms": -1})

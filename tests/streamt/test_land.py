@@ -337,3 +337,10 @@ def test_a_project_that_is_moved_still_finds_its_keys(orders, tmp_path_factory):
     orders.filedge.folder = tmp_path_factory.mktemp("elsewhere") / "shop"
     orders.folder.rename(orders.filedge.folder)
     assert "Failed: 0" in orders.run().stdout
+
+
+@pytest.mark.parametrize("source", ["_debezium.before.email", "_debezium.payload.after.email", "_debezium.after"])
+def test_no_side_of_a_change_gets_past_the_contract(orders, source):
+    columns = [{"source": path, "dest": name, "type": "string"} for path, name in [("order_id", "id"), (source, "it")]]
+    orders.edit_pipeline(write_mode="cdc", cdc={"envelope": "debezium", "keys": ["order_id"]}, columns=columns)
+    assert "classifies as sensitive" in orders.run(expect=1).stderr

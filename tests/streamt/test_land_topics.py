@@ -95,7 +95,7 @@ def test_debeziums_avro_from_import_to_a_protected_mirror(live, kafka, registry)
     live.streamt("land", "orders", "--name", "log", "--envelope", "none")
     protected = [each["source"] for each in live.read("pipelines/log/pipeline.yaml")["columns"] if "encrypt" in each]
     assert protected == ["before", "after"]
-    for path in ("email", "_debezium.before.email"):
+    for path in ("email", "_debezium.before.email", "_debezium.before"):
         live.edit_pipeline(
             columns=[live.read(PIPELINE)["columns"][0], {"source": path, "dest": "it", "type": "string"}]
         )

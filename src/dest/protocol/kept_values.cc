@@ -12,19 +12,20 @@ namespace {
 
 using rows::Operation;
 
-// Of a row whose key has changed again and again in one commit.
+// Of a row whose key has changed again and again.
 constexpr int kMostKeyChanges = 1000;
 
-// As the merge chooses: each partition's last, and of those the latest.
+// Of the commit's own, as the merge chooses: each partition's last, and of those the latest.
 template <typename Change>
-const Change& latest_of(const std::vector<Change>& changes) {
+const Change* latest_of(const std::vector<Change>& changes) {
   std::map<std::string_view, const Change*> lasts;
   for (const Change& change : changes) {
+    if (!change.number) continue;
     const Change*& last = lasts[change.place.log];
     if (!last || !change.place.is_before(last->place)) last = &change;
   }
   const auto is_before = [](const Change* one, const Change* other) { return one->place.is_before(other->place); };
-  return *std::ranges::max(std::views::values(lasts), is_before);
+  return lasts.empty() ? nullptr : std::ranges::max(std::views::values(lasts), is_before);
 }
 
 }  // namespace
@@ -38,8 +39,9 @@ std::vector<size_t> amended_columns(const pipeline::Reading& reading) {
   return positions;
 }
 
-KeptValues::KeptValues(const pipeline::Reading& reading)
+KeptValues::KeptValues(const pipeline::Reading& reading, History& history)
     : reading_(reading),
+      history_(history),
       kept_column_(*reading.position_of(pipeline::kKeptColumn)),
       text_columns_(amended_columns(reading)) {
   std::erase(text_columns_, kept_column_);
@@ -77,9 +79,32 @@ void KeptValues::survey(const rows::Batch& batch, size_t row) {
   }
 }
 
+void KeptValues::survey_other(const rows::Batch& batch, size_t row) {
+  if (batch.operations[row] == Operation::kDelete) return survey(batch, row);
+  if (std::string link = gaps_of(batch, row).link; !link.empty())
+    other_links_.emplace(key_of(batch, row), std::move(link));
+}
+
+// To each old key, and from there to those that it had before.
+void KeptValues::follow_links() {
+  std::vector<std::string> links(wanted_links_.begin(), wanted_links_.end());
+  const auto add_links_of = [&](const std::string& key) {
+    for (auto [other, end] = other_links_.equal_range(key); other != end; ++other) {
+      if (wanted_links_.insert(other->second).second) links.push_back(other->second);
+    }
+  };
+  for (const auto& [key, known] : keys_) add_links_of(key);
+  while (!links.empty()) {
+    auto [old, end] = deletes_.equal_range(links.back());
+    for (links.pop_back(); old != end; ++old) {
+      keys_[old->second.key];
+      add_links_of(old->second.key);
+    }
+  }
+}
+
 Scan KeptValues::scan_of_rivals(const Truncates& truncates, const std::set<std::string>& reloaded) {
-  std::erase_if(deletes_, [&](const auto& each) { return !wanted_links_.contains(each.first); });
-  for (const auto& [link, old] : deletes_) keys_[old.key];
+  follow_links();
   const auto start = [this](const Census& census) {
     places_.clear();
     for (const pipeline::Column& column : reading_.columns) places_.push_back(census.place_of(column.dest).value());
@@ -112,11 +137,12 @@ void KeptValues::add_rival(const std::function<rows::Stored(size_t)>& value_at, 
   keys_[key].rival = std::move(rival);
 }
 
-void KeptValues::collect(const rows::Batch& batch, size_t row, RowNumber number) {
+void KeptValues::collect(const rows::Batch& batch, size_t row, std::optional<RowNumber> number) {
   const auto key = keys_.find(key_of(batch, row));
   if (key == keys_.end()) return;
   Change& change = key->second.changes.emplace_back(number, batch.operations[row], LogPlace::of(reading_, batch, row),
                                                     gaps_of(batch, row));
+  key->second.was_erased |= history_.was_erased(batch, row);
   if (change.operation == Operation::kDelete) return;
   for (const size_t column : text_columns_) {
     const rows::ColumnView& values = batch.columns[column];
@@ -125,35 +151,46 @@ void KeptValues::collect(const rows::Batch& batch, size_t row, RowNumber number)
   }
 }
 
-KeptValues::Value KeptValues::value_of(const Key& key, size_t column, const LogPlace* before, int depth) const {
-  const auto counts = [&](const LogPlace& place) { return !before || place.is_before(*before); };
+// By the changes alone. Where none speaks of it, its place is before all others.
+KeptValues::Value KeptValues::latest_value(const Key& key, size_t column, const LogPlace& as_of, int depth) const {
   // A create starts a new row, so it stands for the value also where it lacks it.
   const Change* latest = nullptr;
   for (const Change& change : key.changes) {
     const bool gives_it = change.operation == Operation::kInsert || change.texts.contains(column);
-    if (gives_it && counts(change.place) && (!latest || !change.place.is_before(latest->place))) latest = &change;
+    if (gives_it && !as_of.is_before(change.place) && (!latest || !change.place.is_before(latest->place)))
+      latest = &change;
   }
-  Value value{.place = latest ? latest->place : LogPlace(), .is_known = false};
-  if (latest && latest->texts.contains(column)) {
-    value = {latest->texts.at(column), latest->place};
-  } else if (latest && depth < kMostKeyChanges) {
-    for (auto [old, end] = deletes_.equal_range(latest->gaps.link); old != end && !value.is_known; ++old) {
-      value = value_of(keys_.at(old->second.key), column, &old->second.place, depth + 1);
-      value.place = latest->place;
-    }
+  if (!latest) return {.place = {.micros = INT64_MIN}, .is_known = false};
+  if (latest->texts.contains(column)) return {latest->texts.at(column), latest->place};
+  Value value{.is_known = false};
+  for (auto [old, end] = deletes_.equal_range(latest->gaps.link);
+       old != end && !value.is_known && depth < kMostKeyChanges; ++old)
+    value = value_of(keys_.at(old->second.key), column, old->second.place, depth + 1);
+  value.place = latest->place;
+  return value;
+}
+
+KeptValues::Value KeptValues::value_of(const Key& key, size_t column, const LogPlace& as_of, int depth) const {
+  Value value = latest_value(key, column, as_of, depth);
+  if (const std::optional<Rival>& rival = key.rival) {
+    const bool is_kept = rival->origins.contains(column);
+    const LogPlace& place = is_kept ? rival->origins.at(column) : rival->place;
+    // As when the row was written before the column was declared.
+    const auto lacked_it = [&](const Change& change) { return change.place == place && change.gaps.lacks(column); };
+    const bool has_it = is_kept || std::ranges::none_of(key.changes, lacked_it);
+    if (has_it && !as_of.is_before(place) &&
+        (value.place.is_before(place) || (value.place == place && !value.is_known)))
+      return {rival->texts.at(column), place};
   }
-  if (!key.rival) return value;
-  const auto origin = key.rival->origins.find(column);
-  const LogPlace& place = origin == key.rival->origins.end() ? key.rival->place : origin->second;
-  const bool is_newer = !latest || value.place.is_before(place) || (value.place == place && !value.is_known);
-  return counts(place) && is_newer ? Value{key.rival->texts.at(column), place} : value;
+  value.is_known |= key.was_erased;
+  return value;
 }
 
 std::optional<Patch> KeptValues::patch_for(const Key& key, const Change& latest) const {
   const auto filled = [&](Patch patch, const auto& columns) {
     Json origins = Json::object();
     for (const size_t column : columns) {
-      Value value = value_of(key, column, nullptr);
+      Value value = value_of(key, column, patch.place);
       if (!value.is_known) patch.operation = Operation::kIncomplete;
       origins[reading_.columns[column].dest] = value.place.to_json();
       patch.texts[column] = std::move(value.text);
@@ -165,7 +202,8 @@ std::optional<Patch> KeptValues::patch_for(const Key& key, const Change& latest)
   const bool row_stays =
       rival && (latest.place.is_before(rival->place) || (latest.place == rival->place && !rival->is_reloaded));
   const auto is_outdated = [&](const auto& origin) {
-    return value_of(key, origin.first, nullptr).place != origin.second;
+    const Value value = value_of(key, origin.first, rival->place);
+    return value.place != origin.second || value.text != rival->texts.at(origin.first);
   };
   if (row_stays && std::ranges::any_of(rival->origins, is_outdated))
     return filled({Operation::kAmend, rival->texts, rival->place}, std::views::keys(rival->origins));
@@ -176,9 +214,9 @@ std::optional<Patch> KeptValues::patch_for(const Key& key, const Change& latest)
 std::map<RowNumber, Patch> KeptValues::patches() const {
   std::map<RowNumber, Patch> found;
   for (const auto& [bytes, key] : keys_) {
-    if (key.changes.empty()) continue;
-    const Change& latest = latest_of(key.changes);
-    if (std::optional<Patch> patch = patch_for(key, latest)) found.emplace(latest.number, std::move(*patch));
+    const Change* latest = latest_of(key.changes);
+    if (!latest) continue;
+    if (std::optional<Patch> patch = patch_for(key, *latest)) found.emplace(*latest->number, std::move(*patch));
   }
   return found;
 }

@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "dest/protocol/census.h"
+#include "dest/protocol/load.h"
 #include "dest/protocol/log_order.h"
 #include "format/envelope/gaps.h"
 #include "format/rows/digest/digest.h"
@@ -36,15 +37,19 @@ using RowNumber = std::pair<size_t, int64_t>;
 // It holds the text of the changes to those keys alone that lack a value. Take the steps in the order of the methods.
 class KeptValues {
  public:
-  explicit KeptValues(const pipeline::Reading& reading);
+  KeptValues(const pipeline::Reading& reading, History& history);
 
   // Each insert, update and delete.
   void survey(const rows::Batch& batch, size_t row);
+  // A changed key's values are those of the old one, whose row may be gone by now. So where there is such a change,
+  // the same for the rows of the other Files.
+  bool has_changed_keys() const { return !wanted_links_.empty(); }
+  void survey_other(const rows::Batch& batch, size_t row);
   // The table's rows that Writer::read_rivals gives. `reloaded` has the hashes of the commit's Files.
   Scan scan_of_rivals(const Truncates& truncates, const std::set<std::string>& reloaded);
   bool has_work() const { return !keys_.empty(); }
-  // Each once more, unless a truncate has taken it.
-  void collect(const rows::Batch& batch, size_t row, RowNumber number);
+  // Each once more, unless a truncate has taken it. Those of other Files have no number.
+  void collect(const rows::Batch& batch, size_t row, std::optional<RowNumber> number);
   // At most one for each key, in the place of its latest change.
   std::map<RowNumber, Patch> patches() const;
 
@@ -55,7 +60,7 @@ class KeptValues {
     bool is_known = true;
   };
   struct Change {
-    RowNumber number;
+    std::optional<RowNumber> number;
     rows::Operation operation;
     LogPlace place;
     format::Gaps gaps;
@@ -70,6 +75,7 @@ class KeptValues {
   struct Key {
     std::vector<Change> changes;
     std::optional<Rival> rival;
+    bool was_erased = false;  // then what no change has is NULL
   };
   struct Delete {
     std::string key;
@@ -81,15 +87,19 @@ class KeptValues {
   format::Gaps gaps_of(const rows::Batch& batch, size_t row) const;
   void add_rival(const std::function<rows::Stored(size_t position)>& value_at, const Truncates& truncates,
                  bool is_reloaded);
-  Value value_of(const Key& key, size_t column, const LogPlace* before, int depth = 0) const;
+  Value value_of(const Key& key, size_t column, const LogPlace& as_of, int depth = 0) const;
+  Value latest_value(const Key& key, size_t column, const LogPlace& as_of, int depth) const;
+  void follow_links();
   std::optional<Patch> patch_for(const Key& key, const Change& latest) const;
 
   const pipeline::Reading& reading_;
+  History& history_;
   size_t kept_column_;
   std::vector<size_t> text_columns_;
   std::vector<rows::DigestColumn> key_forms_;
   std::unordered_map<std::string, Key> keys_;
-  std::unordered_multimap<std::string, Delete> deletes_;  // by link
+  std::unordered_multimap<std::string, Delete> deletes_;           // by link
+  std::unordered_multimap<std::string, std::string> other_links_;  // by the key that another File creates
   std::unordered_set<std::string> wanted_links_;
   std::vector<size_t> places_;  // of the declared columns, in a scanned row
 };

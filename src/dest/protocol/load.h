@@ -1,6 +1,8 @@
 // A File on its way into a Destination.
 #pragma once
 
+#include <functional>
+#include <set>
 #include <string>
 #include <unordered_map>
 
@@ -36,8 +38,20 @@ class RowSource : public rows::BatchStream {
   virtual void keep_out(const std::string& /*erasure*/) {}
 };
 
+// What a mirror's pipeline knows beyond the table and the Files of one commit.
+class History {
+ public:
+  virtual ~History() = default;
+  // Each row that is not erased, of each other File that is still to be found, and has loaded or is going to.
+  using Visit = std::function<void(const rows::Batch&, size_t row)>;
+  virtual void read(const std::set<std::string>& except_hashes, const Visit& visit) = 0;
+  // Whether a row with its key has ever been erased.
+  virtual bool was_erased(const rows::Batch& batch, size_t row) = 0;
+};
+
 struct Load : delivery::Delivery {
   RowSource* rows = nullptr;
+  History* history = nullptr;  // under Debezium's envelope
 };
 
 }  // namespace filedge::dest

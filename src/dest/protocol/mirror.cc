@@ -106,20 +106,36 @@ void Mirror::stand_in(Change& change, const delivery::Known& known, Writer& writ
 }
 
 void Mirror::prepare(const std::vector<const Load*>& loads, Writer& writer) {
-  KeptValues values(reading_);
+  History& history = *loads.front()->history;
+  KeptValues values(reading_, history);
   for_each_change(loads, [&](const rows::Batch& batch, size_t row, RowNumber /*number*/) {
     if (batch.operations[row] == Operation::kTruncate) truncates_.add(LogPlace::of(reading_, batch, row));
     if (batch.operations[row] <= Operation::kDelete) values.survey(batch, row);
   });
   std::set<std::string> hashes;
   for (const Load* load : loads) hashes.insert(load->hash);
+  // A File that is loaded again may have columns that the table's rows never had.
+  const auto is_reload = [](const Load* load) { return load->generation > 1; };
+  const bool reads_others = values.has_changed_keys() || (values.has_work() && std::ranges::any_of(loads, is_reload));
+  const auto is_change = [&](const rows::Batch& batch, size_t row) {
+    return batch.operations[row] <= Operation::kDelete && !truncates_.has_taken(LogPlace::of(reading_, batch, row));
+  };
+  if (reads_others) {
+    history.read(hashes, [&](const rows::Batch& batch, size_t row) {
+      if (is_change(batch, row)) values.survey_other(batch, row);
+    });
+  }
   keeps_values_ |= values.has_work();
   if (keeps_values_) writer.read_rivals(loads, values.scan_of_rivals(truncates_, hashes));
   if (!values.has_work()) return;
   for_each_change(loads, [&](const rows::Batch& batch, size_t row, RowNumber number) {
-    if (batch.operations[row] <= Operation::kDelete && !truncates_.has_taken(LogPlace::of(reading_, batch, row)))
-      values.collect(batch, row, number);
+    if (is_change(batch, row)) values.collect(batch, row, number);
   });
+  if (reads_others) {
+    history.read(hashes, [&](const rows::Batch& batch, size_t row) {
+      if (is_change(batch, row)) values.collect(batch, row, std::nullopt);
+    });
+  }
   patches_ = values.patches();
 }
 

@@ -119,19 +119,30 @@ void add_gaps(Offsets hole, const std::optional<Holder>& before, const std::vect
   if (hole.first <= hole.last) gaps.push_back({hole, std::nullopt, before});
 }
 
-// Each dead letter is closed once, by a File of its own.
-void close_letters(const std::vector<const HeldRange*>& closings, PartitionCoverage& result) {
+// Each dead letter is closed once, by a File of its own, and a range has no more to close than it set aside.
+void close_letters(const std::vector<const HeldRange*>& closings, const std::vector<const HeldRange*>& ranges,
+                   PartitionCoverage& result) {
   std::map<int64_t, const HeldRange*> closers;
+  std::map<const HeldRange*, int64_t> closed;
   for (const HeldRange* held : closings) {
     if (held->holder.fate != Fate::kLoaded) continue;
+    const auto overlap = [&](int64_t offset, const HeldRange* other) {
+      if (held->range.record_count != 0 && other->holder.hash != held->holder.hash)
+        result.overlaps.push_back({{offset, offset}, other->holder, held->holder, held->range.record_count == 1});
+    };
     for (const int64_t offset : held->range.closed_letters) {
-      const auto [first, is_first] = closers.emplace(offset, held);
-      if (is_first || first->second->holder.hash == held->holder.hash) continue;
-      result.overlaps.push_back(
-          {{offset, offset}, first->second->holder, held->holder, held->range.closed_letters.size() == 1});
+      const auto origin = std::ranges::find_if(ranges, [&](const HeldRange* each) {
+        return each->holder.fate == Fate::kLoaded && each->range.first <= offset && offset <= each->range.last;
+      });
+      if (const auto [first, is_first] = closers.emplace(offset, held); !is_first) {
+        overlap(offset, first->second);
+      } else if (origin != ranges.end() && ++closed[*origin] > (*origin)->range.dead_letters) {
+        overlap(offset, *origin);
+      } else if (origin != ranges.end()) {
+        --result.dead_letters;
+      }
     }
   }
-  result.dead_letters = std::max<int64_t>(0, result.dead_letters - std::ssize(closers));
 }
 
 void survey(std::vector<const HeldRange*> ranges, PartitionCoverage& result) {
@@ -198,7 +209,16 @@ bool is_allowed(const PartitionCoverage& partition, const Gap& gap, const std::v
 }
 
 std::vector<PartitionCoverage> coverage(Database& database, const std::optional<std::string>& pipeline) {
-  const std::vector<HeldRange> held = read_ranges(database, pipeline);
+  std::vector<HeldRange> held = read_ranges(database, pipeline);
+  // The first release's dead letters name no topic id, so what closes them goes with the range that set them aside.
+  for (HeldRange& each : held) {
+    if (each.range.closed_letters.empty() || !each.range.topic_id.empty()) continue;
+    const auto origin = std::ranges::find_if(held, [&](const HeldRange& other) {
+      return other.range.dead_letters > 0 && other.pipeline == each.pipeline && meet(other.range, each.range) &&
+             other.range.first == each.range.first && other.range.last == each.range.last;
+    });
+    if (origin != held.end()) each.range.topic_id = origin->range.topic_id;
+  }
 
   // A range that names no topic id, such as Python Filedge's, goes with the first id seen for its topic.
   std::map<std::pair<std::string, std::string>, std::string> first_ids;
@@ -220,8 +240,8 @@ std::vector<PartitionCoverage> coverage(Database& database, const std::optional<
     std::ranges::copy_if(ranges, std::back_inserter(closings), is_closing);
     if (std::erase_if(ranges, is_closing) > 0 && ranges.empty()) continue;
     result.push_back({name, topic, topic_id, partition});
-    survey(std::move(ranges), result.back());
-    close_letters(closings, result.back());
+    survey(ranges, result.back());
+    close_letters(closings, ranges, result.back());
   }
   return result;
 }

@@ -35,6 +35,15 @@ std::vector<std::string> RecordedErasures::of(const audit::Record& record, const
   return of_records(ids);
 }
 
+std::vector<std::string> RecordedErasures::all() const {
+  std::vector<std::string> texts;
+  if (!are_any_) return texts;
+  for (const sql::Row& row :
+       database_.query_if_current("SELECT definition FROM etl_erasures WHERE pipeline = $1", {pipeline_.name}))
+    texts.push_back(row[0].text());
+  return texts;
+}
+
 // Another delivery under a loaded File's name is new data, unless it starts with all of that one.
 void RecordedErasures::add_forerunners(const audit::Record& record, const StartsWith& starts_with,
                                        std::vector<std::string>& ids) const {

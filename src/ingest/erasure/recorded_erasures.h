@@ -19,6 +19,8 @@ class RecordedErasures {
   using StartsWith = std::function<bool(const delivery::Text&)>;
   std::vector<std::string> of(const audit::Record& record, const StartsWith& starts_with) const;
 
+  std::vector<std::string> all() const;
+
   // Records again those of the ledger's that a new or restored Audit DB lacks.
   static void restore(audit::Database& database, const std::string& pipeline, const std::vector<std::string>& texts);
 

@@ -162,7 +162,7 @@ void Attempt::describe(Item& item) {
   if (item.sidecar.manifest()) describe_by_manifest(file, *item.sidecar.manifest(), context_.pipeline);
   if (context_.pipeline.overwrites() && pipeline::is_redrop(context_.pipeline, item.path))
     file.mends = original_of_redrop(context_.audit, record);
-  item.load = {std::move(file)};
+  item.load = {std::move(file), nullptr, &history_};
 }
 
 std::optional<size_t> Attempt::open(Item& item, SharedMemoryState memory_state) {

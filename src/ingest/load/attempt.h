@@ -10,6 +10,7 @@
 #include "ingest/audit/worker.h"
 #include "ingest/discover/present.h"
 #include "ingest/erasure/recorded_erasures.h"
+#include "ingest/load/file_history.h"
 #include "ingest/load/file_rows.h"
 #include "ingest/load/line.h"
 #include "ingest/run_context.h"
@@ -98,6 +99,8 @@ class Attempt {
   dest::Connector& connector_;
   int reader_threads_;
   Turn turn_;
+  FileHistory history_{context_.pipeline, context_.audit, context_.erasures, context_.setup.migrations,
+                       context_.memory};
   std::vector<audit::Claim> claims_;
   std::deque<Item> items_;
   std::vector<audit::Verdict> verdicts_;

@@ -28,8 +28,7 @@ Beginning parse_beginning(const std::string& text) {
   Beginning beginning;
   for (const std::string& item : split(text, ',')) {
     const size_t colon = item.find(':');
-    const auto partition =
-        colon == std::string::npos ? Beginning::kEveryPartition : number_from<int32_t>(item.substr(0, colon));
+    const auto partition = colon == std::string::npos ? 0 : number_from<int32_t>(item.substr(0, colon));
     const auto offset = number_from(item.substr(colon + 1));
     if (!partition || offset.value_or(-1) < 0) {
       throw ConfigError(
@@ -42,6 +41,8 @@ Beginning parse_beginning(const std::string& text) {
 }
 
 void note_beginning(const QueueSource& replay, const std::string& text) {
+  if (replay.list_topics && !parse_beginning(text).offsets.empty())
+    throw ConfigError("an offset belongs to one topic, and this source has several. Give --from a time.");
   const std::string path = replay.state_path(".from");
   if (create_new_file(path, text)) return;
   if (const std::string earlier = File::open(path).read_up_to(1 << 16); earlier != text) {

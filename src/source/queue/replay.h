@@ -11,7 +11,7 @@ namespace filedge::queue {
 // Gives the source a consumer group and folders of the replay's own. Throws ConfigError.
 void turn_into_replay(QueueSource& source, const std::string& name);
 
-// Of `earliest`, a time, an offset, or PARTITION:OFFSET with commas between. Throws ConfigError.
+// Of `earliest`, a time, an offset of partition 0, or PARTITION:OFFSET with commas between. Throws ConfigError.
 Beginning parse_beginning(const std::string& text);
 
 // A replay that is repeated goes on where it was. So this throws ConfigError if it was begun from elsewhere.

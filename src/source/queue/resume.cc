@@ -80,7 +80,7 @@ class Resumption {
     const auto& [time, offsets] = assignment_.run.job.decisions.beginning;
     const auto wanted = time ? assignment_.consumer.offsets_from(partitions_, *time) : offsets;
     for (auto& [partition, facts] : facts_) {
-      facts.beginning = entry_of(wanted, wanted.contains(partition) ? partition : Beginning::kEveryPartition);
+      facts.beginning = entry_of(wanted, partition);
       if (time) facts.beginning = std::min(*facts.beginning, facts.log_end);
     }
   }

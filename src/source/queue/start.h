@@ -13,8 +13,6 @@ namespace filedge::queue {
 
 // Where a replay begins: at a time, or at these offsets, and otherwise at the oldest message.
 struct Beginning {
-  static constexpr int32_t kEveryPartition = -1;
-
   std::optional<int64_t> timestamp_ms;
   std::map<int32_t, int64_t> offsets;
 };

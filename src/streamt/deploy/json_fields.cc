@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/base64.h"
 #include "base/text.h"
 #include "format/schema/connect_types.h"
 
@@ -43,6 +44,11 @@ Type type_in_wrapper(const Json& field) {
 Kind kind_of(const Json& value) {
   if (value.is_number()) return value.is_number_float() ? Kind::kDouble : Kind::kBigInt;
   if (value.size() == 2 && value.contains("scale") && value.contains("value")) return Kind::kDecimal;
+  if (value.is_string()) {
+    const auto& text = value.get_ref<const std::string&>();
+    if (text.find_first_not_of("0123456789") != std::string::npos && text != "Infinity" && from_base64(text))
+      return Kind::kBytes;
+  }
   return value.is_boolean() ? Kind::kBoolean : value.is_string() ? Kind::kString : Kind::kRow;
 }
 
@@ -60,7 +66,9 @@ void add_fields_of(const Json& object, std::vector<project::Column>& fields) {
   for (const auto& [name, value] : object.items()) {
     auto field = std::ranges::find(fields, name, &project::Column::name);
     if (field == fields.end()) field = fields.insert(field, {.name = name});
-    if (!value.is_null() && (!field->type || kind_of(value) == Kind::kDouble)) field->type = Type{kind_of(value)};
+    if (value.is_null()) continue;
+    if (const Kind kind = kind_of(value); !field->type || kind == Kind::kDouble || kind == Kind::kBytes)
+      field->type = Type{kind};
   }
 }
 

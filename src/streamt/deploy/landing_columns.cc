@@ -54,7 +54,7 @@ void decode_as_declared(const Type& declared, const std::optional<Type>& seen, p
   column.type = column_type_of(declared);
   column.epoch.reset();
   const Kind kind = seen.value_or(Type{declared.kind == Kind::kTimestamp ? Kind::kBigInt : Kind::kString}).kind;
-  if (declared.kind == Kind::kDecimal && kind == Kind::kString) column.base64_scale = declared.scale;
+  if (declared.kind == Kind::kDecimal && kind == Kind::kBytes) column.base64_scale = declared.scale;
   if (declared.is_timestamp() && kind == Kind::kBigInt)
     column.epoch = declared.precision > 3 ? pipeline::EpochUnit::kMicroseconds : pipeline::EpochUnit::kMilliseconds;
 }

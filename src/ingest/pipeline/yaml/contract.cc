@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <string_view>
 
 #include "base/text.h"
 #include "format/ndjson/ndjson.h"
@@ -40,6 +41,20 @@ std::string describe_breach(const Column& column, const std::string& name, const
 // A contract may name a field of a change's row by itself, or on either side of the change.
 std::optional<Disclosure> disclosure_in_line(const project::Source& source, Envelope envelope,
                                              const std::string& name) {
+  std::string_view own = name;
+  const auto drop = [&](std::string_view part) {
+    const bool is_there = own == part || own.starts_with(std::string(part) + ".");
+    if (is_there) own.remove_prefix(std::min(own.size(), part.size() + 1));
+    return is_there;
+  };
+  if (envelope == Envelope::kDebezium && drop("_debezium")) {
+    drop("payload");
+    const bool is_of_row = drop("after") || drop("before");
+    if (is_of_row && !own.empty()) return disclosure_in_line(source, envelope, std::string(own));
+    const auto sensitive = std::ranges::find_if(source.columns, &project::Column::is_sensitive);
+    if (own.empty() && sensitive != source.columns.end())
+      return Disclosure{.column = &*sensitive, .way = Disclosure::Way::kMaybe};
+  }
   std::vector<std::string> paths = {name};
   for (const char* side : {"after", "before"})
     std::ranges::copy(paths_in_line(envelope, name, side), std::back_inserter(paths));

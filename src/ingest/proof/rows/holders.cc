@@ -15,13 +15,29 @@ using State = Holder::State;
 // The other columns are read as text, so that a row which is bad in one of those is searched too.
 pipeline::Reading reading_for(const pipeline::Pipeline& pipeline, const Where& where) {
   pipeline::Reading reading = pipeline.reading.unchecked();
-  reading.cdc.reset();
-  reading.keys = reading.sequence = {};
+  if (reading.envelope() == pipeline::Envelope::kNone) {
+    reading.cdc.reset();
+    reading.keys = reading.sequence = {};
+  }
   for (size_t i = 0; i < reading.columns.size(); ++i) {
+    if (reading.columns[i].comes_from(pipeline::Supplied::From::kEnvelope)) continue;
     reading.columns[i].required = false;
     if (std::ranges::count(where.positions(), i) == 0)
       std::tie(reading.columns[i].type, reading.columns[i].coding) =
           std::pair(pipeline::ColumnType(), pipeline::Coding());
+  }
+  return reading;
+}
+
+// One of Debezium's changes may also hold the row as it was before.
+pipeline::Reading of_earlier_rows(pipeline::Reading reading) {
+  const auto move = [](std::string& name) {
+    if (!starts_with_any(name, {"_kafka", "_debezium."})) name.insert(0, "_debezium.before.");
+  };
+  for (pipeline::Column& column : reading.columns) {
+    if (column.supplied) continue;
+    move(column.source);
+    std::ranges::for_each(column.other_sources, move);
   }
   return reading;
 }
@@ -116,9 +132,12 @@ std::vector<Holder> find_holders(const pipeline::Pipeline& pipeline, audit::Data
     const bool had_rows = erased.rows.contains(row[2].text());
     const bool is_whole_in_table = row[3].integer() == 1 && pipeline.write_mode == pipeline::WriteMode::kAppend;
     if ((is_whole_in_table && !had_rows) || !store::stamp_of(path)) continue;
-    const std::optional<State> state =
-        search(reading, where, [&] { return store::open_input(path); },
-               {.is_redrop = pipeline::is_redrop(pipeline, path), .relative_path = row[1].text()});
+    const auto search_as = [&](const pipeline::Reading& how) {
+      return search(how, where, [&] { return store::open_input(path); },
+                    {.is_redrop = pipeline::is_redrop(pipeline, path), .relative_path = row[1].text()});
+    };
+    std::optional<State> state = search_as(reading);
+    if (!state && reading.envelope() == pipeline::Envelope::kDebezium) state = search_as(of_earlier_rows(reading));
     if (!state) continue;
     holders.push_back({path, false, had_rows ? State::kHolds : *state});
     moved.erase(row[2].text());

@@ -10,6 +10,7 @@
 #include "ingest/pipeline/sources.h"
 #include "ingest/pipeline/yaml/contract.h"
 #include "streamt/project/contract.h"
+#include "base/config/yaml.h"
 
 namespace filedge::streamt {
 namespace {

@@ -235,7 +235,7 @@ std::vector<PartitionCoverage> coverage(Database& database, const std::optional<
   std::vector<PartitionCoverage> result;
   for (auto& [key, ranges] : partitions) {
     const auto& [name, topic, topic_id, partition] = key;
-    const auto is_closing = [](const HeldRange* held) { return !held->range.closed_letters.empty(); };
+    const auto is_closing = [](const HeldRange* each) { return !each->range.closed_letters.empty(); };
     std::vector<const HeldRange*> closings;
     std::ranges::copy_if(ranges, std::back_inserter(closings), is_closing);
     if (std::erase_if(ranges, is_closing) > 0 && ranges.empty()) continue;

@@ -130,9 +130,9 @@ bool may_share_a_topic(const Node& entry, const Node& other) {
 
 }  // namespace
 
-QueueSource QueueSource::for_topic(const std::string& name) const {
+QueueSource QueueSource::for_topic(const std::string& topic_name) const {
   QueueSource one = *this;
-  one.topic = name;
+  one.topic = topic_name;
   return one;
 }
 

@@ -96,7 +96,7 @@ std::optional<Way> way_to(const Source& source, const Column& column, std::strin
   const std::string member = name.substr(std::min(name.size(), std::string_view("_kafka.").size()));
   if (std::ranges::count(kHarmless, member) > 0) return std::nullopt;
   if (source.key.empty() || !member.starts_with("key")) return Way::kMaybe;
-  const auto is_column = [&](const std::string& name) { return overlap(source, column, name).has_value(); };
+  const auto is_column = [&](const std::string& part) { return overlap(source, column, part).has_value(); };
   return std::ranges::any_of(source.key, is_column) ? std::optional(Way::kKey) : std::nullopt;
 }
 

@@ -20,7 +20,7 @@ std::vector<std::string> origins_of(const Column& column) {
 }
 
 std::optional<Classification> classification_at(const Source& source, const std::string& path) {
-  if (const auto exposure = exposure_of(source, path)) return exposure->column->classification;
+  if (const auto disclosure = disclosure_of(source, path)) return disclosure->column->classification;
   const Column* column = source.find_column(path);
   if (column == nullptr) column = source.find_column(path.substr(0, path.find('.')));
   return column == nullptr ? std::nullopt : column->classification;

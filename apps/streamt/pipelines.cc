@@ -5,12 +5,12 @@
 #include <set>
 
 #include "base/config/variables.h"
+#include "base/config/yaml.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "ingest/pipeline/sources.h"
 #include "ingest/pipeline/yaml/contract.h"
 #include "streamt/project/contract.h"
-#include "base/config/yaml.h"
 
 namespace filedge::streamt {
 namespace {

@@ -47,7 +47,7 @@ def assert_mirrored(site, source, has_wrapper):
 def test_recorded_changes_in_any_order(every_site, has_wrapper):
     sample = json.loads(gzip.decompress(SAMPLE.read_bytes()))
     lines = [line if has_wrapper else line.get("payload", {}) | {"_kafka": line["_kafka"]} for line in sample["lines"]]
-    assert {line.get("payload", line).get("op") for line in lines} == {"r", "c", "u", "d", None}
+    assert {line.get("payload", line).get("op") for line in lines} == {"r", "c", "u", "d"}
     use_example(every_site, has_wrapper)
     files = [ndjson_of(lines[start : start + 10]) for start in range(0, len(lines), 10)]
     random.Random(1).shuffle(files)

@@ -69,7 +69,7 @@ def test_the_offset_decides_and_not_the_lsn(site):
     people.send(2, {"op": "r", "after": {"id": 2, "name": "without an LSN"}, "source": {"lsn": None}})
     site.load("a.ndjson", people.take())
     assert site.rows("id, name") == [(1, "business"), (2, "without an LSN")]
-    site.assert_proved()
+    assert site.verify()["findings"] == []
 
 
 def test_a_file_waits_for_a_long_value_and_takes_a_newer_one_that_comes_late(any_site):
@@ -161,7 +161,7 @@ def test_erase_lists_every_file_and_no_later_change_brings_a_value_back(site):
     people.change("d", 2, before={"id": 2, "name": "ada"})
     site.load("before.ndjson", people.take())
     erased = site.program("erase", "--config", "pipeline.yaml", "--where", "name=ada", "--reason", "asked", "--yes")
-    assert all(f"in/{name}.ndjson" in erased.stdout for name in ("created", "before"))
+    assert all(f"in/{name}.ndjson" in erased.stdout for name in ("created", "before")), erased.stdout
     people.update(1, name="anonymous")
     site.load("updated.ndjson", people.take())
     assert site.rows(PEOPLE) == [(1, "anonymous", None)]

@@ -46,7 +46,7 @@ def test_so_many_in_a_row_stop_the_partition_also_across_runs(new_scene, kafka):
 
 
 def test_they_are_open_until_mended_or_dismissed(scene):
-    assert "2 open dead letters" in scene.filedge("status", "--check", *AUDIT, expect=1).stdout
+    assert "2 open dead letters" in scene.filedge("status", "--check", *AUDIT, expect=1).stderr
     [(kind, problem)] = problems(scene)
     assert (kind, "2 dead letters" in problem) == ("dead_letters_open", True)
 

@@ -206,7 +206,7 @@ def test_types_from_protobuf(landed):
         ("customer.phone", {}, "'customer.phone'"),
         ("_kafka.key", {}, "say what the keys hold"),
         ("_kafka.key_base64", {}, "say what the keys hold"),
-        ("_kafka", {"type": "json"}, "say what the keys hold"),
+        ("_kafka", {"type": "json"}, "may hold 'card'"),
         ("_kafka.key_json.id", {}, "say what the keys hold"),
         ("_kafka.headers.trace", {}, "may hold 'card'"),
         ("_unknown_fields", {}, "may hold 'card'"),

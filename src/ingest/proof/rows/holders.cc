@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "format/rows/file_reader.h"
 #include "ingest/pipeline/redrop.h"
+#include "ingest/pipeline/sources.h"
 #include "store/store.h"
 
 namespace filedge::proof {
@@ -29,15 +30,18 @@ pipeline::Reading reading_for(const pipeline::Pipeline& pipeline, const Where& w
   return reading;
 }
 
-// One of Debezium's changes may also hold the row as it was before.
+// One of Debezium's changes may also hold the row as it was before. That is read as a plain line, since a delete that
+// is read as a change has only its key.
 pipeline::Reading of_earlier_rows(pipeline::Reading reading) {
-  const auto move = [](std::string& name) {
-    if (!starts_with_any(name, {"_kafka", "_debezium."})) name.insert(0, "_debezium.before.");
-  };
+  reading.cdc.reset();
+  reading.keys = reading.sequence = {};
   for (pipeline::Column& column : reading.columns) {
     if (column.supplied) continue;
-    move(column.source);
-    std::ranges::for_each(column.other_sources, move);
+    std::vector<std::string> paths;
+    for (const std::string& name : pipeline::names_of(column))
+      std::ranges::copy(paths_in_line(pipeline::Envelope::kDebezium, name, "before"), std::back_inserter(paths));
+    column.source = paths[0];
+    column.other_sources = {paths.begin() + 1, paths.end()};
   }
   return reading;
 }

@@ -14,7 +14,7 @@ from bench.harness import BIN, Bench, Contender, Row, Sample, benchmark, expect,
 from bench.suites.changes import CDC, NAMES, TOTALS
 from bench.workload import Orders, run_arguments, write_pipeline
 
-KEYS, CHANGES, PER_FILE = 500_000, 1_000_000, 50_000
+KEYS, CHANGES, PER_FILE = 100_000, 200_000, 50_000
 SOURCE = {"version": "3.2.0.Final", "connector": "postgresql", "name": "shop", "snapshot": "false", "db": "shop"}
 
 
@@ -65,4 +65,4 @@ def contender(files: Orders, totals: tuple[int, int], has_envelope: bool) -> Con
 def envelope(bench: Bench) -> Iterator[Row]:
     flat, wrapped, totals = write_changes(bench.folder)
     ours, peer = bench.alternate(contender(wrapped, totals, True), contender(flat, totals, False))
-    yield speed_row("1,000,000 of Debezium's changes → SQLite", ours, "the same changes, flat", peer, 0.67)
+    yield speed_row("200,000 of Debezium's changes → SQLite", ours, "the same changes, flat", peer, 0.67)

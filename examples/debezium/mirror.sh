@@ -4,7 +4,7 @@ source "$DEMO"
 # Ahead of the test tools, which include Python Filedge under the same names.
 PATH=$PROGRAMS:$PATH
 
-land=(filedge-materialize --config sources.yaml --source customers --log-format text --log-level WARNING)
+land=(filedge-materialize --config sources.yaml --source customers --log-format text)
 load=(filedge run --dir landing --config pipeline.yaml --log-format text --log-level WARNING)
 
 # Kills the command as soon as it has written a file that matches the pattern.

@@ -10,8 +10,8 @@
 namespace filedge::app {
 
 std::string describe_plan(const queue::QueueSource& source);
-std::string summary_text(const queue::QueueSource& source, const queue::SourceReport& report);
-std::string summary_json(const queue::QueueSource& source, const queue::SourceReport& report, bool dry_run,
+std::string summary_text(const queue::QueueSource& source, const queue::SourceReport& all);
+std::string summary_json(const queue::QueueSource& source, const queue::SourceReport& all, bool dry_run,
                          const std::optional<std::string>& error = std::nullopt);
 
 std::string summary_of(const queue::QueueSource& source, const queue::ClosedLetters& letters, bool as_json);
@@ -24,7 +24,7 @@ class ProgressDisplay {
   ProgressDisplay& operator=(const ProgressDisplay&) = delete;
   ~ProgressDisplay();
 
-  void show(const queue::SourceReport& report);
+  void show(const queue::SourceReport& all);
 
  private:
   std::string source_name_;

@@ -35,9 +35,10 @@ def troubled_scene(new_scene, **source):
 
 
 def assert_all_accounted_for(scene):
-    scene.assert_each_message_once()
     letters = [line for path in (scene.folder / "landing-dead-letters").iterdir() for line in path.open()]
     assert [base64.b64decode(json.loads(line)["value_base64"]) for line in letters] == [b"not json"]
+    scene.run("--dismiss-dead-letters", "no order")
+    scene.assert_each_message_once()
 
 
 def test_the_list_of_crash_points_is_complete(new_scene):

@@ -5,10 +5,12 @@ import datetime
 import decimal
 import http.server
 import importlib
+import itertools
 import json
 import pkgutil
 import ssl
 import threading
+import urllib.error
 import urllib.request
 import uuid
 
@@ -219,7 +221,10 @@ class Gateway(http.server.BaseHTTPRequestHandler):
         if status == 200:
             guid = self.path.removeprefix("/schemas/guids/")
             path = self.path if guid == self.path else f"/schemas/ids/{uuid.UUID(guid).int}"
-            body = urllib.request.urlopen(self.server.upstream + path).read()
+            try:
+                body = urllib.request.urlopen(self.server.upstream + path).read()
+            except urllib.error.HTTPError as refusal:
+                status, body = refusal.code, refusal.read()
         self.send_response(status)
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
@@ -260,8 +265,9 @@ def test_a_registry_outage_is_never_poison(guarded_scene, gateway, registry, kaf
     kafka.produce(scene.topic, [AvroSerializer(registry.client(), record("C", id="long"))({"id": 3}, context(scene))])
 
     scene.configure(retry_seconds=0, librdkafka={})
-    for status in (503, 404):
-        gateway.failures = [status]
+    # From the last: the subject's latest version is asked for, and then the message's schema.
+    for status, earlier in itertools.product((503, 404), ([], [200])):
+        gateway.failures = [status, *earlier]
         assert f"answered {status}" in scene.run(expect=1).stderr
     error = scene.run(expect=1, env={"WORD": "hunter3"}).stderr
     assert "check its credentials" in error
@@ -269,7 +275,7 @@ def test_a_registry_outage_is_never_poison(guarded_scene, gateway, registry, kaf
     assert (scene.files(), scene.offsets()) == ([], [0])
 
     scene.configure(retry_seconds=60)
-    gateway.failures = [503, 429, 500]
+    gateway.failures = [503, 429, 500, 200]
     assert scene.run("--json").json["dead_letters"] == 0
     assert scene.load() == [(0, 0, 3)]
 

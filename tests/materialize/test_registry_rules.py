@@ -40,7 +40,7 @@ class StandIn:
                 found = [entry for entry in having if entry["subject"].split(":")[-1] == query.get("subject")]
                 if self.falls_back or "subject" not in query:
                     found += [entry for entry in having if ":" not in entry["subject"]]
-            case ["subjects", subject, "versions", "1"]:
+            case ["subjects", subject, "versions", "1" | "latest"]:
                 found = [entry for entry in self.versions if entry["subject"] == subject]
                 found = [entry for entry in found if not entry.get("deleted") or query.get("deleted") == "true"]
         return Reply(200 if found else 404, body=json.dumps(found[0] if found else {"error_code": 40403}).encode())
@@ -88,7 +88,7 @@ def send_by_two_schemas(scene: Scene, stand_in: StandIn, proxy: FaultProxy) -> N
     scene.kafka.produce(scene.topic, [message(1, 7), message(2, 8)])
 
     def is_refused(request: Request) -> bool:
-        number = request.path.removeprefix("/schemas/ids/")[0]
+        number = 2 if request.path.startswith("/schemas/ids/2") else 1
         return request.method == "GET" and request.headers["Authorization"] != f"Bearer secret-{number}"
 
     proxy.answer(401, when=is_refused, times=math.inf)

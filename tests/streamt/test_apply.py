@@ -235,7 +235,7 @@ def test_an_interrupted_apply_resumes(streamt, shop, live, point):
     streamt("apply")
     assert live() == ([1], 2, 86_400_000)
     assert (len(streamt.state["resources"]), streamt.state["serial"]) == (2, 2)
-    assert set(streamt.files(".streamt/state")) == {"default.json", "default.lock"}
+    assert set(streamt.files(".streamt/state")) == {"default.json", "default.columns.json", "default.lock"}
 
 
 def test_an_intent_does_not_claim_what_someone_else_made_since(streamt, shop, registry):

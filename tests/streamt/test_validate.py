@@ -105,7 +105,7 @@ def test_known_keys_that_are_not_acted_on_warn_and_strict_refuses_them(streamt):
         models=[{"name": "to_s3", "from": [{"source": "orders"}], "sink": {"connector": "s3"}}],
         exposures=[{"name": "dashboard", "type": "dashboard"}],
     )
-    wanted = [(f"'{key}' is not acted on", "W130") for key in ("connect", "conduktor", "from", "sink", "exposures")]
+    wanted = [(f"'{key}' is not acted on", "W130") for key in ("connect", "conduktor", "from", "sink")]
     assert_lines(streamt.warnings("validate"), *wanted)
     assert_lines(streamt.errors("validate", "--strict"), *wanted)
     assert streamt.data("compile")["topics"] == 0

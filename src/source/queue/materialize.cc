@@ -57,13 +57,8 @@ void Materializer::choose_schema() {
   const std::optional<int64_t> pinned = source.contract ? source.contract->schema_version : std::nullopt;
   const bool resolves = encoding.format == "avro" || encoding.format == "protobuf";
   std::optional<schema::SubjectVersion> version;
-  try {
-    if (registry_ && (resolves || (has_subject && !pinned)))
-      version = registry_->version_of(source.subject(), pinned ? std::optional<int32_t>(*pinned) : std::nullopt);
-  } catch (const Unavailable& failure) {
-    // Where subjects are named after records, the topic's own may be closed to us.
-    if (has_subject || failure.worth_retrying()) throw;
-  }
+  if (registry_ && (resolves || (has_subject && !pinned)))
+    version = registry_->version_of(source.subject(), pinned ? std::optional<int32_t>(*pinned) : std::nullopt);
   schema_version = version && has_subject ? version->version : pinned;
   if (version && resolves) {
     encoding.reader_id = version->id;

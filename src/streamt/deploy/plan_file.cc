@@ -25,8 +25,11 @@ PlanOptions options_in(const Json& saved, const std::string& path) {
   try {
     const Json& options = saved.at("options");
     if (saved.at("plan_version") == kPlanVersion) {
-      return {options.at("offline"), options.at("force"), options.at("target"), options.at("tag"),
-              options.at("restarts")};
+      return {.offline = options.at("offline"),
+              .force = options.at("force"),
+              .target = options.at("target"),
+              .tag = options.at("tag"),
+              .restarts = options.at("restarts")};
     }
   } catch (const Json::exception&) {  // NOLINT(bugprone-empty-catch): refused below
   }

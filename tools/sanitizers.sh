@@ -20,15 +20,14 @@ under_sanitizer() {
 }
 
 sanitized_loading() {
-  local tests=(tests/loading/test_{run,cdc,sqlite_records}.py)
-  if [[ ${1:-} == --all ]]; then
-    build_preset sanitize programs test_programs
-    tests=(tests/loading tests/feeds)
+  if [[ ${1:-} != --all ]]; then
+    under_sanitizer sanitize tests/loading/test_{run,cdc,sqlite_records}.py
+    return
   fi
-  under_sanitizer sanitize "${tests[@]}"
+  build_preset sanitize programs test_programs
+  under_sanitizer sanitize tests/loading tests/feeds
 
-  local threads=(tests/loading/test_{many_files,concurrency}.py tests/loading/test_sqlite_records.py::test_random_rows_in_files_large_and_small)
-  [[ ${1:-} == --all ]] && threads+=(tests/loading/test_{power_loss,soak,watch}.py)
-  # TSan cannot see how DuckDB's own threads take turns.
-  under_sanitizer threads -k "not duckdb" "${threads[@]}"
+  # Its build takes six minutes, which CI cannot spare. TSan cannot see how DuckDB's own threads take turns.
+  under_sanitizer threads -k "not duckdb" tests/loading/test_{many_files,concurrency,power_loss,soak,watch}.py \
+    tests/loading/test_sqlite_records.py::test_random_rows_in_files_large_and_small
 }

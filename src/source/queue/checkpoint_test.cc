@@ -22,7 +22,7 @@ TEST(Checkpoint, TheFullestIntentFitsInTheMetadataAndComesBack) {
 }
 
 TEST(Checkpoint, VersionOneStaysReadable) {
-  const Checkpoint expected{5, 4, "id", {{4, 9, "ab"}}, {"avro", false, true}};
+  const Checkpoint expected{5, 4, "id", {{4, 9, "ab"}}, {"avro", false, true, /*spelling=*/1}};
   EXPECT_EQ(checkpoint_in({5, R"({"filedge":1,"topic_id":"id","offset":5,"range_start":4,"intent":)"
                               R"({"format":"avro","gzip":false,"keep_tombstones":true,"files":[[4,9,"ab"]]}})"}),
             expected);

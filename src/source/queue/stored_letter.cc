@@ -10,8 +10,11 @@ namespace {
 
 // Of NAME_base64, or else of NAME.
 std::optional<std::string> bytes_in(const Json& object, const std::string& name) {
-  if (const Json encoded = object.value(name + "_base64", Json()); !encoded.is_null())
-    return from_base64(encoded.get<std::string>()).value();
+  if (const Json encoded = object.value(name + "_base64", Json()); !encoded.is_null()) {
+    std::optional<std::string> bytes = from_base64(encoded.get<std::string>());
+    if (!bytes) throw std::bad_optional_access();
+    return bytes;
+  }
   const Json text = object.value(name, Json());
   return text.is_string() ? std::optional(text.get<std::string>()) : std::nullopt;
 }

@@ -170,7 +170,9 @@ class Finder {
         return diagnostics_.error(code::kBreakingChange, exposure.location,
                                   fmt::format("{} reads {}, which is gone.", reader, quote(name)));
     }
-    for (const auto& [path, type] : exposure.reads.empty() ? Shape() : shape_of(exposure.columns)) {
+    for (const auto& column : exposure.reads.empty() ? Shape() : shape_of(exposure.columns)) {
+      const std::string& path = column.first;
+      const std::string& type = column.second;
       const auto has_it = [&](const std::string& name) {
         return shapes_[name].empty() || may_have(shapes_[name], path);
       };

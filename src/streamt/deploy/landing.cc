@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "base/config/variables.h"
 #include "base/config/yaml_text.h"
 #include "base/text.h"

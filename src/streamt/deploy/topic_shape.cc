@@ -26,7 +26,7 @@ namespace code = project::code;
 bool is_wrapped(const Json& message) {
   return message.size() == 2 && message.contains("schema") && message.contains("payload");
 }
-const Json& payload_of(const Json& message) { return is_wrapped(message) ? message["payload"] : message; }
+Json payload_of(const Json& message) { return is_wrapped(message) ? message["payload"] : message; }
 
 template <typename Has>
 bool is_debeziums(const Has& has) {
@@ -181,8 +181,8 @@ class ShapeFinder {
     if (shape_.key_format.empty() && key.is_object()) shape_.key_format = "json";
     for (const std::string& name : source_.key)
       shape_.keys.push_back(name.substr(name.starts_with("after.") ? name.find('.') + 1 : 0));
-    if (shape_.keys.empty() && payload_of(key).is_object()) {
-      for (const auto& [name, value] : payload_of(key).items()) shape_.keys.push_back(name);
+    if (const Json fields = payload_of(key); shape_.keys.empty() && fields.is_object()) {
+      for (const auto& [name, value] : fields.items()) shape_.keys.push_back(name);
     }
     if (!shape_.keys.empty()) return;
     throw Refusal(

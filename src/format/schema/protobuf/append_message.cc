@@ -63,7 +63,8 @@ class MessageWriter {
     for (int i = 0; i < wanted.field_count(); ++i) {
       const Field* field = wanted.field(i);
       const Field* own = type.FindFieldByNumber(field->number());
-      if (!own && (own = type.FindFieldByName(field->name())) && wanted.FindFieldByNumber(own->number())) own = nullptr;
+      const Field* namesake = type.FindFieldByName(field->name());
+      if (!own && namesake && !wanted.FindFieldByNumber(namesake->number())) own = namesake;
       write_member(field->name(), own ? message : reader, own ? own : field, prototype_of(&reader, field));
     }
     for (int i = 0; i < type.field_count(); ++i) {

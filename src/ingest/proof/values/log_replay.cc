@@ -1,5 +1,7 @@
 #include "ingest/proof/values/log_replay.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "base/text.h"

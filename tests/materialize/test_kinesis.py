@@ -40,6 +40,17 @@ def aggregate(records):
     return bytes.fromhex("f3899ac2") + body + hashlib.md5(body).digest()
 
 
+def give_empty_pages(scene, count):
+    """As Kinesis does where a shard has a long time without records."""
+
+    def empty(request, connection):
+        iterator = json.loads(request.body)["ShardIterator"]
+        page = {"Records": [], "MillisBehindLatest": 1000, "NextShardIterator": iterator}
+        connection.reply(Reply(200, [], json.dumps(page).encode()))
+
+    return scene.proxy.add("empty", empty, calling("GetRecords"), times=count)
+
+
 def test_a_line_says_what_kinesis_says_of_its_record(new_scene, kinesis):
     scene = new_scene()
     arn = kinesis.client.describe_stream_summary(StreamName=scene.topic)["StreamDescriptionSummary"]["StreamARN"]
@@ -146,18 +157,33 @@ def test_a_stream_that_chooses_shards_itself_needs_no_keys(new_scene):
 def test_empty_pages_before_the_tip_do_not_end_a_drain(new_scene):
     scene = new_scene()
     scene.send(3)
-
-    def empty(request, connection):
-        page = {
-            "Records": [],
-            "MillisBehindLatest": 1000,
-            "NextShardIterator": json.loads(request.body)["ShardIterator"],
-        }
-        connection.reply(Reply(200, [], json.dumps(page).encode()))
-
-    scene.proxy.add("empty", empty, calling("GetRecords"), times=3)
+    give_empty_pages(scene, 3)
     scene.run()
     scene.assert_each_message_once()
+
+
+# At five calls a second, the larger number outlasts the minute that a broker may be silent.
+@pytest.mark.parametrize("pages", [3, pytest.param(330, marks=pytest.mark.heavy)])
+def test_a_file_is_made_again_past_empty_pages(new_scene, pages):
+    scene = new_scene()
+    scene.send(3)
+    scene.run(crash_at="materialize.intent_committed")
+    scene.wipe("staging")
+    fault = give_empty_pages(scene, pages)
+    assert "trying again" not in scene.run().stderr
+    assert fault.spent
+    scene.assert_each_message_once()
+
+
+def test_an_idle_shard_leaves_most_of_its_calls_to_other_readers(new_scene):
+    scene = new_scene(trigger="continuous")
+    asked_at = []
+    scene.proxy.before(lambda _: asked_at.append(time.monotonic()), when=calling("GetRecords"), times=math.inf)
+    process = scene.start()
+    wait_for(lambda: len(asked_at) >= 3)
+    process.send_signal(signal.SIGTERM)
+    process.finish()
+    assert asked_at[2] - asked_at[0] >= 2
 
 
 def test_an_expired_iterator_is_renewed_where_it_was(new_scene):
@@ -214,9 +240,10 @@ def test_records_that_retention_may_have_taken_stop_the_run(tmp_path):
         scene.send(1)
         run_after(40)
 
-        # Raised in time: the last record that landed is still there.
+        # Raised in time: the last record that landed is still there, behind some empty pages.
         server.client.increase_stream_retention_period(StreamName=scene.topic, RetentionPeriodHours=48)
         scene.send(1)
+        give_empty_pages(scene, 3)
         run_after(70)
         scene.assert_each_message_once()
 
@@ -239,3 +266,22 @@ def test_a_first_run_that_lands_nothing_still_notes_how_old_the_records_are(tmp_
         for hours, complaint in ((20, "cannot be decoded"), (26, "--accept-lost-offsets")):
             server.set_clock_ahead(hours)
             assert complaint in scene.run(env=clock_ahead(hours), expect=1).stderr
+
+
+def test_records_that_expire_while_their_shard_waits_for_its_parent_leave_a_gap(tmp_path):
+    with Kinesis(tmp_path) as server, KinesisScene(tmp_path / "scene", server) as scene:
+        scene.put([("a", "not json")])
+        server.split(scene.topic)
+        # Their MD5 sums start with 0c and 92, so each child gets one.
+        scene.put([("a", '{"id": "expires"}'), ("b", '{"id": "expires"}')])
+        server.set_clock_ahead(20)
+        assert "cannot be decoded" in scene.run(env=clock_ahead(20), expect=1).stderr
+
+        server.set_clock_ahead(26)
+        scene.put([("a", '{"id": 0}'), ("b", '{"id": 1}')])
+        scene.run("--accept-lost-offsets", env=clock_ahead(26))
+        assert scene.ids() == [0, 1]
+        scene.load()
+        problems = " ".join(finding["problem"] for finding in scene.findings())
+        assert "partition 1" in problems
+        assert "partition 2" in problems

@@ -1,3 +1,4 @@
+import itertools
 import json
 import math
 import signal
@@ -122,6 +123,26 @@ def test_a_fifo_queue_after_its_messages_have_timed_out(new_scene):
     scene.run(crash_at="materialize.cut:2")
     scene.run()
     scene.assert_each_message_once()
+
+
+def test_new_messages_of_other_groups_do_not_end_a_fifo_drain_before_its_old_ones(new_scene):
+    scene = new_scene(fifo=True, batch_timeout_seconds=3600)
+    scene.send(15, keys=1)
+    groups = (f"new-{number}" for number in itertools.count())
+    scene.proxy.before(lambda _: scene.put([(next(groups), '{"id": -1}')]), when=calling("ReceiveMessage"), times=10)
+    scene.run()
+    assert [number for number in scene.ids() if number >= 0] == list(range(15))
+
+
+@pytest.mark.parametrize("redrives", [True, False])
+def test_a_stop_at_poison_says_what_a_redrive_policy_does_to_the_messages_behind_it(new_scene, sqs, redrives):
+    scene = new_scene()
+    if redrives:
+        target = sqs.client.get_queue_attributes(QueueUrl=sqs.create_queue(), AttributeNames=["QueueArn"])
+        policy = {"deadLetterTargetArn": target["Attributes"]["QueueArn"], "maxReceiveCount": 5}
+        sqs.client.set_queue_attributes(QueueUrl=scene.url, Attributes={"RedrivePolicy": json.dumps(policy)})
+    scene.put([("", "not json")])
+    assert ("redrive policy" in scene.run(expect=1).stderr) == redrives
 
 
 def test_ids_are_kept_for_as_long_as_the_queue_retains_messages(new_scene):

@@ -14,8 +14,9 @@ under_sanitizer() {
   build_preset "$preset" filedge filedge-crashing filedge-regex
   use_tools_environment
   # An exit code that no test expects. Some tests preload a library of their own, ahead of the sanitizer's.
-  ASAN_OPTIONS=exitcode=66:verify_asan_link_order=0 UBSAN_OPTIONS=exitcode=66:print_stacktrace=1 \
-    TSAN_OPTIONS=exitcode=66:halt_on_error=1 FILEDGE_PRESET=$preset \
+  # With a release interval, ASan's first malloc reads the clock, which starts libfaketime before it can work.
+  ASAN_OPTIONS=exitcode=66:verify_asan_link_order=0:allocator_release_to_os_interval_ms=-1 \
+    UBSAN_OPTIONS=exitcode=66:print_stacktrace=1 TSAN_OPTIONS=exitcode=66:halt_on_error=1 FILEDGE_PRESET=$preset \
     python -m pytest --numprocesses 2 --dist loadgroup "$@"
 }
 
@@ -24,6 +25,7 @@ sanitized_loading() {
   local threaded=(tests/loading/test_{many_files,concurrency}.py)
   if [[ ${1:-} == --all ]]; then
     build_preset sanitize programs test_programs
+    build_preset threads filedge-s3 filedge-gcs
     memory=(tests/loading tests/feeds)
     threaded+=(tests/loading/test_{power_loss,soak,watch}.py)
   fi

@@ -195,7 +195,9 @@ def test_a_stop_in_the_middle_of_a_load_frees_the_claim(site):
 @pytest.mark.parametrize("runs", [8, pytest.param(300, marks=pytest.mark.heavy)])
 def test_descriptors_threads_and_memory_stay_flat(site, runs):
     site.configure(write_mode="truncate")
-    watcher = Watcher(site, NO_POLLING)
+    # ASan keeps freed memory aside, which would count as growth.
+    keep_nothing = os.environ.get("ASAN_OPTIONS", "") + ":quarantine_size_mb=0"
+    watcher = Watcher(site, NO_POLLING, env={"ASAN_OPTIONS": keep_nothing})
     footprints = []
     for number in range(1, runs + 1):
         # Large enough for SQLite's pages to be written from another thread.

@@ -227,5 +227,8 @@ def changes_memory(bench: Bench) -> Iterator[Row]:
     for work, changes, day_rows in cases(bench.folder, data):
         table = DuckDbTable(bench.folder / work, changes.mode, data, day_rows)
         yield memory_row(f"Peak memory, ten times the rows: {work}", bench.once(table.contender(changes, True)), 1000)
+        if changes.mode == "cdc":
+            parts = random_changes(bench.folder / "parts", "cdc", 10_000_000, 5_000_000, files=5000)
+            yield memory_row("The same in 5,000 Files", bench.once(table.contender(parts, True)), 1000)
         shutil.rmtree(bench.folder / work)
         shutil.rmtree(changes.files.folder)

@@ -9,6 +9,7 @@ import duckdb
 from bench.harness import BIN, Bench, Row, Sample, benchmark, expect, memory_row, speed_row, timed
 from bench.workload import (
     DUCKDB_COLUMNS,
+    ROWS,
     TOTALS_SQL,
     Orders,
     orders,
@@ -66,6 +67,19 @@ def duckdb_small_files(bench: Bench) -> Iterator[Row]:
             functools.partial(load_by_shell, data=data, reader=f"read_ndjson('{data.folder}/*'"),
         )
         yield speed_row(f"{files:,} NDJSON Files of 100 rows → DuckDB", ours, "`read_ndjson`", peer, 1)
+
+
+@benchmark
+def duckdb_medium_files(bench: Bench) -> Iterator[Row]:
+    """Each File is less than one of DuckDB's row groups."""
+    for files in (1000, 100, 20):
+        data = orders("csv", files=files)
+        ours, peer = bench.alternate(
+            functools.partial(load, data=data),
+            functools.partial(load_by_shell, data=data, reader=f"read_csv('{data.folder}/*', header = true"),
+        )
+        yield speed_row(f"{files:,} CSV Files of {ROWS // files:,} rows → DuckDB", ours, "`read_csv`", peer, 1)
+        yield memory_row("Their peak memory", ours, 1000)
 
 
 @benchmark

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -40,7 +41,8 @@ struct Kind {
   bool stores_nan = true;
   bool stores_infinity = true;
   bool has_parallel_writers = false;
-  size_t group_scale = 1;  // small Files share commits that are so many times the usual size
+  size_t group_scale = 1;                        // small Files share commits that are so many times the usual size
+  std::optional<uint64_t> largest_grouped_file;  // in bytes, if more than small Files should share commits
 };
 
 // SQLite is the first.

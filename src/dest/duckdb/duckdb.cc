@@ -107,7 +107,7 @@ class DuckDbEngine : public Engine {
     }
     feed.fields.push_back({"file", {TypeId::kInteger}});
 
-    const int64_t threads = database_.limit_threads(row_groups_at_once(first->batch));
+    const int64_t threads = database_.limit_threads(row_groups_at_once(first->batch, insertion.hashes.size()));
     int64_t file = 0;
     const NextBatch next = [&]() -> std::optional<rows::Batch> {
       const std::optional<FileBatch> piece = first ? std::exchange(first, std::nullopt) : insertion.next_piece();
@@ -172,6 +172,7 @@ const Kind kDuckDb{.name = "duckdb",
                    .local_file = file_of,
                    .new_file = "dest.duckdb",
                    // Less than a row group goes through the log, and is written again at the next checkpoint.
-                   .group_scale = 4};
+                   .group_scale = 4,
+                   .largest_grouped_file = 32 << 20};
 
 }  // namespace filedge::dest

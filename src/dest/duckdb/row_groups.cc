@@ -128,10 +128,11 @@ class Joiner {
 
 }  // namespace
 
-int64_t row_groups_at_once(const Batch& sample) {
+int64_t row_groups_at_once(const Batch& sample, size_t file_count) {
   if (sample.columns.size() > kMostColumnsInParallel) return 1;
   // A last group that is not full is compressed only after all the others.
-  if (sample.likely_rows_in_file > 0 && std::cmp_less(sample.likely_rows_in_file, 2 * kRowGroupRows)) return 1;
+  const bool is_short = sample.likely_rows_in_file > 0 && std::cmp_less(sample.likely_rows_in_file, 2 * kRowGroupRows);
+  if (is_short && file_count == 1) return 1;
   const size_t group_bytes = bytes_of(sample) * kRowGroupRows / sample.size;
   return std::max<int64_t>(static_cast<int64_t>(kMostBytesAtOnce / group_bytes), 1);
 }

@@ -94,7 +94,6 @@ bool Attempt::load_next_group() {
     for (Item& item : items_) {
       if (item.is_decided) continue;
       throw_if_stop_requested();
-      if (!group.empty() && !is_small(*item.job)) break;
       std::optional<size_t> held;
       judge(item, [&] { held = open(item, memory_state); });
       if (item.is_decided) continue;
@@ -181,8 +180,9 @@ std::optional<size_t> Attempt::open(Item& item, SharedMemoryState memory_state) 
            item.rows->answer({delivery::Question::About::kStart, text.sha256, {text}});
   };
   for (const std::string& erasure : context_.erasures.of(item.job->record, starts_with)) item.rows->keep_out(erasure);
+  const bool is_large_and_alone = items_.size() == 1 && item.job->file->size > kSmallFileBytes;
   // Of a snapshot the Destination first says whether it is still wanted.
-  if (!is_small(*item.job) || pipeline.takes_snapshots()) return std::nullopt;
+  if (is_large_and_alone || pipeline.takes_snapshots()) return std::nullopt;
   return item.rows->try_to_hold(kMostBytesHeld);
 }
 

@@ -30,8 +30,6 @@ struct Job {
   bool was_put_back = false;     // for that try
 };
 
-inline bool is_small(const Job& job) { return job.file->size <= kSmallFileBytes; }
-
 // What the workers of a run share.
 struct LoadContext : RunContext {
   delivery::Origin origin;  // what its Files have in common

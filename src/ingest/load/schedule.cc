@@ -28,12 +28,55 @@ int reader_threads_per_worker(const pipeline::Pipeline& pipeline, int64_t worker
 // nothing else in flight can show that.
 bool is_suspect(const Job& job) { return job.record.interruption_count >= 2; }
 
+struct GroupSize {
+  size_t files;
+  uint64_t bytes;
+};
+
+// By default each File goes alone.
+struct GroupLimits {
+  size_t files = 1;
+  uint64_t bytes = 0;
+  uint64_t bytes_of_each = 0;
+
+  bool admits(const Job& job) const { return job.file->size <= bytes_of_each; }
+
+  // One large File, or a run of those that it admits. There must be a job.
+  GroupSize first_group(std::span<const Job> jobs) const {
+    GroupSize size{1, jobs[0].file->size};
+    while (admits(jobs[0]) && size.files < std::min(jobs.size(), files) && admits(jobs[size.files]) &&
+           size.bytes < bytes) {
+      size.bytes += jobs[size.files++].file->size;
+    }
+    return size;
+  }
+};
+
+GroupLimits group_limits(const pipeline::Pipeline& pipeline, size_t files_per_worker) {
+  // Each File is compared with the one before it, whose outcome must be recorded by then.
+  if (pipeline.checks.max_drop) return {};
+  const dest::Kind& kind = *pipeline.connector.kind;
+  // The other modes commit each File singly, or need the memory for their joins.
+  const auto largest = pipeline.write_mode == pipeline::WriteMode::kAppend ? kind.largest_grouped_file : std::nullopt;
+  return {.files = std::min(kind.group_scale * kMostFilesPerAttempt, files_per_worker),
+          .bytes = kind.group_scale * kMostBytesPerAttempt,
+          .bytes_of_each = largest.value_or(kSmallFileBytes)};
+}
+
+// Claiming and converting a group takes as long as writing it, so a lone writer's threads can take turns at it. Each
+// then holds a group, and beside a join there is only memory for those of the usual size.
+bool is_worth_taking_turns(const pipeline::Pipeline& pipeline, std::span<const Job> jobs, const GroupLimits& limits) {
+  if (limits.files == 1 || !std::ranges::all_of(jobs, [&](const Job& job) { return limits.admits(job); })) return false;
+  const GroupSize first = limits.first_group(jobs);
+  return first.files < jobs.size() &&
+         (pipeline.write_mode == pipeline::WriteMode::kAppend || first.bytes <= kMostBytesPerAttempt + kSmallFileBytes);
+}
+
 class Queue {
  public:
-  Queue(std::span<Job> jobs, size_t most_files, uint64_t most_bytes)
-      : jobs_(jobs), most_files_(most_files), most_bytes_(most_bytes) {}
+  Queue(std::span<Job> jobs, GroupLimits limits) : jobs_(jobs), limits_(limits) {}
 
-  // One large File, or a run of small ones. Empty at the end. The `turn` is put in line behind the last one given.
+  // The next group; empty at the end. The `turn` is put in line behind the last one given.
   std::span<Job> take(Turn& turn) {
     const std::scoped_lock lock(mutex_);
     if (failure_ || jobs_.empty()) return {};
@@ -41,13 +84,7 @@ class Queue {
     turn.reading = &reading_;
     turn.place = line_.join();
     reading_.join();
-
-    size_t count = 1;
-    uint64_t bytes = jobs_[0].file->size;
-    while (is_small(jobs_[0]) && count < std::min(jobs_.size(), most_files_) && is_small(jobs_[count]) &&
-           bytes < most_bytes_) {
-      bytes += jobs_[count++].file->size;
-    }
+    const size_t count = limits_.first_group(jobs_).files;
     return std::exchange(jobs_, jobs_.subspan(count)).first(count);
   }
 
@@ -63,8 +100,7 @@ class Queue {
  private:
   std::mutex mutex_;
   std::span<Job> jobs_;
-  size_t most_files_;
-  uint64_t most_bytes_;
+  GroupLimits limits_;
   Line line_;
   Line reading_;
   std::exception_ptr failure_;
@@ -92,24 +128,19 @@ void work(LoadContext& context, dest::Connector* connector, Queue& queue, int re
 void load_once(LoadContext& context, dest::Connector& connector, std::vector<Job>& jobs, int64_t workers) {
   const size_t suspect_count = std::ranges::stable_partition(jobs, is_suspect).begin() - jobs.begin();
   const std::span<Job> others = std::span(jobs).subspan(suspect_count);
-  Queue suspects({jobs.data(), suspect_count}, 1, 0);
+  Queue suspects({jobs.data(), suspect_count}, {});
   work(context, &connector, suspects, 0);
   suspects.rethrow_failure();
   if (others.empty()) return;
 
   workers = std::min(workers, std::ssize(others));
-  // Each File is compared with the one before it, whose outcome must be recorded by then.
-  const bool goes_one_by_one = context.pipeline.checks.max_drop.has_value();
-  const size_t scale = context.pipeline.connector.kind->group_scale;
-  const size_t most_files = std::min(scale * kMostFilesPerAttempt, (others.size() + workers - 1) / workers);
-  Queue queue(others, goes_one_by_one ? 1 : most_files, scale * kMostBytesPerAttempt);
+  const GroupLimits limits = group_limits(context.pipeline, (others.size() + workers - 1) / workers);
+  Queue queue(others, limits);
   const int reader_threads = reader_threads_per_worker(context.pipeline, workers);
   {
     std::vector<std::jthread> threads;
     for (int64_t i = 1; i < workers; ++i) threads.emplace_back([&] { work(context, nullptr, queue, reader_threads); });
-    // Claiming and converting small Files takes as long as writing them, so a lone writer's threads take turns at it.
-    const bool take_turns =
-        workers == 1 && !goes_one_by_one && others.size() > most_files && std::ranges::all_of(others, is_small);
+    const bool take_turns = workers == 1 && is_worth_taking_turns(context.pipeline, others, limits);
     while (take_turns && threads.size() + 1 < kThreadsTakingTurns) {
       threads.emplace_back([&] { work(context, &connector, queue, reader_threads, /*shares_connector=*/true); });
     }

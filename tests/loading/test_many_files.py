@@ -72,7 +72,8 @@ class TestMediumFilesOnDuckDb:
     PADDING = "x" * 450
 
     def text_of(self, number, rows=ROWS):
-        return named({row: f"{number} {self.PADDING}" for row in range(number * 10**6, number * 10**6 + rows)})
+        ids = range(number * 10**6, number * 10**6 + rows)
+        return named(dict.fromkeys(ids, f"{number} {self.PADDING}"))
 
     @pytest.fixture
     def medium(self, make_site):

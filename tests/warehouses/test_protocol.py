@@ -69,9 +69,10 @@ def test_each_mode_loads_and_leaves_nothing_staged(site):
 
 
 def test_a_worker_that_wakes_late_writes_nothing(site):
-    site.configure(stale_timeout_minutes=0)
     site.drop("a.csv", csv_of([1, 2]))
     late = site.start(pause_at="dest.changes_staged").wait_until_paused()
+    # Only for the rival: with it the paused worker would beat so often that it could freeze holding the Audit DB.
+    site.configure(stale_timeout_minutes=0)
     assert site.run().json["rows_committed"] == 2
     assert late.resume().finish().json["rows_committed"] == 0
     assert site.ids() == [1, 2]

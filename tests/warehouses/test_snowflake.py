@@ -96,9 +96,9 @@ def test_a_transaction_that_snowflake_has_ended_commits_nothing_more(snowflake, 
 
 
 def test_a_session_that_has_missed_a_commit_repeats_no_row(snowflake):
-    snowflake.configure(stale_timeout_minutes=0)
     snowflake.drop("a.csv", csv_of([1, 2]))
     late = snowflake.start(pause_at="dest.changes_staged").wait_until_paused()
+    snowflake.configure(stale_timeout_minutes=0)
     snowflake.destination.let_open_sessions_lag()
     assert counts(snowflake.run(), "rows_committed") == (2,)
     assert counts(late.resume().finish(), "rows_committed") == (0,)
